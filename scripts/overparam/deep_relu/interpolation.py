@@ -1,0 +1,56 @@
+"""Chapter 5's network, sqrt(m) W_L relu(... relu(W_1 x)), trained until it fits every label."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from overparam.deep_relu.layers import backward, forward, he_weights, logistic_slope
+from overparam.products import product
+
+
+def initial_weights(
+    inputs: int, width: int, layers: int, generator: torch.Generator
+) -> list[Tensor]:
+    """Hidden layers with N(0, 2 / m) entries, then the row W_L with N(0, 1 / m) entries."""
+    hidden = he_weights(inputs, width, layers - 1, generator)
+    return [*hidden, torch.randn(1, width, generator=generator) / width**0.5]
+
+
+class Sample:
+    """Training data, on which GD needs only the first layer's pre-activations Z = W_1 X^T.
+
+    A step changes Z by -eta G X X^T. With fewer examples than twice the inputs, one product with
+    the Gram matrix is cheaper than two with X.
+    """
+
+    def __init__(self, X: Tensor, y: Tensor) -> None:
+        self.X, self.y = X, y
+        self.gram = product(X, X.T) if len(X) < 2 * X.shape[1] else None
+
+    def start(self, weights: Sequence[Tensor]) -> list[Tensor]:
+        """The state that `step` advances: Z, then the other layers."""
+        return [product(weights[0], self.X.T), *(W.clone() for W in weights[1:])]
+
+    def step(self, state: Sequence[Tensor], step_size: float) -> Tensor:
+        """Takes one GD step on the logistic loss, in place. Returns the outputs before it."""
+        Z, *inner, last = state
+        scale = last.shape[1] ** 0.5
+        hidden = [Z, *forward(inner, Z.relu())]
+        f = scale * (last[0] @ hidden[-1])
+        slope = logistic_slope(f, self.y) * (scale / len(f))
+        *signals, G = backward([Z, *inner], hidden, torch.outer(last[0], slope))
+        for W, signal, below in zip(inner, reversed(signals), hidden[1:], strict=False):
+            W.sub_(product(signal, below.T), alpha=step_size)
+        last.sub_(hidden[-1] @ slope, alpha=step_size)
+        Z.sub_(self._times_gram(G), alpha=step_size)
+        return f
+
+    def errors(self, f: Tensor) -> int:
+        """The number of misclassified examples. An output of exactly zero is an error."""
+        return len(f) - int((self.y * f > 0).count_nonzero())
+
+    def _times_gram(self, G: Tensor) -> Tensor:
+        if self.gram is not None:
+            return product(G, self.gram.T)
+        return product(product(G, self.X), self.X.T)

@@ -1,0 +1,1 @@
+"""One module per kind of run: settings in, tidy DataFrame out."""

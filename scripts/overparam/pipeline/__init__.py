@@ -1,0 +1,1 @@
+"""Keys, stored files and jobs: what turns experiments into a workflow."""
