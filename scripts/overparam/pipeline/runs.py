@@ -33,14 +33,15 @@ class Data:
 class Run:
     """One call of `experiments.<experiment>.run`.
 
-    `seconds` estimates its time on one core, for scheduling. `columns` are added to its rows in an
-    exhibit. Neither is in the key.
+    `seconds` on one core and `megabytes` are estimates, for scheduling. `columns` are added to the
+    run's rows in an exhibit. None of the three is in the key.
     """
 
     experiment: str
     settings: dict[str, Any]
     data: Data | None = None
     seconds: float = 0.1
+    megabytes: int = 1000
     columns: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -68,4 +69,7 @@ class Run:
         return " ".join([*parts, *(f"{name}={value}" for name, value in shown.items())])
 
 
-NAMED_BY = ("model", "optimizer", "method", "samples", "width", "seed")
+NAMED_BY = (
+    *("model", "optimizer", "method", "theorem", "case", "spectrum_decay", "target_decay"),
+    *("n_sgd", "size", "samples", "width", "seed"),
+)

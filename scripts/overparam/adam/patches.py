@@ -1,0 +1,31 @@
+"""The data of Definition 6.2.1: a feature patch y v, with v = e_1, and a noise patch."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+
+class Patches(NamedTuple):
+    """Labels of +1 and -1, and each example's noise patch as a row."""
+
+    y: Tensor
+    noise: Tensor
+
+
+def draw_patches(
+    examples: int,
+    *,
+    dimension: int,
+    sparsity: int,
+    noise_deviation: float,
+    feature_noise: float,
+    generator: torch.Generator,
+) -> Patches:
+    """A balanced sample, with the positive examples first."""
+    y = torch.where(torch.arange(examples) < examples / 2, 1.0, -1.0)
+    support = 1 + torch.rand(examples, dimension - 1, generator=generator).topk(sparsity).indices
+    values = noise_deviation * torch.randn(examples, sparsity, generator=generator)
+    noise = torch.zeros(examples, dimension).scatter_(1, support, values)
+    noise[:, 0] = -feature_noise * y
+    return Patches(y, noise)

@@ -1,0 +1,176 @@
+"""Chapter 2's bounds on the excess risk of averaged SGD from w_0 = 0.
+
+`alpha` and `beta` are the fourth-moment constants of Assumptions 2.2.2 and 2.2.5. The defaults are
+those of Gaussian data.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from overparam.arguments import Array, count, non_negative, positive, require
+from overparam.linear.problem import checked
+
+LEAST_STEPS = 500  # Of the lower bounds.
+
+
+class Bound(NamedTuple):
+    """A bound's three terms, with their constants, and the effective dimension k*.
+
+    `effective_bias` is what gradient descent would leave. `sampling` and `noise` are the two terms
+    of the effective variance: from drawing the examples, and from the label noise.
+    """
+
+    effective_bias: float
+    sampling: float
+    noise: float
+    k_star: int
+
+    @property
+    def bias(self) -> float:
+        """The bound without label noise."""
+        return self.effective_bias + self.sampling
+
+    @property
+    def variance(self) -> float:
+        """What the label noise adds."""
+        return self.noise
+
+    @property
+    def total(self) -> float:
+        """The bound on the excess risk."""
+        return self.bias + self.variance
+
+
+def effective_dimension(spectrum: Array, *, step_size: float, steps: int) -> int:
+    """k* of Theorem 2.2.4: the number of eigenvalues of at least 1 / (`step_size` `steps`)."""
+    return _Terms(spectrum, spectrum, 0, step_size, 0, steps).k_star
+
+
+def upper_bound(
+    spectrum: Array,
+    w_star: Array,
+    *,
+    noise_variance: float,
+    step_size: float,
+    steps: int,
+    alpha: float = 3,
+) -> Bound:
+    """Theorem 2.2.4, for the average of all iterates. Needs step_size < 1 / (alpha tr H)."""
+    t = _Terms(spectrum, w_star, noise_variance, step_size, 0, steps)
+    return t.upper(alpha, sampling_constant=2)
+
+
+def tail_upper_bound(
+    spectrum: Array,
+    w_star: Array,
+    *,
+    noise_variance: float,
+    step_size: float,
+    burn_in: int,
+    steps: int,
+    alpha: float = 3,
+) -> Bound:
+    """Theorem 2.2.10, for tail averaging. Needs step_size < 1 / (alpha tr H)."""
+    t = _Terms(spectrum, w_star, noise_variance, step_size, burn_in, steps)
+    return t.upper(alpha, sampling_constant=4)
+
+
+def lower_bound(
+    spectrum: Array,
+    w_star: Array,
+    *,
+    noise_variance: float,
+    step_size: float,
+    steps: int,
+    beta: float = 1,
+) -> Bound:
+    """Theorem 2.2.6, for the average of all iterates. Needs steps >= 500, step_size < 1 / lambda_1."""
+    t = _Terms(spectrum, w_star, noise_variance, step_size, 0, steps)
+    return t.lower(beta, signal=t.signal, noise_constant=50)
+
+
+def tail_lower_bound(
+    spectrum: Array,
+    w_star: Array,
+    *,
+    noise_variance: float,
+    step_size: float,
+    burn_in: int,
+    steps: int,
+    beta: float = 1,
+) -> Bound:
+    """Theorem 2.2.11 in the form that the proof of Lemma 2.8.9 gives. Needs what 2.2.6 needs.
+
+    The beta term has the H norm of w* beyond k-dagger, and the constant 16,000.
+    """
+    t = _Terms(spectrum, w_star, noise_variance, step_size, burn_in, steps)
+    return t.lower(beta, signal=t.far_tail_signal, noise_constant=600)
+
+
+def large_step_bound(
+    spectrum: Array, w_star: Array, *, noise_variance: float, steps: int, alpha: float = 3
+) -> Bound:
+    """Corollary 2.2.7: Theorem 2.2.4, simplified, at the step size 1 / (2 alpha tr H)."""
+    t = _at_large_step(spectrum, w_star, noise_variance, steps, alpha)
+    sampling = 4 * alpha**2 * float(t.lam @ t.w**2) * t.dimension
+    return Bound(2 * t.bias, 2 * sampling, 4 * noise_variance * t.dimension, t.k_star)
+
+
+def crude_bound(
+    spectrum: Array, w_star: Array, *, noise_variance: float, steps: int, alpha: float = 3
+) -> Bound:
+    """Corollary 2.2.8, at the step size 1 / (2 alpha tr H). Its first term covers all the bias."""
+    t = _at_large_step(spectrum, w_star, noise_variance, steps, alpha)
+    bias = 8 * alpha * float(t.w @ t.w * t.lam.sum()) / steps
+    return Bound(bias, 0.0, 4 * noise_variance * t.dimension, t.k_star)
+
+
+class _Terms:
+    """The sums that the theorems share. With s = 0, k-dagger is k*."""
+
+    def __init__(
+        self, spectrum: Array, w_star: Array, noise_variance: float, gamma: float, s: int, N: int
+    ) -> None:
+        self.lam, self.w = lam, w = checked(spectrum, w_star)
+        self.noise_variance = non_negative("noise_variance", noise_variance)
+        self.gamma = gamma = positive("step_size", gamma)
+        s, self.N = count("burn_in", s, 0), count("steps", N, 1)
+        head, near = lam >= 1 / (gamma * N), lam >= 1 / (gamma * (s + N))  # Up to k*, k-dagger.
+
+        def total(inside: Tensor, values: Tensor, outside: Tensor) -> float:
+            return torch.where(inside, values, outside).sum().item()
+
+        left, one = ((1 - gamma * lam) ** s * w) ** 2, torch.ones_like(lam)
+        self.k_star = int(head.sum())
+        self.bias = total(head, left / (lam * (gamma * N) ** 2), lam * left)
+        self.signal = total(near, w**2, (s + N) * gamma * lam * w**2) / (N * gamma)
+        self.far_tail_signal = total(near, 0 * one, lam * w**2)
+        self.dimension = total(head, one / N, N * (gamma * lam) ** 2)
+        beyond_head = torch.where(near, gamma * lam, (s + N) * (gamma * lam) ** 2)
+        self.noise_dimension = total(head, one / N, beyond_head)
+
+    def upper(self, alpha: float, sampling_constant: int) -> Bound:
+        require(alpha >= 1, f"alpha must be 1 or more, not {alpha}")
+        room = 1 - self.gamma * alpha * self.lam.sum().item()
+        require(room > 0, f"step_size must be below 1 / (alpha tr H), not {self.gamma}")
+        sampling = sampling_constant * alpha * self.signal * self.dimension / room
+        noise = self.noise_variance * self.noise_dimension / room
+        return Bound(2 * self.bias, 2 * sampling, 2 * noise, self.k_star)
+
+    def lower(self, beta: float, signal: float, noise_constant: int) -> Bound:
+        count("steps", self.N, LEAST_STEPS)
+        stable = self.gamma * self.lam.max() < 1
+        require(stable, f"step_size must be below 1 / lambda_1, not {self.gamma}")
+        sampling = non_negative("beta", beta) * signal * self.dimension / 16000
+        noise = self.noise_variance * self.noise_dimension / noise_constant
+        return Bound(self.bias / 100, sampling, noise, self.k_star)
+
+
+def _at_large_step(
+    spectrum: Array, w_star: Array, noise_variance: float, steps: int, alpha: float
+) -> _Terms:
+    require(alpha >= 1, f"alpha must be 1 or more, not {alpha}")
+    trace = positive("the sum of the spectrum", checked(spectrum, w_star)[0].sum().item())
+    return _Terms(spectrum, w_star, noise_variance, 1 / (2 * alpha * trace), 0, steps)

@@ -1,0 +1,76 @@
+"""The exact expected risk of averaged constant-step SGD."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from overparam.arguments import Array, count, non_negative
+from overparam.linear.problem import checked
+
+
+class RiskWeights(NamedTuple):
+    """The risk is linear in w*^2 and in the noise variance. These are its weights, by step size."""
+
+    signal: Tensor
+    noise: Tensor
+
+    def risk(self, w_star: Tensor, noise_variance: float) -> Tensor:
+        """The risk at each step size: infinite where it overflows."""
+        present = w_star != 0
+        risk = self.signal[:, present] @ w_star[present] ** 2
+        if noise_variance:
+            risk += noise_variance * self.noise
+        return risk.nan_to_num(math.inf, math.inf, math.inf)
+
+
+def sgd_risk(
+    spectrum: Array,
+    w_star: Array,
+    *,
+    noise_variance: float,
+    step_size: float,
+    burn_in: int,
+    steps: int,
+    data: str = "gaussian",
+) -> float:
+    """E[L(average of w_s, ..., w_{s+N-1})] - L(w*), for s = `burn_in`, N = `steps` and w_0 = 0.
+
+    L(w) = E[(y - <w, x>)^2] / 2. `data` is "gaussian", or "one_hot" with `spectrum` as the
+    probabilities. The result is exact, in O((s + N) d) time and O(d) memory.
+    """
+    lam, w = checked(spectrum, w_star, data)
+    noise_variance = non_negative("noise_variance", noise_variance)
+    gamma = lam.new_tensor([non_negative("step_size", step_size)])
+    weights = risk_weights(lam, gamma, count("burn_in", burn_in, 0), count("steps", steps, 1), data)
+    return weights.risk(w, noise_variance).item()
+
+
+def risk_weights(
+    lam: Tensor, step_sizes: Tensor, burn_in: int, steps: int, data: str = "gaussian"
+) -> RiskWeights:
+    """One pass that serves every step size, every w* and every noise level.
+
+    With a = gamma lambda, the diagonal c of E[(w - w*)(w - w*)^T] follows
+        Gaussian: c <- (1 - 2a + 2a^2) c + gamma a (<lambda, c> + sigma^2)
+        one-hot:  c <- (1 - 2a + gamma a) c + gamma a sigma^2
+    and iterates k steps apart have covariance (1 - a)^k c. This runs the recursion's adjoint from
+    the last iterate back to the first, where c = w*^2.
+    """
+    gamma = step_sizes[:, None]
+    a = gamma * lam
+    contraction, injected, lagged = 1 - a, gamma * a, lam * (2 - a)
+    decay = 1 - 2 * a + (2 * a**2 if data == "gaussian" else injected)
+    signal, noise = torch.zeros_like(a), torch.zeros_like(step_sizes)
+    own = -lam  # The weight of c_t in its own term and in its cross terms with later iterates.
+    for t in reversed(range(burn_in + steps)):
+        fed_back = torch.linalg.vecdot(signal, injected)
+        noise += fed_back
+        signal *= decay
+        if data == "gaussian":
+            signal.addcmul_(fed_back[:, None], lam)
+        if t >= burn_in:
+            own = torch.addcmul(lagged, contraction, own)
+            signal += own
+    return RiskWeights(signal / (2 * steps**2), noise / (2 * steps**2))

@@ -1,0 +1,144 @@
+"""From settings to runs, and from runs to jobs."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from overparam.catalog.exhibits import EXHIBITS, STANDARD
+from overparam.datasets.catalog import DATASETS
+from overparam.errors import UserError
+from overparam.pipeline.code import digest
+from overparam.pipeline.runs import Run
+from overparam.settings.labels import Labels
+from overparam.settings.merge import load_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STATE = Path("results/.state")
+SETTINGS_VARIABLE = "OVERPARAM_SETTINGS"  # Hands the settings from Snakemake to its jobs, as JSON.
+IMPORT_SECONDS = 3  # A run that outlasts its imports is a job of its own.
+SHARED_SECONDS = 10  # Shorter runs share jobs of about this length.
+
+
+@dataclass
+class Job:
+    """Runs of one experiment that one process computes."""
+
+    runs: list[Run]
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.runs[0].experiment}-{digest([run.key for run in self.runs])}"
+
+    @property
+    def mark(self) -> Path:
+        """The job's declared output. Its runs are undeclared, so Snakemake never deletes one."""
+        return STATE / "jobs" / f"{self.name}.done"
+
+    @property
+    def seconds(self) -> float:
+        return sum(run.seconds for run in self.runs)
+
+    @property
+    def megabytes(self) -> int:
+        return max(run.megabytes for run in self.runs)
+
+    @property
+    def downloads(self) -> list[str]:
+        """The data sets that the job reads from `data_dir`."""
+        names = {run.data.name for run in self.runs if run.data and not run.data.path}
+        return sorted(name for name in names if DATASETS[name].folders)
+
+    def __str__(self) -> str:
+        more = f" and {len(self.runs) - 1} more short runs" if len(self.runs) > 1 else ""
+        return f"{self.runs[0]}{more}"
+
+
+class Plan:
+    """What the user's settings ask for. Making one checks them, and touches no file."""
+
+    def __init__(self, user: Mapping[str, Any]) -> None:
+        self.user = user
+        _refuse_exhibits_as_blocks(user)
+        self.settings = settings = load_settings(user)
+        if unknown := [name for name in settings.exhibits if name not in STANDARD]:
+            raise UserError(f"exhibits: must be among {', '.join(STANDARD)} (got {unknown[0]!r})")
+        self.reviewed = [name for name in STANDARD if name in (settings.exhibits or STANDARD)]
+        self.runs = {name: list(exhibit.runs(settings)) for name, exhibit in EXHIBITS.items()}
+        self.data_dir = Path(settings.data_dir).expanduser()
+        folder = f"{settings.scale}-{settings.variant}" if settings.variant else settings.scale
+        self.results, self.figures = Path("results", folder), Path("figures", folder)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.settings)
+
+    @cached_property
+    def job_of(self) -> dict[str, Job]:
+        """Each run's job, by its key. Runs share a job only if the same exhibits need them."""
+        runs: dict[str, Run] = {}
+        needed_by: dict[str, set[str]] = defaultdict(set)
+        for exhibit, own in self.runs.items():
+            for run in own:
+                runs.setdefault(run.key, run)
+                needed_by[run.key].add(exhibit)
+        groups = defaultdict(list)
+        for key, run in runs.items():
+            groups[run.experiment, frozenset(needed_by[key])].append(run)
+        jobs = (job for group in groups.values() for job in _packed(group))
+        return {run.key: job for job in jobs for run in job.runs}
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        return {job.name: job for job in self.job_of.values()}
+
+    def parquet(self, name: str) -> Path:
+        """An exhibit's numbers, or the verdicts."""
+        return self.results / f"{name}.parquet"
+
+    def drawings(self, exhibit: str) -> list[Path]:
+        return [self.figures / f"{exhibit}.{suffix}" for suffix in EXHIBITS[exhibit].suffixes]
+
+    def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
+        """What an exhibit adds to a run's rows: where they come from, and what to say about them."""
+        return {
+            **run.columns,
+            "experiment": run.experiment,
+            "scale": self.settings.scale,
+            "data": run.data.label if run.data else "synthetic",
+            "stand_in": bool(run.data and run.data.stand_in),
+            "addition": EXHIBITS[exhibit].addition,
+            **self.labels.columns(EXHIBITS[exhibit].blocks, run.columns.values()),
+        }
+
+    def gathered(self, exhibit: str, runs: list[Run]) -> "pd.DataFrame":
+        """The exhibit's rows that come from `runs`, which must be stored."""
+        from overparam.pipeline.gather import gather  # pandas is slow to import.
+
+        labelled = [(run, self.columns(exhibit, run)) for run in runs]
+        return gather(exhibit, EXHIBITS[exhibit].summary, labelled)
+
+
+def _packed(runs: list[Run]) -> Iterator[Job]:
+    shared = Job([])
+    for run in runs:
+        if run.seconds >= IMPORT_SECONDS:
+            yield Job([run])
+            continue
+        if shared.seconds + run.seconds > SHARED_SECONDS:
+            yield shared
+            shared = Job([])
+        shared.runs.append(run)
+    if shared.runs:
+        yield shared
+
+
+def _refuse_exhibits_as_blocks(user: Mapping[str, Any]) -> None:
+    for name, exhibit in EXHIBITS.items():
+        if name in user and name not in exhibit.blocks:
+            where = f"are under {' and '.join(exhibit.blocks)}" if exhibit.blocks else "are none"
+            raise UserError(f"{name}: unknown setting. This exhibit's settings {where}.")

@@ -1,0 +1,1 @@
+"""The claims, with the statistic and the criterion that judge each."""

@@ -1,0 +1,82 @@
+"""The claims of the Volterra paper's captions."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from overparam import published
+from overparam.names import METHODS
+from overparam.review.claims import Claim, Criterion, above, below
+from overparam.review.estimates import Estimate, log_slope, mean
+
+SHRINKS = "log-log slope, on n, of a run's largest relative error"
+CENTRED = "mean relative error of the runs at the largest n"
+WITHIN_5_PERCENT = Criterion(-0.05, 0.05)
+
+
+def error_slope(measured: str, predicted: str, rows: pd.DataFrame) -> Estimate:
+    errors = (rows[measured] / rows[predicted] - 1).abs()
+    worst = errors.groupby([rows["samples"], rows["run"]]).max()
+    return log_slope(worst.index.get_level_values(0), worst)
+
+
+def mean_error(measured: str, predicted: str, rows: pd.DataFrame) -> Estimate:
+    rows = rows[(rows["samples"] == rows["samples"].max()) & (rows["step"] > 0)]
+    return mean((rows[measured] / rows[predicted] - 1).groupby(rows["run"]).mean())
+
+
+def concentration() -> Iterator[Claim]:
+    cases = [("1", method, "loss", "loss", "psi") for method in ("momentum", "nesterov")]
+    for figure, method, what, *columns in [
+        *cases,
+        ("3", "momentum", "population risk", "statistic", "omega"),
+    ]:
+        start = (f"volterra_fig_{figure}", f"Figure {figure}")
+        subject, name = f"{METHODS[method]}: the {what}", columns[1].title()
+        yield Claim(
+            f"V{figure}-shrinks-{method}",
+            *start,
+            f"{subject} gathers ever closer as n grows.",
+            SHRINKS,
+            partial(error_slope, *columns),
+            below(0),
+            {"method": method},
+        )
+        yield Claim(
+            f"V{figure}-centred-{method}",
+            *start,
+            f"{subject} gathers around {name}.",
+            CENTRED,
+            partial(mean_error, *columns),
+            WITHIN_5_PERCENT,
+            {"method": method},
+        )
+
+
+def resolvent() -> Iterator[Claim]:
+    subjects = {
+        "cifar": "CIFAR's pixels meet",
+        "cifar_features": "CIFAR's random features meet",
+        "mnist": "MNIST's pixels, outliers included, break",
+        "mnist_cut": "MNIST's pixels, cut at the percentile, meet",
+        "mnist_features_cut": "MNIST's random features, cut at the percentile, meet",
+    }
+    for series, subject in subjects.items():
+        swapped = "The paper uses CIFAR-5M; we use CIFAR-10 unless resolvent.cifar5m is set. "
+        yield Claim(
+            f"V2-{series.replace('_', '-')}",
+            "volterra_fig_2",
+            "Figure 2",
+            f"{subject} the off-diagonal condition of Assumption 3.",
+            "log-log slope of the entry on n",
+            lambda rows: log_slope(rows["samples"], rows["value"]),
+            above(-0.25) if series == "mnist" else below(-0.25),
+            {"series": series},
+            published.RESOLVENT[series][0],
+            (swapped if series.startswith("cifar") else "")
+            + "The point z and the scaling are ours.",
+        )
+
+
+CLAIMS = [*concentration(), *resolvent()]

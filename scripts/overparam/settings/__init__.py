@@ -1,0 +1,1 @@
+"""The settings: their types, who fixed each, and how the layers merge."""

@@ -1,0 +1,58 @@
+"""The building blocks of the settings' models."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+T = TypeVar("T")
+
+
+class Block(BaseModel):
+    """A group of settings. An unknown key is refused."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+
+def stated(description: str, *, size: bool = False) -> Any:
+    """A setting that the paper fixes. Where a `size` is below the paper scale's, exhibits say so."""
+    return Field(description=description, json_schema_extra={"origin": "stated", "size": size})
+
+
+def chosen(description: str, *, size: bool = False) -> Any:
+    """A setting that the paper leaves open."""
+    return Field(description=description, json_schema_extra={"origin": "chosen", "size": size})
+
+
+def _number(value: Any) -> Any:
+    """YAML and `--config` hand over 1e4 and 5e-5 as text, and Python takes `true` for 1."""
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    try:
+        return float(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("must be a number, with a point as its decimal mark") from None
+
+
+def _two_classes(classes: list[int]) -> list[int]:
+    if len(classes) != 2 or classes[0] == classes[1]:
+        raise ValueError("must be two different classes")
+    return classes
+
+
+_Typed = BeforeValidator(_number)
+Index = Annotated[int, _Typed, Field(ge=0)]
+Count = Annotated[int, _Typed, Field(ge=1)]
+Several = Annotated[int, _Typed, Field(ge=2)]
+Positive = Annotated[float, _Typed, Field(gt=0)]
+Negative = Annotated[float, _Typed, Field(lt=0)]
+NonNegative = Annotated[float, _Typed, Field(ge=0)]
+BelowOne = Annotated[float, _Typed, Field(ge=0, lt=1)]
+Fraction = Annotated[float, _Typed, Field(gt=0, le=1)]
+Classes = Annotated[list[Annotated[Index, Field(le=9)]], AfterValidator(_two_classes)]
+Sweep = Annotated[list[T], Field(min_length=1), AfterValidator(lambda values: sorted(set(values)))]

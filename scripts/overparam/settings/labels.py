@@ -1,0 +1,95 @@
+"""What an exhibit must say about its settings: which are ours, reduced, or changed by the user."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from overparam.settings.fields import Block
+from overparam.settings.merge import load_settings
+from overparam.settings.model import Settings
+
+
+class Setting(NamedTuple):
+    """One setting of a block, by its dotted path."""
+
+    path: tuple[str, ...]
+    value: Any
+    description: str
+    origin: str
+    size: bool
+
+
+def leaves(block: Block, *path: str) -> Iterator[Setting]:
+    """Every setting of `block` and of the blocks inside it."""
+    for name, field in type(block).model_fields.items():
+        if isinstance(value := getattr(block, name), Block):
+            yield from leaves(value, *path, name)
+        elif isinstance(marks := field.json_schema_extra, dict):
+            origin, size = str(marks["origin"]), bool(marks["size"])
+            yield Setting((*path, name), value, field.description or "", origin, size)
+
+
+class Labels:
+    """Compares settings with those of their scale, and with those of the papers."""
+
+    def __init__(self, settings: Settings) -> None:
+        versions = (settings, *(load_settings({"scale": s}) for s in (settings.scale, "paper")))
+        self._settings = list(zip(*map(leaves, versions), strict=True))
+        self._inner_blocks = {name for own, *_ in self._settings for name in own.path[1:-1]}
+        self._known: dict[Any, dict[str, str]] = {}
+
+    def columns(self, blocks: Collection[str], scope: Iterable[Any]) -> dict[str, str]:
+        """The label columns of a run. A block inside a block counts only if `scope` names it."""
+        key = (tuple(blocks), frozenset(self._inner_blocks.intersection(scope)))
+        if key not in self._known:
+            self._known[key] = self._columns(*key)
+        return self._known[key]
+
+    def _columns(self, blocks: Collection[str], names: frozenset[str]) -> dict[str, str]:
+        found: dict[str, list[str]] = {"reduced": [], "changed": [], "adjusted": []}
+        choices = []
+        for own, scale, paper in self._settings:
+            if own.path[0] not in blocks or not names.issuperset(own.path[1:-1]):
+                continue
+            name = ".".join(own.path[1:])
+            if own.origin == "chosen":
+                choices.append([name, show(own.value), own.description])
+            if own.value not in (scale.value, paper.value) and own.origin == "stated":
+                found["changed"].append(f"{name} {show(own.value)} (paper: {show(paper.value)})")
+            elif own.size and _smaller(own.value, paper.value):
+                found["reduced"].append(_reduction(name, own.value, paper.value))
+            elif own.value != scale.value and own.path[0] != "custom":
+                found["adjusted"].append(f"{name} {show(own.value)}")
+        return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
+
+    def overrides(self, blocks: Collection[str]) -> dict[str, Any]:
+        """The user's changes to `blocks`, nested as in a settings file."""
+        changes: dict[str, Any] = {}
+        for own, scale, _ in self._settings:
+            if own.path[0] in blocks and own.value != scale.value:
+                level = changes
+                for part in own.path[:-1]:
+                    level = level.setdefault(part, {})
+                level[own.path[-1]] = own.value
+        return changes
+
+
+def show(value: Any) -> str:
+    """A setting's value as a reader would write it."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(show, value))}]"
+    return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def _smaller(value: Any, full: Any) -> bool:
+    if isinstance(value, list):
+        return len(value) < len(full) or max(value) < max(full)
+    return bool(value < full)
+
+
+def _reduction(name: str, value: Any, full: Any) -> str:
+    if isinstance(value, list):
+        if name != "seeds" and max(value) < max(full):
+            return f"{name} to {max(value)} of {max(full)}"
+        value, full = len(value), len(full)
+    return f"{name} {show(value)} of {show(full)}"

@@ -1,0 +1,17 @@
+"""Figure 5.1: the least width by a share of the seeds, and the four reference curves."""
+
+import numpy as np
+import pandas as pd
+
+SHARE = 0.5
+
+
+def fig_5_1(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per sample size and seed. `width` is the least by which half of the seeds had fitted."""
+    by_seed = rows["least_width"].fillna(np.inf).groupby(rows["samples"])
+    width = by_seed.agg(lambda widths: np.quantile(widths, SHARE, method="inverted_cdf"))
+    width = width.replace(np.inf, np.nan)
+    frame = rows.assign(width=rows["samples"].map(width))
+    n, first = frame["samples"], width.first_valid_index() or width.index[0]
+    growth = {"n": n / first} | {f"log{p}": (np.log(n) / np.log(first)) ** p for p in (3, 2, 1)}
+    return frame.assign(**{f"reference_{name}": width[first] * g for name, g in growth.items()})

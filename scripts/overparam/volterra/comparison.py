@@ -1,0 +1,42 @@
+"""Simulated runs beside their prediction."""
+
+from typing import Any
+
+import pandas as pd
+
+from overparam.divergence import has_diverged
+from overparam.volterra.methods import schedule
+from overparam.volterra.prediction import evolve
+from overparam.volterra.problem import Modes, Problem
+from overparam.volterra.simulation import simulate
+
+
+def compare(
+    problem: Problem,
+    modes: Modes,
+    *,
+    method: str,
+    step_size: Any,
+    momentum: float,
+    batch_fraction: float,
+    steps: int,
+    runs: int,
+    seed: int,
+) -> pd.DataFrame:
+    """Each run's `loss` beside `psi`, and its `statistic` beside `omega` if the problem has one."""
+    n = len(problem.A)
+    zeta = max(1, round(batch_fraction * n)) / n  # Whole rows.
+    predicted = evolve(modes, schedule(method, step_size, steps, momentum), zeta)
+    simulated = simulate(
+        **problem._asdict(),
+        method=method,
+        step_size=step_size,
+        momentum=momentum,
+        batch_fraction=zeta,
+        steps=steps,
+        runs=runs,
+        seed=seed,
+    )
+    diverged = has_diverged(simulated["loss"].max(skipna=False), simulated["loss"].iloc[0])
+    predicted = predicted.rename(columns={"loss": "psi", "statistic": "omega"})
+    return simulated.merge(predicted, on="step").assign(diverged=diverged)

@@ -1,0 +1,68 @@
+"""Psi and Omega of Theorem 7 for methods with a two-term recurrence, in O(d) a step."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import torch
+
+from overparam.arguments import Array
+from overparam.volterra.methods import Schedule, schedule
+from overparam.volterra.problem import Modes, checked, checked_fraction, decompose
+
+
+def predict(
+    A: Array,
+    b: Array,
+    *,
+    method: str,
+    step_size: Array,
+    batch_fraction: float,
+    steps: int,
+    momentum: float = 0.0,
+    penalty: float = 0.0,
+    x0: Array = None,
+    statistic: Array = None,
+) -> pd.DataFrame:
+    """Theorem 7: columns `step` and `loss` (Psi), and `statistic` (Omega) when one is given.
+
+    `method` is "sgd", "momentum", "nesterov" or "nesterov_convex". The first and the last do not
+    use `momentum`. `step_size` is one number, or one for each step. `statistic` is the (S, h, u) of
+    equation 12. Psi follows |Ax - b|^2 / 2, without the penalty, and is infinite once it overflows.
+    After one SVD, a step of Psi takes O(min(n, d)) time, and a step of Omega its square.
+    """
+    plan, zeta = schedule(method, step_size, steps, momentum), checked_fraction(batch_fraction)
+    return evolve(decompose(checked(A, b, penalty, x0, statistic)), plan, zeta)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def evolve(modes: Modes, plan: Schedule, zeta: float) -> pd.DataFrame:
+    """Follows each mode's mean y, and the covariance of its iterate x and `previous` point p."""
+    sigma, target = modes.singular.numpy(), modes.target.numpy()
+    s = sigma**2
+    noise = 2 * zeta * (1 - zeta) * s / modes.samples  # The gradient's variance per unit of loss.
+    curvature = zeta * (s + modes.penalty)
+    y = previous = modes.x0.numpy()
+    xx = xp = pp = np.zeros_like(s)
+    losses, statistics = [], []
+    for k in range(len(plan.momenta) + 1):
+        residual = sigma * y - target
+        losses.append(psi := (residual @ residual + s @ xx) / 2 + modes.floor)
+        if (R := modes.statistic) is not None:
+            statistics.append(R(torch.from_numpy(y)).item() + R.S.numpy().diagonal() @ xx / 2)
+        if k == len(plan.momenta):
+            break
+        gamma, delta = plan.step_sizes[k], plan.momenta[k]
+        y, previous = plan.advance(k, y, previous, zeta * (sigma * residual + modes.penalty * y))
+        r = 1 - gamma * curvature  # The gradient step is u = r x + noise.
+        ux, up = r * xx, r * xp
+        uu = r * ux + (gamma**2 * psi) * noise
+        ua, ap, aa = (uu, up, uu) if plan.nesterov else (ux, xp, xx)  # a is the push's anchor.
+        xx, xp, pp = (
+            uu + 2 * delta * (ua - up) + delta**2 * (aa - 2 * ap + pp),
+            ua + delta * (aa - ap),
+            aa,
+        )
+    columns = {"loss": losses} | ({"statistic": statistics} if statistics else {})
+    finite = {name: np.where(np.isnan(c), math.inf, c) for name, c in columns.items()}
+    return pd.DataFrame({"step": np.arange(len(losses)), **finite})

@@ -1,0 +1,196 @@
+# Every setting, at the papers' size. quick.yaml and laptop.yaml are overlays on this file.
+# "ours" marks what the papers leave open. docs/settings.md describes each key.
+format_version: 1
+variant: ""
+exhibits: []
+data: full
+data_dir: data
+mirrors:
+  - https://storage.googleapis.com/cvdf-datasets/mnist/
+  - https://ossci-datasets.s3.amazonaws.com/mnist/
+  - https://www.cs.toronto.edu/~kriz/
+device: auto
+gpus: 0
+
+sgd_vs_ridge: # fig_3_1, table_3_1
+  dimension: 200
+  noise_variance: 1
+  spectrum_decays: [1, 2]
+  target_decays: [0, 1, 10]
+  runs: 20
+  # ours:
+  sgd_samples: [100, 200, 300, 500, 700, 1000, 1400, 2000]
+  max_ridge_samples: 21000
+  step_sizes: 200
+  penalties: 161
+  seed: 0
+
+deep_relu: # fig_4_1, fig_4_2, fig_4_3
+  depth: 15
+  mnist:
+    classes: [3, 8]
+    examples: 9943
+    step_size: 0.002 # ours
+  cifar10:
+    classes: [3, 8] # cat, ship
+    examples: 7931
+    step_size: 0.001 # ours: at 0.002 the loss soon oscillates, and the paper's step is "small enough"
+  # ours:
+  last_entry: 0.1
+  widths: [64, 128, 256, 512]
+  target_loss: 0.05
+  budget: 102400
+  seeds: [0, 1, 2]
+
+least_width: # fig_5_1
+  layers: 5
+  # ours:
+  classes: [3, 8]
+  samples: [100, 300, 1000, 3000, 10000]
+  step_scale: 8 # Stable on centred inputs, and fits in an eighth of the iterations that 1 needs.
+  max_iterations: 4000
+  max_width: 128
+  seeds: [0, 1, 2]
+
+image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and AlexNet's epochs.
+  models: [alexnet, vgg16, resnet18]
+  alexnet: &network
+    train_images: 50000
+    test_images: 10000
+    epochs: 100
+    batch_size: 128
+    sgd_step_size: 0.01
+    adam_step_size: 0.001
+  vgg16: { <<: *network, sgd_step_size: 0.1 }
+  resnet18: { <<: *network, sgd_step_size: 0.1 }
+  sgd: { momentum: 0.9, weight_decay: 5.0e-4 }
+  adam: { betas: [0.9, 0.99], weight_decay: 1.0e-4 }
+  drops: [0.3, 0.6, 0.8]
+  crop_padding: 4
+  precision: bfloat16
+  seed: 0
+
+cubic_cnn: # table_6_2, fig_6_2
+  dimension: 1000
+  sparsity: 100
+  noise_deviation: 0.1
+  feature_noise: 0.2
+  examples: 200
+  test_examples: 10000
+  width: 20
+  initial_deviation: 0.01
+  penalty: 1.0e-5
+  iterations: 10000
+  adam_step_size: 5.0e-5
+  gd_step_size: 0.02
+  seeds: [0, 1, 2, 3, 4] # ours
+
+concentration: # volterra_fig_1, volterra_fig_3
+  momentum: 0.8
+  step_size: 0.5
+  batch_fraction: 0.5
+  # ours:
+  samples: [100, 400, 1600]
+  ratio: 2 # At 0.5 Nesterov diverges with the stated settings.
+  signal: 1
+  noise: 0.25
+  start: 1
+  penalty: 0.01
+  steps: 40
+  runs: 30
+  seed: 0
+
+resolvent: # volterra_fig_2
+  samples: [32, 64, 128, 256, 512, 1024, 2048, 4096]
+  random_features: 2000
+  percentile: 99.99
+  # ours:
+  cifar5m: null
+  z: -0.5
+  draws: 5
+  seed: 0
+
+# Our additions. Every setting below is ours.
+
+theory_bounds:
+  dimension: 500
+  spectrum_decays: [1, 2]
+  target_decay: 1
+  noise_variance: 1
+  steps: [500, 1000, 2000, 4000, 8000, 16000]
+
+theory_rates:
+  steps: [128, 256, 512, 1024, 2048, 4096]
+  dimension: 2048
+  step_size: 0.05
+  noise_variance: 1
+
+theory_inflation:
+  sizes: [16, 32, 64, 128, 256]
+  one_hot_sizes: [64, 256, 1024, 4096]
+  gaussian_sizes: [16, 24, 32, 48, 64]
+  runs: 5
+  seeds: [0, 1, 2]
+
+theory_ntrf:
+  classes: [3, 8]
+  layers: 3
+  width: 128
+  examples: 500
+  radii: [1, 2, 4, 8, 16]
+  iterations: 1500
+  widths: [32, 64, 128, 256, 512, 1024, 2048]
+  linearisation_radius: 2
+  samples: [50, 100, 200, 400, 800, 1600]
+  seeds: [0, 1, 2]
+
+theory_convex:
+  penalty: 1.0e-3
+  adam_step_size: 0.01
+  half_life: 1000
+  tolerance: 1.0e-7
+  max_iterations: 50000
+
+theory_adam_sweep:
+  batch_sizes: [2, 20, 100]
+  feature_noises: [0, 0.4]
+  penalties: [0, 1.0e-4, 1.0e-3]
+  duration: 1
+  seeds: [0, 1, 2]
+
+theory_volterra:
+  samples: [100, 200, 400, 800, 1600]
+  ratio: 2
+  signal: 1
+  noise: 0.25
+  start: 1
+  penalty: 0.01
+  step_size: 0.3
+  step_decay: 0.1
+  momentum: 0.7
+  batch_fraction: 0.5
+  steps: 40
+  runs: 20
+  seed: 0
+  digits: 10000
+  digits_step_size: 5
+  digits_batch_fraction: 0.01
+  tuning_samples: 400
+  tuning_step_sizes: [0.1, 0.2, 0.4, 0.8, 1.2, 1.6]
+  tuning_momenta: [0, 0.2, 0.4, 0.6, 0.8, 0.9]
+
+custom:
+  path: null
+  target: "y"
+  decimal: "."
+  standardise: true
+  noise_variance: null
+  samples: [100, 300, 1000, 3000, 10000]
+  ridge_runs: 5
+  method: momentum
+  step_size: 0.5
+  momentum: 0.8
+  batch_fraction: 0.2
+  steps: 60
+  runs: 30
+  seed: 0

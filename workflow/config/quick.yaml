@@ -1,0 +1,46 @@
+# No download, and minutes on 2 cores: an overlay on paper.yaml.
+data: bundled
+
+deep_relu:
+  mnist: { examples: 200 }
+  cifar10: { examples: 200 }
+  widths: [64, 128, 256]
+  target_loss: 0.2
+  budget: 19200
+
+least_width:
+  samples: [50, 100, 200, 400]
+  max_iterations: 500
+
+image_classifiers:
+  alexnet: { train_images: 1024, test_images: 200, epochs: 2, batch_size: 32 }
+  vgg16: &brief { train_images: 48, test_images: 50, epochs: 1, batch_size: 16 }
+  resnet18: *brief
+  precision: float32 # bfloat16 is much slower on a CPU without hardware for it.
+
+cubic_cnn:
+  seeds: [0, 1, 2]
+
+resolvent:
+  samples: [32, 64, 128, 256, 512, 1024]
+  draws: 3
+
+theory_inflation:
+  sizes: [16, 32, 64]
+  gaussian_sizes: [16, 24, 32]
+
+theory_ntrf:
+  width: 64
+  examples: 200
+  iterations: 500
+  widths: [32, 64, 128, 256, 512]
+  samples: [50, 100, 200, 400]
+
+theory_adam_sweep:
+  duration: 0.1
+  seeds: [0, 1]
+
+theory_volterra:
+  samples: [100, 200, 400, 800]
+  digits: 2000
+  tuning_samples: 200

@@ -1,0 +1,16 @@
+rule fetch:
+    """Downloads a data set that data_dir lacks, on the submitting host."""
+    output:
+        touch("results/.state/data/{dataset}.done"),
+    priority: 10**9
+    log:
+        "results/.state/logs/fetch-{dataset}.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=500,
+        runtime=30,
+    shell:
+        "python -P -m overparam job fetch {wildcards.dataset} 2>&1 | tee {log:q} >&2"

@@ -1,0 +1,58 @@
+rule record:
+    """Copies the largest finished runs to figures/reference/, and redraws it. Trains nothing."""
+    log:
+        "results/.state/logs/record.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        "python -P -m overparam job record 2>&1 | tee {log:q} >&2"
+
+
+rule redraw:
+    """Redraws figures/reference/ from its parquet, with no training and no data."""
+    log:
+        "results/.state/logs/redraw.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        "python -P -m overparam job redraw 2>&1 | tee {log:q} >&2"
+
+
+rule forget:
+    """Removes the runs of the exhibits named by --config exhibits=..., so that they recompute."""
+    log:
+        "results/.state/logs/forget.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        "python -P -m overparam job forget 2>&1 | tee {log:q} >&2"
+
+
+rule prune:
+    """Removes the runs that nothing uses."""
+    log:
+        "results/.state/logs/prune.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    shell:
+        "python -P -m overparam job prune 2>&1 | tee {log:q} >&2"
