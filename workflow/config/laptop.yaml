@@ -2,7 +2,6 @@
 deep_relu:
   mnist: { examples: 500 }
   cifar10: { examples: 500 }
-  budget: 51200
 
 least_width:
   samples: [100, 300, 1000, 2000]

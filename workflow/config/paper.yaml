@@ -39,7 +39,7 @@ deep_relu: # fig_4_1, fig_4_2, fig_4_3
   last_entry: 0.1
   widths: [64, 128, 256, 512]
   target_loss: 0.05
-  budget: 102400
+  budget: 51200
   seeds: [0, 1, 2]
 
 least_width: # fig_5_1
@@ -47,8 +47,8 @@ least_width: # fig_5_1
   # ours:
   classes: [3, 8]
   samples: [100, 300, 1000, 3000, 10000]
-  step_scale: 8 # Stable on centred inputs, and fits in an eighth of the iterations that 1 needs.
-  max_iterations: 4000
+  step_scale: 16 # Stable on centred inputs, and fits in far fewer iterations than 1 needs.
+  max_iterations: 3000
   max_width: 128
   seeds: [0, 1, 2]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from overparam.pipeline.tracker import Tracker
 
 WIDTHS = [factor * 2**k for k in range(1, 12) for factor in (2, 3)]  # 4, 6, 8, 12, 16, 24, ...
+SHARED_UNITS = 72  # Narrow networks train side by side, up to this total width.
 
 
 def run(
@@ -41,30 +43,42 @@ def run(
     sample = Sample(on_sphere(pixels - pixels.mean(0)), y)
     widths = [width for width in WIDTHS if width <= max_width]
 
-    state: dict[str, Any] = tracker.resume() or {"tries": [], "iteration": 0}
-    tries = state["tries"]
-    while len(tries) < len(widths) and not (tries and tries[-1]["errors"] == 0):
-        width, k = widths[len(tries)], state["iteration"]
-        if k == 0:
-            draws = generator("least_width", samples, width, seed)
-            state["network"] = sample.start(initial_weights(pixels.shape[1], width, layers, draws))
-        f = sample.step(state["network"], step_scale / width)
-        errors, largest = sample.errors(f), f.abs().max().item()
-        diverged = has_diverged(largest, samples)  # One such output alone blows up the mean loss.
-        state["iteration"] += 1
-        if errors == 0 or largest == 0 or diverged or k == max_iterations:  # 0: every unit is dead.
-            tries.append({"width": width, "errors": errors, "iterations": k, "diverged": diverged})
+    state: dict[str, Any] = tracker.resume() or {"tries": {}, "networks": {}, "iteration": 0}
+    tries, networks = state["tries"], state["networks"]
+    while undecided := _undecided(widths, tries):
+        if not networks:
             state["iteration"] = 0
-        done = len(tries) * max_iterations + state["iteration"]
-        tracker.update(done, len(widths) * max_iterations, state)
+            for width, units in zip(undecided, accumulate(undecided), strict=True):
+                if not networks or units <= SHARED_UNITS:
+                    draws = generator("least_width", samples, width, seed)
+                    weights = initial_weights(pixels.shape[1], width, layers, draws)
+                    networks[width] = sample.start(weights)
+        k, outputs = state["iteration"], sample.step(list(networks.values()), step_scale)
+        for width, f in zip(networks, outputs, strict=True):
+            errors, largest = sample.errors(f), f.abs().max().item()
+            diverged = has_diverged(largest, samples)  # One such output blows up the mean loss.
+            if errors == 0 or largest == 0 or diverged or k == max_iterations:  # 0: all are dead.
+                tries[width] = {"errors": errors, "iterations": k, "diverged": diverged}
+        for width in set(networks) - set(_undecided(widths, tries)):
+            del networks[width]
+        state["iteration"] += 1
+        tracker.update(k, max_iterations, state)
 
-    table, fitted = pd.DataFrame(tries), tries[-1]["errors"] == 0
+    table = pd.DataFrame.from_dict(tries, orient="index").sort_index()
+    least = table.index[table["errors"] == 0].min()
+    table = table[~(table.index > least)]
     row = {
-        "least_width": float(tries[-1]["width"]) if fitted else math.nan,
-        "widths_tried": table["width"].tolist(),
+        "least_width": float(least),
+        "widths_tried": table.index.tolist(),
         "errors_left": table["errors"].tolist(),
         "iterations_used": table["iterations"].tolist(),
         "tries_diverged": int(table["diverged"].sum()),
-        "diverged": tries[-1]["diverged"] and not fitted,
+        "diverged": bool(table["diverged"].iloc[-1] and table["errors"].iloc[-1]),
     }
     return pd.DataFrame([row])
+
+
+def _undecided(widths: list[int], tries: dict[int, dict[str, Any]]) -> list[int]:
+    """The widths without an outcome that are below every width that has fitted."""
+    fitted = min((width for width, end in tries.items() if end["errors"] == 0), default=math.inf)
+    return [width for width in widths if width < fitted and width not in tries]

@@ -60,7 +60,7 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     for ax in figure.axes:
         theme.log_y(ax)
         ax.legend(fontsize=6.5)
-    return theme.Drawing(figure, _note(last, sizes["at_edge"].any(), runs))
+    return theme.Drawing(figure, _note(last, bool(sizes["at_edge"].any()), runs))
 
 
 def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:

@@ -109,6 +109,6 @@ def seeds_note(frame: pd.DataFrame) -> str:
     return f"Lines are means and bands are ranges over {seeds} seeds." if seeds > 1 else "One seed."
 
 
-def power(symbol: str, decay: float) -> str:
+def power(symbol: str, decay: Any) -> str:
     """`symbol` = i^-decay, as mathtext."""
     return f"${symbol} = i^{{-{decay:g}}}$" if decay else f"${symbol} = 1$"

@@ -12,6 +12,6 @@ def fig_5_1(rows: pd.DataFrame) -> pd.DataFrame:
     width = by_seed.agg(lambda widths: np.quantile(widths, SHARE, method="inverted_cdf"))
     width = width.replace(np.inf, np.nan)
     frame = rows.assign(width=rows["samples"].map(width))
-    n, first = frame["samples"], width.first_valid_index() or width.index[0]
+    n, first = frame["samples"], [*width.dropna().index, *width.index][0]
     growth = {"n": n / first} | {f"log{p}": (np.log(n) / np.log(first)) ** p for p in (3, 2, 1)}
     return frame.assign(**{f"reference_{name}": width[first] * g for name, g in growth.items()})

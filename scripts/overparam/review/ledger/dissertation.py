@@ -15,7 +15,7 @@ from overparam.review.estimates import Estimate, log_slope, mean, ratio_differen
 
 def chapter_3() -> Iterator[Claim]:
     def advantage(rows: pd.DataFrame) -> Estimate:
-        last = rows.loc[rows["n_sgd"].idxmax()]
+        last = rows.sort_values("n_sgd").iloc[-1]
         return Estimate(*(last[["n_ridge", "n_ridge_low", "n_ridge_high"]] / last["n_sgd"]))
 
     for decay, spectrum in ((1, "1/i"), (2, "1/i^2")):
@@ -222,7 +222,7 @@ def figure_6_2() -> Iterator[Claim]:
             "adam-memorises",
             "Adam memorises noise much faster than it learns the feature.",
             "rise of the noise over rise of the feature, to the feature's peak",
-            lambda f, n: (n[k := max(1, f.argmax())] - n[0]) / abs(f[k] - f[0]),
+            lambda f, n: (n[k := max(1, int(f.argmax()))] - n[0]) / abs(f[k] - f[0]),
             above(2),
         ),
         (

@@ -28,18 +28,18 @@ def mean_error(measured: str, predicted: str, rows: pd.DataFrame) -> Estimate:
 
 def concentration() -> Iterator[Claim]:
     cases = [("1", method, "loss", "loss", "psi") for method in ("momentum", "nesterov")]
-    for figure, method, what, *columns in [
+    for figure, method, what, measured, predicted in [
         *cases,
         ("3", "momentum", "population risk", "statistic", "omega"),
     ]:
         start = (f"volterra_fig_{figure}", f"Figure {figure}")
-        subject, name = f"{METHODS[method]}: the {what}", columns[1].title()
+        subject, name = f"{METHODS[method]}: the {what}", predicted.title()
         yield Claim(
             f"V{figure}-shrinks-{method}",
             *start,
             f"{subject} gathers ever closer as n grows.",
             SHRINKS,
-            partial(error_slope, *columns),
+            partial(error_slope, measured, predicted),
             below(0),
             {"method": method},
         )
@@ -48,7 +48,7 @@ def concentration() -> Iterator[Claim]:
             *start,
             f"{subject} gathers around {name}.",
             CENTRED,
-            partial(mean_error, *columns),
+            partial(mean_error, measured, predicted),
             WITHIN_5_PERCENT,
             {"method": method},
         )
