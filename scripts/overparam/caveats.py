@@ -1,4 +1,4 @@
-"""What a reader must know about an exhibit's rows: stand-in data, reductions, changes, divergence."""
+"""What a reader must know about an exhibit: stand-in data, reductions, changes, divergence."""
 
 import json
 

@@ -138,6 +138,7 @@ theory_ntrf:
   width: 128
   examples: 500
   radii: [1, 2, 4, 8, 16]
+  max_iterations: 6000
   iterations: 1500
   widths: [32, 64, 128, 256, 512, 1024, 2048]
   linearisation_radius: 2

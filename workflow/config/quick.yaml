@@ -25,6 +25,9 @@ resolvent:
   samples: [32, 64, 128, 256, 512, 1024]
   draws: 3
 
+theory_rates:
+  steps: [128, 256, 512, 1024, 2048]
+
 theory_inflation:
   sizes: [16, 32, 64]
   gaussian_sizes: [16, 24, 32]
@@ -32,6 +35,7 @@ theory_inflation:
 theory_ntrf:
   width: 64
   examples: 200
+  max_iterations: 2000
   iterations: 500
   widths: [32, 64, 128, 256, 512]
   samples: [50, 100, 200, 400]

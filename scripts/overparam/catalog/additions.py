@@ -26,7 +26,7 @@ def rates(settings: Settings) -> Iterator[Run]:
     for case, N in product(("two_level", "polynomial", "logarithmic", "exponential"), s.steps):
         entries = N**1.5 if case == "two_level" else 5 * s.dimension + 10000
         yield Run(
-            "risk_rate", s.model_dump() | {"case": case, "steps": N}, None, N * entries * 3e-9
+            "risk_rate", s.model_dump() | {"case": case, "steps": N}, None, N * entries * 6e-9
         )
 
 
@@ -45,7 +45,7 @@ def ntrf(settings: Settings) -> Iterator[Run]:
     needed = max(s.examples, *s.samples)
     data = images(settings, "mnist", "theory_ntrf.samples and .examples", needed, s.classes)
     points: list[tuple[str, int, int, list[float], int]] = [
-        ("optimisation", s.width, s.examples, s.radii, s.iterations),
+        ("optimisation", s.width, s.examples, s.radii, s.max_iterations),
         *(("linearisation", m, s.examples, [s.linearisation_radius], 0) for m in s.widths),
         *(("generalisation", s.width, n, [], s.iterations) for n in s.samples),
     ]

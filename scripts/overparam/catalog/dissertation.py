@@ -11,7 +11,7 @@ from overparam.pipeline.runs import Run
 from overparam.settings.dissertation import CubicCnn
 from overparam.settings.model import Settings
 
-SECONDS_PER_FLOP = 1 / 130e9
+SECONDS_PER_FLOP = 1 / 100e9
 SECONDS_PER_IMAGE = {"alexnet": 0.0007, "vgg16": 0.014, "resnet18": 0.025}  # In float32.
 
 
@@ -23,10 +23,10 @@ def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
         problems = [shared | {"spectrum_decay": decay, "target_decay": t} for t in s.target_decays]
         for n, problem in product(s.sgd_samples, problems):
             grid = {"n_sgd": n, "step_sizes": s.step_sizes}
-            yield Run("tuned_sgd", problem | grid, seconds=n * s.dimension * 7e-7)
+            yield Run("tuned_sgd", problem | grid, seconds=n * s.dimension * 4e-7)
         for problem in problems:
             grid = {"max_samples": s.max_ridge_samples, "penalties": s.penalties}
-            yield Run("tuned_ridge", problem | grid, seconds=s.runs * s.dimension**2 * 3.5e-6)
+            yield Run("tuned_ridge", problem | grid, seconds=s.runs * s.dimension**2 * 1.8e-6)
 
 
 def deep_relu(settings: Settings) -> Iterator[Run]:
@@ -41,7 +41,7 @@ def deep_relu(settings: Settings) -> Iterator[Run]:
                 "relu_descent",
                 shared | {"width": m, "max_iterations": cap, "seed": seed},
                 data,
-                seconds=flops * SECONDS_PER_FLOP + cap * 1e-3,
+                seconds=flops * SECONDS_PER_FLOP + cap * 2e-3 + s.depth * m**2 * 1.5e-6,
                 megabytes=2000,
                 columns={"dataset": name},
             )
@@ -57,7 +57,7 @@ def least_width(settings: Settings) -> Iterator[Run]:
     data = images(settings, "cifar10", "least_width.samples", max(s.samples), s.classes)
     for n, seed in product(s.samples, s.seeds):
         own = s.model_dump(exclude={"samples", "seeds"}) | {"samples": n, "seed": seed}
-        seconds = s.max_iterations * (1e-3 + n * min(n, 6144) * 3e-9)
+        seconds = s.max_iterations * (5e-4 + n * min(n, 6144) * 3e-9)
         yield Run("least_width", own, data, seconds, megabytes=2000)
 
 
@@ -82,7 +82,7 @@ def cubic_cnn(s: CubicCnn, optimizer: str, seed: int, batch_size: int = 0) -> Ru
     batch_size = min(batch_size or s.examples, s.examples)
     step_size = s.gd_step_size if optimizer == "gd" else s.adam_step_size
     own |= {"optimizer": optimizer, "step_size": step_size, "batch_size": batch_size, "seed": seed}
-    seconds = 0.2 + s.iterations * (batch_size + 150) * s.width * s.dimension * 6e-11
+    seconds = 0.1 + s.iterations * (batch_size + 200) * s.width * s.dimension * 6e-11
     return Run("cubic_cnn", own | {"patches": patches(s)}, seconds=seconds)
 
 

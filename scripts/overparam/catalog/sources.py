@@ -16,7 +16,7 @@ BUNDLED = {"mnist": "mnist_5k", "cifar10": "cifar10_stand_in"}
 def images(
     settings: Settings, name: str, key: str, needed: int, classes: Iterable[int] = range(10)
 ) -> Data:
-    """MNIST or CIFAR-10 as the settings have it. The setting `key` asks for `needed` of its images."""
+    """MNIST or CIFAR-10 as the settings have it. The setting `key` asks for `needed` images."""
     dataset = DATASETS[BUNDLED[name] if settings.data == "bundled" else name]
     if needed > (available := sum(dataset.class_sizes[label] for label in classes)):
         hint = " Set data=full for more." if settings.data == "bundled" else ""

@@ -67,7 +67,8 @@ def _check_size(path: Path, rows: int, features: int) -> None:
         )
     if rows < MIN_ROWS or features < 1:
         raise UserError(
-            f"{path} has {rows} rows and {features} features. It needs {MIN_ROWS} rows and 1 feature."
+            f"{path} has {rows} rows and {features} features. "
+            f"It needs at least {MIN_ROWS} rows and 1 feature."
         )
 
 

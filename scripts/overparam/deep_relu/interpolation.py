@@ -34,7 +34,7 @@ class Sample:
         return [product(weights[0], self.X.T), *(W.clone() for W in weights[1:])]
 
     def step(self, networks: Sequence[Sequence[Tensor]], step_scale: float) -> list[Tensor]:
-        """One GD step of size `step_scale` / m on each network, in place. Returns the prior outputs."""
+        """A GD step of `step_scale` / m on each network, in place. Returns the prior outputs."""
         outputs, signals = zip(
             *(self._step_above(net, step_scale) for net in networks), strict=True
         )

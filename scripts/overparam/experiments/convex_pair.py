@@ -26,7 +26,7 @@ def run(
     max_iterations: int,
     seed: int,
 ) -> pd.DataFrame:
-    """One row per optimiser and measurement. `distance` is relative, to the other's last iterate."""
+    """One row per optimiser and measurement. `distance` is relative, to the other's end."""
     Z, test = (
         signed_inputs(draw_patches(count, **patches, generator=generator(name, seed)))
         for name, count in (("train patches", examples), ("test patches", test_examples))

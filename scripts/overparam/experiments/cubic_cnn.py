@@ -39,7 +39,7 @@ def run(
     iterations: int,
     seed: int,
 ) -> pd.DataFrame:
-    """One row per measurement, each with the final errors. A seed gives one sample and one start."""
+    """One row per measurement, each with the final errors. A seed fixes the data and the start."""
     train = draw_patches(examples, **patches, generator=generator("train patches", seed))
     draws = generator("cubic_cnn", seed)
     start = initial_deviation * torch.randn(2 * width, patches["dimension"], generator=draws)
@@ -58,10 +58,16 @@ def run(
         G = cnn.gradient(W, _batch(train, batch_size, k, seed))
         update(optimizer, W, G, state["moments"], k=k + 1, step_size=step_size, penalty=penalty)
 
-    test = draw_patches(test_examples, **patches, generator=generator("test patches", seed))
+    test = _test_set(test_examples, seed, **patches)
     errors = {"train_error": cnn.error(W, train), "test_error": cnn.error(W, test)}
     errors = dict.fromkeys(errors, torch.nan) if diverged else errors
     return pd.DataFrame(rows, columns=COLUMNS).assign(**errors, diverged=diverged)
+
+
+@lru_cache(maxsize=3)
+def _test_set(examples: int, seed: int, **patches: Any) -> Patches:
+    """Shared by the short runs of one job."""
+    return draw_patches(examples, **patches, generator=generator("test patches", seed))
 
 
 def _batch(train: Patches, size: int, k: int, seed: int) -> Patches:

@@ -33,7 +33,7 @@ def run(
     draws: int,
     seed: int,
 ) -> pd.DataFrame:
-    """One row per draw: the largest entry, and the given percentile. 0 features means raw pixels."""
+    """One row per draw: the largest entry and a percentile. 0 features means raw pixels."""
     images = leading_rows(data, "X", POOL) if isinstance(data, Path) else data.train_images
     state: dict[str, Any] = tracker.resume() or {"rows": []}
     for draw in range(len(state["rows"]), draws):

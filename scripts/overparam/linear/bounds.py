@@ -86,7 +86,7 @@ def lower_bound(
     steps: int,
     beta: float = 1,
 ) -> Bound:
-    """Theorem 2.2.6, for the average of all iterates. Needs steps >= 500, step_size < 1 / lambda_1."""
+    """Theorem 2.2.6, for all iterates' average. Needs steps >= 500, step_size < 1 / lambda_1."""
     t = _Terms(spectrum, w_star, noise_variance, step_size, 0, steps)
     return t.lower(beta, signal=t.signal, noise_constant=50)
 

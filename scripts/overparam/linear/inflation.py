@@ -17,7 +17,7 @@ def ridge_sample_limit(sgd_samples: int) -> float:
 
 
 def one_hot_best_case(sgd_samples: int, *, noise_variance: float) -> Instance:
-    """The spectrum and w* of Theorem 3.3.2 (section 3.6.4), with the tail scaled to a trace of 1."""
+    """The spectrum and w* of Theorem 3.3.2 (section 3.6.4), its tail scaled to a trace of 1."""
     N = count("sgd_samples", sgd_samples, 2)
     top = math.log(N) / N**0.5
     return _spiked(top, (1 - top) / (N - 1), N, noise_variance)

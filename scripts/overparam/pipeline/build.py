@@ -27,7 +27,7 @@ SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, p
 
 
 def start(config: Mapping[str, Any], *, main_process: bool) -> "Build":
-    """Checks the settings and prepares the folder. Bad settings end in a message, not a traceback."""
+    """Checks the settings and prepares the folder. A mistake ends in a message, not a traceback."""
     try:
         build = Build(config)
         if main_process:

@@ -11,7 +11,7 @@ from overparam.settings.model import SCALES
 
 
 def forget_runs(plan: Plan) -> None:
-    """Removes the runs of the exhibits that the setting `exhibits` names, so that they recompute."""
+    """Removes the runs of the exhibits that the setting `exhibits` names."""
     if not plan.settings.exhibits:
         raise UserError("forget needs to know what: add --config exhibits=fig_6_2, for example.")
     runs = (run for name in plan.reviewed for run in plan.runs[name])

@@ -104,7 +104,7 @@ class Plan:
         return [self.figures / f"{exhibit}.{suffix}" for suffix in EXHIBITS[exhibit].suffixes]
 
     def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
-        """What an exhibit adds to a run's rows: where they come from, and what to say about them."""
+        """What an exhibit adds to a run's rows: their origin, and what to say about them."""
         return {
             **run.columns,
             "experiment": run.experiment,

@@ -34,7 +34,7 @@ def clear_after_kill() -> FileLock:
 
 @contextmanager
 def noting_failure(job: str) -> Iterator[None]:
-    """Leaves a note of why `job` failed. It is written first, for a job that dies without a word."""
+    """Leaves a note of why `job` failed. It is written first, in case the job is killed."""
     note = FAILURES / job.replace(" ", "-")
 
     def write(cause: str) -> None:

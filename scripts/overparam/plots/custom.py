@@ -67,7 +67,8 @@ def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
     means = runs.groupby("step")[["loss", "psi"]].mean()
     gap = (means["loss"] / means["psi"] - 1).abs().max()
     sentences = [
-        f"{facts['data']}: {facts['rows']:,} rows, {facts['features']:,} features, target {facts['target']}.",
+        f"{facts['data']}: {facts['rows']:,} rows, {facts['features']:,} features, "
+        f"target {facts['target']}.",
         "The top right panel is a Gaussian model with your covariance, your least squares fit and "
         f"the noise variance {facts['noise_variance']:.3g}; it is not measured on your rows.",
         "A tuned value is at the end of its grid." if at_edge else "",

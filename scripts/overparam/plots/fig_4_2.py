@@ -7,4 +7,4 @@ from overparam.plots.theme import Drawing
 
 
 def draw(frame: pd.DataFrame) -> Drawing:
-    return two_readings(frame, "distance", r"Distance, $\max_l \|W_l - W_l^{(0)}\|_2$")
+    return two_readings(frame, "distance", r"Distance, $\mathrm{max}_l\, \|W_l - W_l^{(0)}\|_2$")

@@ -30,8 +30,8 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     ax.set(title=first["data"], xlabel="Training examples, $n$", ylabel="Width")
     figure.legend(loc="outside right center")
     note = (
-        f"The least width by which half of {frame['seed'].nunique()} seeds had reached zero training "
-        f"error, within {first['max_iterations']:,} iterations at the step size "
+        f"The least width by which half of {frame['seed'].nunique()} seeds had reached zero "
+        f"training error, within {first['max_iterations']:,} iterations at the step size "
         f"{first['step_scale']:g}/m. The band is the seeds' range. The references start at the "
         "curve's first point."
     )

@@ -10,7 +10,7 @@ SATURATED = 99.5  # The percentile of |weight| that is drawn at full intensity.
 
 
 def draw(frame: pd.DataFrame) -> Drawing:
-    figure, axes = panels(1, frame["optimizer"].nunique(), height=3.75)
+    figure, axes = panels(1, frame["optimizer"].nunique(), height=3.8)
     for ax, (optimizer, run) in zip(axes.flat, frame.groupby("optimizer"), strict=True):
         filters = np.stack(list(run["weights"])).reshape(8, 8, 3, 11, 11)
         shades = np.clip(0.5 + filters / (2 * np.percentile(np.abs(filters), SATURATED)), 0, 1)
@@ -21,7 +21,8 @@ def draw(frame: pd.DataFrame) -> Drawing:
         ax.set_axis_off()
     first = frame.iloc[0]
     note = (
-        f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. Each "
+        f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. "
+        f"Data: {first['data']}. Each "
         "panel has one scale, with grey at zero. High means above 1/4 cycle per pixel; white noise "
         "has about 80% there."
     )

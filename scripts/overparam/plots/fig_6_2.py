@@ -6,8 +6,9 @@ from overparam.names import OPTIMIZERS
 from overparam.plots import theme
 
 CURVES = {
-    "feature_learning": r"Feature learning, $\max_r \langle w_{1,r}, v \rangle$",
-    "noise_memorisation": r"Noise memorisation, $\min_i \max_r \langle w_{1,r}, \xi_i \rangle$",
+    "feature_learning": r"Feature learning, $\mathrm{max}_r \langle w_{1,r}, v \rangle$",
+    "noise_memorisation": r"Noise memorisation, "
+    r"$\mathrm{min}_i\, \mathrm{max}_r \langle w_{1,r}, \xi_i \rangle$",
 }
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogFormatterSciNotation, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 WIDTH = 7.0  # Inches: a page's text width.
 FONT_SIZE = 8
@@ -90,17 +90,13 @@ def log_ticks(ax: Axes, values: Any, base: int = 10) -> None:
 
 
 def log_y(ax: Axes) -> None:
-    """A logarithmic y axis. Over a short range it has plain numbers at 1, 2 and 5."""
+    """A logarithmic y axis. Over a short range it has plain numbers."""
     ax.set_yscale("log")
     low, high = ax.get_ylim()
-    if low >= 1e-3 and high <= 1e5 and high / low < 300:
-        ax.yaxis.set_major_locator(
-            mpl.ticker.LogLocator(subs=(1, 2, 5) if high / low > 5 else "all")
-        )
+    if low >= 1e-3 and high <= 1e5 and high / low < 150:
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high / low > 5 else MaxNLocator(5))
         ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        ax.yaxis.set_minor_formatter(NullFormatter())
-    else:
-        ax.yaxis.set_major_formatter(LogFormatterSciNotation())
+        ax.yaxis.set_minor_locator(NullLocator())
 
 
 def seeds_note(frame: pd.DataFrame) -> str:

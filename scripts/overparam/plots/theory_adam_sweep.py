@@ -27,7 +27,8 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     axes[0, 0].set_ylabel("Test error")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=5)
     note = (
-        f"Each panel varies one setting of Table 6.2, over {frame['iterations'].iloc[0]:,} iterations. "
-        f"Values are evenly spaced, and optimisers are set slightly apart. {theme.seeds_note(frame)}"
+        f"Each panel varies one setting of Table 6.2, over {frame['iterations'].iloc[0]:,} "
+        "iterations. Values are evenly spaced, and optimisers are set slightly apart. "
+        f"{theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)

@@ -44,7 +44,7 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     first = frame.iloc[0]
     note = (
         f"Solid lines are exact. Gaussian data with d = {first['dimension']}, w*[i] = "
-        f"i^-{first['target_decay']:g}, noise variance {first['noise_variance']:g} and the step size "
-        "1 / (6 tr H). Theorem 2.2.11 is in the form that its proof gives."
+        f"i^-{first['target_decay']:g}, noise variance {first['noise_variance']:g} and the step "
+        "size 1 / (6 tr H). Theorem 2.2.11 is in the form that its proof gives."
     )
     return theme.Drawing(figure, note)

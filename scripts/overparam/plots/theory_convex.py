@@ -38,6 +38,7 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     figure.legend(loc="outside upper center", ncols=2)
     note = (
         f"One line or marker for each of {frame['seed'].nunique()} seeds. The linear model is "
-        "penalised logistic regression on the sum of the two patches. The CNN's runs are Table 6.2's."
+        "penalised logistic regression on the sum of the two patches. "
+        "The CNN's runs are Table 6.2's."
     )
     return theme.Drawing(figure, note)

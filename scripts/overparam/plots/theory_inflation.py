@@ -16,13 +16,14 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
         own, sizes = theme.style(index), rows.drop_duplicates("size")
         theme.band(top, rows, "n_sgd", "n_ridge_matching", **own, label=THEOREMS[str(theorem)])
         top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=own["color"], linewidth=0.8)
-        theme.band(bottom, rows, "n_ridge", "ratio", **own)
-    for (top, bottom), title in zip(axes.T, DATA.values(), strict=True):
+        theme.band(bottom, rows, "size", "ratio", **own)
+    for (top, bottom), (data, title) in zip(axes.T, DATA.items(), strict=True):
         top.set(
             title=title, xscale="log", xlabel="Samples for SGD", ylabel="Samples for ridge to match"
         )
-        bottom.set(xscale="log", xlabel="Samples for ridge", ylabel="SGD's risk / ridge's risk")
+        bottom.set(xlabel="The theorem's $N$", ylabel="SGD's risk / ridge's risk")
         bottom.axhline(1, color=theme.GREY, linewidth=0.5)
+        theme.log_ticks(bottom, frame.loc[frame["data_model"] == data, "size"])
         theme.log_y(top)
         theme.log_y(bottom)
     figure.legend(loc="outside upper center", ncols=4)

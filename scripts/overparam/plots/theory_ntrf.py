@@ -22,7 +22,7 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     reference = mean.iloc[0] * (mean.index / mean.index[0]) ** (-1 / 6)
     linear.plot(mean.index, reference, "--", color=theme.GREY, label="$m^{-1/6}$")
     title = f"Linearisation error at R = {widths['radius'].iloc[0]:g}"
-    linear.set(title=title, xlabel="Width, $m$", ylabel=r"$\max_i |f(x_i) - F(x_i)|$")
+    linear.set(title=title, xlabel="Width, $m$", ylabel=r"$\mathrm{max}_i\, |f(x_i) - F(x_i)|$")
 
     tripled = radii.assign(bound=3 * radii["ntrf_loss"])
     theme.band(
@@ -47,9 +47,11 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     ticks = (radii["radius"], widths["width"], radii["radius"], sizes["samples"])
     for ax, values in zip(figure.axes, ticks, strict=True):
         theme.log_ticks(ax, values)
+        ax.set_yscale("log")
+        ax.set_ylim(bottom=ax.get_ylim()[0] / 1.5)  # Room for the legend.
         theme.log_y(ax)
         if ax is not best:
-            ax.legend()
+            ax.legend(loc="lower left")
     first = radii.iloc[0]
     note = (
         f"Two classes of MNIST, L = {first['layers']}, and m = {first['width']} and n = "

@@ -26,7 +26,7 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
                 color=theme.RED,
                 markersize=6,
                 fillstyle="none",
-                label="With 4 times the dimension",
+                label="At 4 times d",
             )
         scaled = c["rate"] * (c["risk"] / c["rate"]).max()
         ax.plot(c["steps"], scaled, "--", color=theme.GREY, label=f"Stated rate, {rate}")

@@ -24,7 +24,7 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     errors.set(
         title="Theorem 7: the error falls with n",
         xlabel="Samples, $n$",
-        ylabel=r"$\max_t |L(x_t) / \Psi(t) - 1|$",
+        ylabel=r"$\mathrm{max}_t\, |L(x_t) / \Psi(t) - 1|$",
     )
     figure.legend(
         *errors.get_legend_handles_labels(), loc="outside upper center", ncols=5, columnspacing=1
@@ -49,8 +49,8 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
 
     _grid(tuning, grid)
     note = (
-        f"{frame['run'].nunique()} runs each. Top left: means, and the middle half of the runs. The "
-        "other panels use heavy-ball momentum. In the grid, blank cells diverge."
+        f"{frame['run'].nunique()} runs each. Top left: means, and the middle half of the runs. "
+        "The other panels use heavy-ball momentum. In the grid, blank cells diverge."
     )
     return theme.Drawing(figure, note)
 

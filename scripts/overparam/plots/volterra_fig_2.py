@@ -40,7 +40,8 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     theme.log_y(axes[0, 0])
     axes[0, 0].set_ylabel("Off-diagonal entry of the resolvent")
     note = (
-        f"Filled: ours, the mean and range of {frame['draw'].nunique()} draws at z = {first['z']:g}; "
+        f"Filled: ours, the mean and range of {frame['draw'].nunique()} draws "
+        f"at z = {first['z']:g}; "
         "the legend gives log-log slopes. Hollow: the points published in Figure 2 of Paquette and "
         'Paquette, "High-dimensional Optimization".'
     )

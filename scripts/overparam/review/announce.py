@@ -10,7 +10,7 @@ from overparam.review.verdicts import ours, tally, verdicts
 
 
 def announce(plan: Plan, drawn: Sequence[str], *, page_is_current: bool) -> str:
-    """The verdicts and the page's path; or, after a run of some exhibits, their files and verdicts."""
+    """The verdicts and the page's path; or, after some exhibits alone, their files and verdicts."""
     page, lines = plan.figures / "index.html", [""]
     if page_is_current and not set(drawn) - set(plan.reviewed):
         claims = read_frame(plan.parquet("claims"))

@@ -9,7 +9,7 @@ ROUNDING = 1e-6
 
 
 class Tolerance(NamedTuple):
-    """Two runs agree if their means of `column` differ by at most `absolute` + `relative` x ours."""
+    """Runs agree if their means of `column` differ by at most `absolute` + `relative` x ours."""
 
     column: str
     relative: float = 0.0

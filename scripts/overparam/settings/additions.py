@@ -63,7 +63,8 @@ class TheoryNtrf(Block):
     width: Several = chosen("m, where it is not swept", size=True)
     examples: Annotated[Several, Field(le=3000)] = chosen("n, where it is not swept", size=True)
     radii: Sweep[Positive] = chosen("R")
-    iterations: Count = chosen("GD's iterations, at the step size 1 / (L m)", size=True)
+    max_iterations: Count = chosen("GD's most steps against the NTRF class", size=True)
+    iterations: Count = chosen("GD's steps before it is tested; each is 1 / (L m)", size=True)
     widths: Sweep[Several] = chosen("Widths for the linearisation error", size=True)
     linearisation_radius: Positive = chosen("R for the linearisation error")
     samples: Sweep[Several] = chosen("Sample sizes for the test errors", size=True)
@@ -81,7 +82,7 @@ class TheoryConvex(Block):
 
 
 class TheoryAdamSweep(Block):
-    """Section 6.6. Each sweep varies one setting of `cubic_cnn`; AdamW and sign descent use Adam's rate."""
+    """Section 6.6: sweeps around `cubic_cnn`. AdamW and sign descent use Adam's learning rate."""
 
     batch_sizes: Sweep[Count] = chosen("Batch sizes, beside the full batch")
     feature_noises: Sweep[BelowOne] = chosen("Values of alpha, beside Table 6.2's")

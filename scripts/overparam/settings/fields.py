@@ -20,7 +20,7 @@ class Block(BaseModel):
 
 
 def stated(description: str, *, size: bool = False) -> Any:
-    """A setting that the paper fixes. Where a `size` is below the paper scale's, exhibits say so."""
+    """A setting that the paper fixes. Exhibits say where a `size` is below the paper scale's."""
     return Field(description=description, json_schema_extra={"origin": "stated", "size": size})
 
 

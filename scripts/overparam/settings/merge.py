@@ -39,7 +39,7 @@ def shipped(scale: str) -> dict[str, Any]:
 
 
 def merge(base: Layer, overlay: Layer) -> dict[str, Any]:
-    """`overlay` on `base`. Blocks merge, a list replaces a list, and an empty block changes nothing."""
+    """`overlay` on `base`. Blocks merge, a list replaces a list, and an empty block is fine."""
     merged = dict(base)
     for key, value in overlay.items():
         if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):

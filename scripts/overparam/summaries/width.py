@@ -7,7 +7,7 @@ SHARE = 0.5
 
 
 def fig_5_1(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per sample size and seed. `width` is the least by which half of the seeds had fitted."""
+    """One row per sample size and seed. `width` is the least by which half the seeds fitted."""
     by_seed = rows["least_width"].fillna(np.inf).groupby(rows["samples"])
     width = by_seed.agg(lambda widths: np.quantile(widths, SHARE, method="inverted_cdf"))
     width = width.replace(np.inf, np.nan)

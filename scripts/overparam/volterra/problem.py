@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from overparam.arguments import Array, array, non_negative, require
+
+GRAM_FROM = 300  # Below this size, a direct SVD takes no time.
+GRAM_CONDITION = 1e10  # Past this, the Gram matrix has lost the small singular values.
 
 
 class Quadratic(NamedTuple):
@@ -78,7 +82,7 @@ def checked_fraction(batch_fraction: float) -> float:
 def decompose(problem: Problem) -> Modes:
     """One thin SVD. The part of x0 that A does not see moves as a whole, so it is one more mode."""
     A, b, penalty, x0, statistic = problem
-    U, singular, V = torch.linalg.svd(A, full_matrices=False)
+    U, singular, V = thin_svd(A)
     target, start = U.T @ b, V @ x0
     floor = ((b - U @ target) ** 2).sum().item() / 2
     zero, one = A.new_zeros(1), A.new_ones(1)
@@ -86,3 +90,16 @@ def decompose(problem: Problem) -> Modes:
         statistic = statistic.in_basis(torch.vstack([V, x0 - start @ V]))
     singular, target, start = map(torch.cat, ([singular, zero], [target, zero], [start, one]))
     return Modes(singular, target, floor, len(A), penalty, start, statistic)
+
+
+def thin_svd(A: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """U, the singular values and V^T. The smaller Gram matrix gives them four times as fast."""
+    if A.shape[0] < A.shape[1]:
+        V, singular, U = thin_svd(A.T)
+        return U.T, singular, V.T
+    if A.shape[1] >= GRAM_FROM:
+        s, V = map(torch.from_numpy, np.linalg.eigh((A.T @ A).numpy()))
+        if s[-1] < GRAM_CONDITION * s[0]:
+            return (A @ V).div_(s.sqrt()), s.sqrt(), V.T
+    U, singular, V = torch.linalg.svd(A, full_matrices=False)
+    return U, singular, V

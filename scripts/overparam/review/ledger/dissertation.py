@@ -132,7 +132,8 @@ def section_6_1() -> Iterator[Claim]:
             above(0),
             {"model": model},
             paper=round(published.ACCURACY[model, "sgd"] - published.ACCURACY[model, "adam"], 2),
-            remark="The interval is paired over the test images, and leaves out the spread between seeds.",
+            remark="The interval is paired over the test images, "
+            "and leaves out the spread between seeds.",
             needs_training=True,
         )
     yield Claim(

@@ -32,9 +32,9 @@ def bounds() -> Iterator[Claim]:
             f"T{place.split()[1]}",
             "theory_bounds",
             place,
-            f"The risk of the {'tail average' if averaging == 'tail' else 'average'} of SGD's iterates "
+            f"The risk of SGD's {'tail average' if averaging == 'tail' else 'average'} "
             f"is {'at least' if lower else 'at most'} the bound.",
-            f"largest ratio of {'the bound to the exact risk' if lower else 'the exact risk to the bound'}",
+            f"largest ratio of {'bound to exact risk' if lower else 'exact risk to bound'}",
             partial(largest, *((column, "exact") if lower else ("exact", column))),
             at_most(1),
             {"averaging": averaging, "part": "total"},
@@ -74,7 +74,7 @@ def inflation() -> Iterator[Claim]:
     says = {
         "3.3.1": "On one-hot data, SGD rivals ridge with as many samples.",
         "3.3.2": "On one one-hot instance, ridge needs about the square of SGD's samples.",
-        "3.4.2": "On Gaussian data, SGD rivals ridge with (1 + R^2) kappa log(a) times the samples.",
+        "3.4.2": "On Gaussian data, SGD rivals ridge with (1 + R^2) kappa log(a) N samples.",
         "3.4.3": "With eigenvalues 1/i, SGD rivals ridge with log^2 N times the samples.",
         "3.4.4": "If w* is also rotation invariant, as many samples are enough.",
         "3.4.5": "On one Gaussian instance, ridge needs about the square of SGD's samples.",
@@ -217,7 +217,8 @@ def adam_sweep() -> Iterator[Claim]:
         change,
         above(0),
         batches | {"optimizer": "adam"},
-        remark="Tang, Zhang, Cao and Zou (arXiv 2510.11354) report 0.9545 at batch 100 and 0 at batch 2.",
+        remark="Tang, Zhang, Cao and Zou (arXiv 2510.11354) "
+        "report 0.9545 at batch 100 and 0 at batch 2.",
     )
     yield Claim(
         "T6.4-sign-descent",
@@ -248,7 +249,8 @@ def adam_sweep() -> Iterator[Claim]:
         at_best_decay,
         above(0.25),
         {"swept": "penalty", "optimizer": "adam"},
-        remark="Theorem 6.3.1 covers decays below a threshold whose constant it hides.",
+        remark="Theorem 6.3.1 itself covers only decays below the order of 1 / (n sqrt d), "
+        "which is 1.6e-4 in Table 6.2's setting.",
     )
 
 

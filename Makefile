@@ -1,0 +1,45 @@
+# make figures CORES=4 ARGS="fig_6_2 --config scale=laptop"
+PYTHON ?= python3
+VENV ?= .venv
+CORES ?= all
+ARGS ?=
+
+RUN = "$(VENV)/bin/python" -m
+INSTALL = $(RUN) pip install --constraint envs/constraints.txt
+
+.PHONY: figures test test-slow lint bench record redraw docs
+
+figures: $(VENV)/.workflow
+	$(RUN) snakemake --cores=$(CORES) $(ARGS)
+
+test: $(VENV)/.tools
+	$(RUN) pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+test-slow: $(VENV)/.tools
+	$(RUN) pytest -m slow $(ARGS)
+
+lint: $(VENV)/.tools
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	"$(VENV)/bin/snakefmt" --check Snakefile workflow
+	$(RUN) snakemake --lint
+
+bench: $(VENV)/.workflow
+	$(RUN) benchmarks $(ARGS)
+
+record redraw: $(VENV)/.workflow
+	$(RUN) snakemake $@ --cores=1
+	$(RUN) docs.generate
+
+docs: $(VENV)/.workflow
+	$(RUN) docs.generate
+
+$(VENV)/.workflow: envs/requirements.txt envs/constraints.txt
+	$(PYTHON) -m venv "$(VENV)"
+	$(INSTALL) --editable .
+	touch "$@"
+
+$(VENV)/.tools: $(VENV)/.workflow envs/dev.txt envs/slurm.txt
+	$(INSTALL) --requirement envs/dev.txt --requirement envs/slurm.txt
+	touch "$@"

@@ -1,0 +1,164 @@
+"""Writes what the docs take from the code and from the recorded results: `make docs`."""
+
+import inspect
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from overparam import deep_relu, linear, volterra
+from overparam.catalog.exhibits import EXHIBITS, STANDARD
+from overparam.durations import duration
+from overparam.locations import REFERENCE, ROOT
+from overparam.pipeline.store import read_frame
+from overparam.plots.tables import markdown_text
+from overparam.review.claims import NOT_REPRODUCED, VERDICTS
+from overparam.review.verdicts import ours, tally
+from overparam.settings.fields import Block
+from overparam.settings.labels import leaves, show
+from overparam.settings.merge import load_settings
+from overparam.settings.model import SCALES, Settings
+
+RECORDED = ROOT / REFERENCE
+
+
+def generated() -> dict[Path, str]:
+    """Each file, with the text between its `generated` comments renewed."""
+    claims = read_frame(RECORDED / "claims.parquet")
+    parts = {
+        "README.md": {"verdicts": verdicts(claims), "gallery": gallery()},
+        "docs/api.md": {"functions": functions()},
+        "docs/artifact.md": {"commands": commands(claims)},
+        "docs/claims.md": {"ledger": ledger(claims)},
+        "docs/settings.md": {"settings": settings()},
+    }
+    files = {ROOT / "envs/environment.yaml": environment()}
+    for name, own in parts.items():
+        text = (ROOT / name).read_text(encoding="utf-8")
+        for part, content in own.items():
+            before, start, rest = text.partition(f"<!-- generated: {part} -->\n")
+            text = f"{before}{start}{content}\n{rest[rest.index('<!-- end -->') :]}"
+        files[ROOT / name] = text
+    return files
+
+
+def environment() -> str:
+    """Snakemake copies this file elsewhere, so it cannot refer to requirements.txt."""
+    torch, *others = re.findall(
+        r"^\w\S+", (ROOT / "envs/requirements.txt").read_text(), re.MULTILINE
+    )
+    lines = ["# `make docs` derives this file from requirements.txt.", "name: overparam"]
+    lines += ["channels:", "  - conda-forge", "dependencies:", "  - python=3.11"]
+    lines += [f"  - pytorch-cpu={torch.partition('==')[2]}", "  - pip", "  - pip:"]
+    return "\n".join([*lines, *(f"      - {pin}" for pin in others), ""])
+
+
+def verdicts(claims: pd.DataFrame) -> str:
+    own = claims["exhibit"].str.startswith("theory")
+    groups = {"The papers' 14 exhibits": claims[~own], "The theorems' 7": claims[own]}
+    counts = ([name, *((g["verdict"] == v).sum() for v in VERDICTS)] for name, g in groups.items())
+    failed = (
+        [markdown_text(c["says"]), c["place"], ours(c), c["criterion"]]
+        for _, c in claims[claims["verdict"] == NOT_REPRODUCED].iterrows()
+    )
+    header = ["Not reproduced", "Place", "Statistic (95% interval)", "Criterion"]
+    return f"{_table(['Claims about', *VERDICTS], counts)}\n\n{_table(header, failed)}"
+
+
+def gallery() -> str:
+    figures = [name for name in STANDARD if not name.startswith("table")]
+    cells = [
+        f'<a href="{REFERENCE}/{n}.pdf"><img src="{REFERENCE}/{n}.png" width="260" '
+        f'alt="{EXHIBITS[n].title}"></a><br>`{n}`'
+        for n in figures
+    ]
+    tables = (f"[`{name}`]({REFERENCE}/{name}.md)" for name in STANDARD if name not in figures)
+    rows = (cells[start : start + 3] for start in range(0, len(cells), 3))
+    return f"{_table([''] * 3, rows)}\n\nTables: {', '.join(tables)}."
+
+
+def commands(claims: pd.DataFrame) -> str:
+    rows = []
+    for name, own in claims.groupby("exhibit", sort=False):
+        path = RECORDED / f"{name}.parquet"
+        runs = read_frame(path).drop_duplicates("run_key")
+        files = sum(p.stat().st_size for p in RECORDED.glob(f"{name}.*"))
+        expected = re.sub(r"(, )?\b0 [a-z ]+", "", tally(own)).strip(", ")
+        ids = ", ".join(f"`{claim}`" for claim in own["claim"])
+        scales = " and ".join(runs["scale"].unique())
+        cost = (duration(runs["cpu_seconds"].sum()), f"{files / 1e6:.1f} MB")
+        rows.append([ids, f"`{name}`", scales, *cost, expected])
+    return _table(["Claims", "Target", "Scale", "CPU time", "Disk", "Expected"], rows)
+
+
+def ledger(claims: pd.DataFrame) -> str:
+    sections = []
+    header = ["Claim", "Statistic", "Criterion", "Paper", "Recorded", "Verdict"]
+    for name, own in claims.groupby("exhibit", sort=False):
+        rows = (
+            [
+                f"`{c['claim']}` ({c['place']}). {markdown_text(c['says'])}",
+                markdown_text(c["statistic"]),
+                c["criterion"],
+                "" if pd.isna(c["paper_value"]) else f"{c['paper_value']:g}",
+                ours(c),
+                f"**{c['verdict']}**. {c['reason']}",
+            ]
+            for _, c in own.iterrows()
+        )
+        remarks = " ".join(dict.fromkeys(own["remark"])).strip()
+        sections += [
+            f"### {EXHIBITS[str(name)].title}",
+            _table(header, rows),
+            markdown_text(remarks),
+        ]
+    return "\n\n".join(filter(None, sections))
+
+
+def settings() -> str:
+    scales = [load_settings({"scale": scale}) for scale in SCALES]
+    fields = Settings.model_fields
+    blocks = [name for name in fields if isinstance(getattr(scales[0], name), Block)]
+    general = (
+        [f"`{name}`", field.description] for name, field in fields.items() if name not in blocks
+    )
+    sections = ["## General", _table(["Key", "Meaning"], general)]
+    for block in blocks:
+        rows = []
+        for *smaller, paper in zip(*(leaves(getattr(s, block)) for s in scales), strict=True):
+            values = ["" if own.value == paper.value else show(own.value) for own in smaller]
+            origin = "the paper" if paper.origin == "stated" else "us"
+            key, meaning = ".".join(paper.path), markdown_text(paper.description)
+            rows.append([f"`{key}`", meaning, origin, show(paper.value), *reversed(values)])
+        users = ", ".join(f"`{name}`" for name, e in EXHIBITS.items() if block in e.blocks)
+        about = f"{inspect.getdoc(getattr(scales[0], block))} Used by {users}."
+        header = ["Key", "Meaning", "Set by", *reversed(SCALES)]
+        sections += [f"## `{block}`", about, _table(header, rows)]
+    return "\n\n".join(sections)
+
+
+def functions() -> str:
+    sections = []
+    for module in (linear, volterra, deep_relu):
+        sections.append(f"## `{module.__name__}`")
+        for name in module.__all__:
+            signature = inspect.signature(member := getattr(module, name))
+            bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+            call = f"```python\n{name}{inspect.Signature(bare)}\n```"
+            sections += [
+                f"### `{name}`",
+                call,
+                re.sub(r"(?<!\\)([*<])", r"\\\1", inspect.getdoc(member) or ""),
+            ]
+    return "\n\n".join(sections)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(str(cell).strip() for cell in line)} |" for line in lines)
+
+
+if __name__ == "__main__":
+    for file, renewed in generated().items():
+        file.write_text(renewed, encoding="utf-8")

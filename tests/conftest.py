@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from overparam.pipeline.tracker import Tracker
+from project import Project
+
+torch.set_num_threads(1)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.clone(tmp_path / "clone")
+
+
+@pytest.fixture
+def tracker(tmp_path):
+    return Tracker(tmp_path / "run.checkpoint", "run")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (folder := os.environ.get("OVERPARAM_TEST_DATA")):
+        pytest.skip("set OVERPARAM_TEST_DATA to a data_dir that has MNIST and CIFAR-10")
+    return Path(folder)

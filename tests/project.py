@@ -1,0 +1,111 @@
+"""Drives the real Snakemake on a copy of the checkout, at a tiny size."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from overparam.settings.merge import merge
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+TINY = yaml.safe_load((ROOT / "tests" / "tiny.yaml").read_text())
+# As a user has it: no activated environment, and nothing that points at the checkout.
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if name not in ("PYTHONPATH", "VIRTUAL_ENV", "MAKEFLAGS") and not name.startswith("OVERPARAM")
+}
+
+
+class Output(str):
+    """What a command printed."""
+
+    @property
+    def computed(self):
+        return sorted(re.findall(r"^Computed (.*) in ", self, re.MULTILINE))
+
+    @property
+    def jobs(self):
+        """The count of jobs that did, or would, run for each rule that has a command."""
+        table = self.partition("Job stats:")[2].partition("total")[0]
+        counts = {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
+        return {n: c for n, c in counts.items() if not re.match("all|fig|table|volterra|theory", n)}
+
+    @property
+    def last_screen(self):
+        return "\n".join(self.splitlines()[-12:])
+
+
+class Project:
+    def __init__(self, path):
+        self.path = path
+
+    @classmethod
+    def clone(cls, path):
+        for name in ("scripts", "workflow", "envs"):
+            shutil.copytree(ROOT / name, path / name)
+        for name in ("Snakefile", "Makefile", ".gitignore"):
+            shutil.copy2(ROOT / name, path)
+        return cls(path)
+
+    def copy(self, path):
+        """Every file gets a new time, in no useful order, as with `cp -r`."""
+        return Project(shutil.copytree(self.path, path, copy_function=shutil.copy))
+
+    def settings(self, **changes):
+        (self.path / "settings.json").write_text(json.dumps(merge(TINY, changes)))
+        return ["--configfile", "settings.json"]
+
+    def command(self, *arguments, cores=1, **changes):
+        return [BIN / "snakemake", *arguments, "--cores", str(cores), *self.settings(**changes)]
+
+    def snakemake(self, *arguments, fails=False, **changes):
+        return self.run(self.command(*arguments, **changes), fails=fails)
+
+    def run(self, command, *, fails=False, **options):
+        done = subprocess.run(
+            command,
+            **({"cwd": self.path, "env": ENVIRONMENT, "timeout": 1200} | options),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert bool(done.returncode) == fails, done.stdout[-6000:]
+        return Output(done.stdout)
+
+    def start(self, command):
+        with (self.path / "started.log").open("a") as log:
+            return subprocess.Popen(
+                command,
+                cwd=self.path,
+                env=ENVIRONMENT,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def edit(self, module, old, new):
+        path = self.path / "scripts" / "overparam" / module
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def frame(self, exhibit, folder="quick"):
+        return pd.read_parquet(self.path / "results" / folder / f"{exhibit}.parquet")
+
+    def numbers(self, exhibit):
+        """The exhibit's rows, without what describes the machine."""
+        machine = ["wall_seconds", "cpu_seconds", "peak_megabytes", "threads", "versions"]
+        return self.frame(exhibit).drop(columns=machine)
+
+    def drawing(self, name, folder="quick"):
+        return (self.path / "figures" / folder / name).read_bytes()
+
+    def runs(self, pattern="*/*.parquet"):
+        return sorted((self.path / "results" / "runs").glob(pattern))

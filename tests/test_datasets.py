@@ -1,0 +1,184 @@
+"""Finding, verifying and downloading data sets: on made-up files, and on the real ones."""
+
+import gzip
+import hashlib
+import io
+import pickle
+import tarfile
+import threading
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from overparam.datasets import images
+from overparam.datasets.binary import two_classes
+from overparam.datasets.catalog import DATASETS
+from overparam.datasets.download import download
+from overparam.datasets.files import read_verified
+from overparam.errors import UserError
+
+RNG = np.random.default_rng(0)
+RECORDS = RNG.integers(10, size=(6, 2, 3073), dtype=np.uint8)
+NAMES = [file.name.removesuffix(".bin") for file in DATASETS["cifar10"].files]
+BINARY = {f"cifar-10-batches-bin/{n}.bin": r.tobytes() for n, r in zip(NAMES, RECORDS, strict=True)}
+PICKLED = {
+    f"cifar-10-batches-py/{n}": pickle.dumps({"data": r[:, 1:], "labels": r[:, 0].tolist()}, 2)
+    for n, r in zip(NAMES, RECORDS, strict=True)
+}
+IDX = {file.name: RNG.bytes(500) for file in DATASETS["mnist"].files}
+
+
+def sha256(content):
+    return hashlib.sha256(content).hexdigest()
+
+
+def packed(files):
+    with tarfile.open(fileobj=(stream := io.BytesIO()), mode="w") as archive:
+        for name, content in files.items():
+            (member := tarfile.TarInfo(name)).size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return gzip.compress(stream.getvalue(), mtime=0)
+
+
+ARCHIVE = packed(BINARY)
+CIFAR = replace(
+    DATASETS["cifar10"],
+    files=tuple(
+        replace(
+            f,
+            sha256=sha256(b),
+            pickle_md5=hashlib.md5(p).hexdigest(),
+            archive_sha256=sha256(ARCHIVE),
+        )
+        for f, b, p in zip(
+            DATASETS["cifar10"].files, BINARY.values(), PICKLED.values(), strict=True
+        )
+    ),
+)
+MNIST = replace(
+    DATASETS["mnist"],
+    files=tuple(replace(f, sha256=sha256(IDX[f.name])) for f in DATASETS["mnist"].files),
+)
+
+
+def folder_of(files, tmp_path):
+    folder = tmp_path / 'mes données; l\'"été"'
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        BINARY,
+        PICKLED,
+        {"cifar-10-binary.tar.gz": ARCHIVE},
+        {"cifar-10-python.tar.gz": packed(PICKLED)},
+        {Path(n).name: c for n, c in BINARY.items()},
+    ],
+    ids=["binary", "torchvision", "archive", "python archive", "loose"],
+)
+def test_every_layout_of_cifar_gives_the_same_images(files, tmp_path):
+    found = images.cifar10(read_verified(CIFAR, folder_of(files, tmp_path)))
+    assert found.train_labels.tolist() == RECORDS[:5, :, 0].ravel().tolist()
+    assert np.array_equal(found.test_images, RECORDS[5, :, 1:].reshape(2, 3, 32, 32))
+
+
+@pytest.mark.parametrize(
+    "pattern", ["{}", "{}.gz", "MNIST/raw/{}", "MNIST/raw/{}.gz", "mnist/{}.gz"]
+)
+@pytest.mark.parametrize("separator", ["-idx", ".idx"])
+def test_every_layout_of_mnist_is_found(pattern, separator, tmp_path):
+    zipped = pattern.endswith(".gz")
+    files = {
+        pattern.format(n if zipped else n.replace("-idx", separator)): gzip.compress(c)
+        if zipped
+        else c
+        for n, c in IDX.items()
+    }
+    assert read_verified(MNIST, folder_of(files, tmp_path)) == list(IDX.values())
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("an unverified file was unpickled",)
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        (BINARY | {"cifar-10-batches-bin/test_batch.bin": b"\0" * 3073}, "test_batch.bin"),
+        (PICKLED | {"cifar-10-batches-py/data_batch_2": pickle.dumps(Trap())}, "data_batch_2"),
+        ({"cifar-10-binary.tar.gz": ARCHIVE[:-900]}, "cifar-10-binary.tar.gz"),
+    ],
+)
+def test_a_damaged_file_is_refused_by_name(files, name, tmp_path):
+    with pytest.raises(UserError, match=f"{name} is damaged"):
+        images.cifar10(read_verified(CIFAR, folder_of(files, tmp_path)))
+
+
+def test_missing_data_stops_the_workflow_with_what_to_put_where(project):
+    output = project.snakemake("fig_5_1", fails=True, data="full", data_dir="my data")
+    assert "CIFAR-10 is missing from my data. Put cifar-10-binary.tar.gz" in output.last_screen
+    assert "Traceback" not in output
+
+
+class Mirrors(BaseHTTPRequestHandler):
+    def do_GET(self):
+        kind = self.path.split("/")[1]
+        body = {"good": ARCHIVE, "html": b"<html>Sign in</html>", "cut": ARCHIVE[:500]}.get(
+            kind, b""
+        )
+        self.send_response({"refusing": 403, "moved": 302}.get(kind, 200))
+        self.send_header("Location", self.path.replace("moved", "good"))
+        self.send_header("Content-Length", str(len(ARCHIVE if kind == "cut" else body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+
+@pytest.fixture
+def server():
+    with HTTPServer(("127.0.0.1", 0), Mirrors) as own:
+        threading.Thread(target=own.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{own.server_port}"
+        own.shutdown()
+
+
+def test_a_refusing_mirror_falls_through_and_a_redirect_is_followed(server, tmp_path):
+    download(CIFAR, tmp_path / "new", [f"{server}/refusing/", f"{server}/moved"])
+    assert read_verified(CIFAR, tmp_path / "new") == list(BINARY.values())
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"), [("html", "checksum"), ("cut", "IncompleteRead"), ("refusing", "403")]
+)
+def test_a_bad_download_leaves_nothing_that_blocks_the_next(server, tmp_path, kind, cause):
+    with pytest.raises(UserError, match=cause):
+        download(CIFAR, tmp_path, [f"{server}/{kind}"])
+    assert not list(tmp_path.iterdir())
+    download(CIFAR, tmp_path, [f"{server}/good"])
+    assert (tmp_path / "cifar-10-binary.tar.gz").read_bytes() == ARCHIVE
+
+
+def test_the_bundled_digits_are_balanced_in_every_prefix():
+    files = read_verified(DATASETS["mnist_5k"], Path())
+    digits, padded = images.mnist_5k(files), images.cifar10_stand_in(files)
+    assert np.bincount(digits.train_labels[:100]).tolist() == [10] * 10
+    assert tuple(np.bincount(digits.train_labels)) == DATASETS["mnist_5k"].class_sizes
+    assert np.array_equal(padded.test_images[:, 2, 2:30, 2:30], digits.test_images[:, 0])
+
+
+@pytest.mark.parametrize("name", ["mnist", "cifar10"])
+def test_the_real_data_sets(real_data, name):
+    found = getattr(images, name)(read_verified(DATASETS[name], real_data))
+    assert tuple(np.bincount(found.train_labels)) == DATASETS[name].class_sizes
+    assert len(found.test_images) == len(found.test_labels) == 10000
+    if name == "mnist":  # The paper's 9,943 are the 3s and 8s of the first 50,000.
+        early = found.train_labels[:50000]
+        y = two_classes(found.train_images, found.train_labels, [3, 8], 9943)[1]
+        assert [(y > 0).sum(), (y < 0).sum()] == [(early == 3).sum(), (early == 8).sum()]

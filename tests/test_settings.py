@@ -1,0 +1,99 @@
+"""Settings are checked before any job starts, and mean the same however they are typed."""
+
+import codecs
+
+import pytest
+
+from overparam.errors import UserError
+from overparam.pipeline.plan import Plan
+from project import BIN
+
+
+def keys(user, exhibit="table_6_2"):
+    return [run.key for run in Plan(user).runs[exhibit]]
+
+
+@pytest.mark.parametrize(
+    ("user", "message"),
+    [
+        ({"scale": "huge"}, "scale: must be one of quick, laptop, paper"),
+        ({"scael": "paper"}, "scael: unknown setting. Did you mean scale?"),
+        ({"cubic_cnn": {"widht": 3}}, "cubic_cnn.widht: unknown setting. Did you mean width?"),
+        ({"fig_6_2": {"seeds": [1]}}, "settings are under cubic_cnn"),
+        ({"cubic_cnn": 3}, "cubic_cnn: must be a block"),
+        ({"cubic_cnn": {"width": 0}}, "cubic_cnn.width: must be greater than or equal to 1"),
+        ({"cubic_cnn": {"width": 2.5}}, "cubic_cnn.width: must be a valid integer"),
+        ({"cubic_cnn": {"width": True}}, "cubic_cnn.width: must be a number"),
+        ({"cubic_cnn": {"penalty": "0,5"}}, "decimal mark"),
+        ({"cubic_cnn": {"penalty": "nan"}}, "cubic_cnn.penalty"),
+        ({"cubic_cnn": {"seeds": 5}}, "cubic_cnn.seeds: must be a valid list"),
+        ({"cubic_cnn": {"seeds": []}}, "at least 1 item"),
+        ({"cubic_cnn": {"sparsity": 1000}}, "sparsity must be below dimension"),
+        ({"deep_relu": {"widths": [33]}}, "multiple of 2"),
+        (
+            {"deep_relu": {"mnist": {"examples": 5000}}},
+            "deep_relu.mnist.examples: must be at most 800",
+        ),
+        ({"image_classifiers": {"models": ["lenet"]}}, "'alexnet', 'vgg16' or 'resnet18'"),
+        ({"resolvent": {"samples": [20000]}}, "the limit is 8192"),
+        ({"variant": "../up"}, "variant: may hold only"),
+        ({"exhibits": ["fig_9"]}, "exhibits: must be among fig_3_1"),
+        ({"custom": {"path": "absent.csv"}}, "custom.path: there is no file"),
+        ({"format_version": 2, "new_key": 1}, "format version 2"),
+    ],
+)
+def test_a_mistake_names_the_key_and_what_is_allowed(user, message):
+    with pytest.raises(UserError) as error:
+        Plan(user)
+    assert message in str(error.value)
+
+
+def test_snakemake_shows_a_mistake_without_a_traceback(project):
+    output = project.run([BIN / "snakemake", "--cores", "1", "--config", "scale=huge"], fails=True)
+    assert output.strip().endswith(
+        "overparam: scale: must be one of quick, laptop, paper (got 'huge')"
+    )
+    assert len(output.splitlines()) <= 3
+    assert not (project.path / "results").exists()
+
+
+def test_numbers_mean_the_same_however_they_are_typed():
+    typed = {"adam_step_size": "5e-5", "iterations": "1e4", "width": 20.0, "seeds": ["2", 0, 1, 1]}
+    assert keys({"cubic_cnn": typed, "deep_relu": None}) == keys({})
+    assert keys({"cubic_cnn": {"adam_step_size": 5.1e-5}}) != keys({})
+
+
+def test_a_file_saved_on_windows_and_the_command_line_agree(project):
+    text = "# Mine\n\ncubic_cnn:\n  penalty: 3e-5  \n  width: 9\n  seeds: [4]\ndeep_relu:\n"
+    (project.path / "my settings.yaml").write_bytes(
+        codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()
+    )
+    start = [BIN / "snakemake", "table_6_2", "-n"]
+    outputs = [
+        project.run(
+            [*start, "--configfile", "my settings.yaml", "--config", "cubic_cnn={width: 7}"]
+        ),
+        project.run([*start, "--config", "cubic_cnn={penalty: 0.00003, width: 7, seeds: [4]}"]),
+    ]
+    for job in Plan({"cubic_cnn": {"penalty": 3e-5, "width": 7, "seeds": [4]}}).jobs.values():
+        if job.runs[0].settings.get("seed") == 4 and job.runs[0].experiment == "cubic_cnn":
+            assert all(job.name in output for output in outputs)
+    assert outputs[0].jobs == outputs[1].jobs == {"compute": 1, "gather": 1, "draw_table": 1}
+
+
+def test_scales_share_runs_and_paths_are_not_in_keys():
+    assert keys({"scale": "paper", "data_dir": "~/x", "device": "cpu"}, "fig_3_1") == keys(
+        {}, "fig_3_1"
+    )
+    assert "~" not in str(Plan({"data_dir": "~/x"}).data_dir)
+    assert keys({"image_classifiers": {"precision": "bfloat16"}}, "fig_6_1") != keys({}, "fig_6_1")
+
+
+def test_labels_tell_a_scales_reduction_from_a_users_change():
+    plan = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 300}, "last_entry": 0.5}})
+    mnist, cifar = (plan.columns("fig_4_1", plan.runs["fig_4_1"][i]) for i in (0, -1))
+    assert (mnist["changed"], mnist["reduced"]) == ("mnist.examples 300 (paper: 9943)", "")
+    assert (cifar["changed"], cifar["reduced"]) == ("", "cifar10.examples 500 of 7931")
+    assert mnist["adjusted"] == cifar["adjusted"] == "last_entry 0.5"
+    restored = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 9943}}})
+    assert restored.columns("fig_4_1", restored.runs["fig_4_1"][0])["changed"] == ""

@@ -1,0 +1,146 @@
+"""The formulas of Chapters 2, 3 and 5."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from overparam import deep_relu, linear
+from overparam.linear.rates import CASES
+
+
+def instance(seed):
+    rng = np.random.default_rng(seed)
+    d = rng.integers(1, 30)
+    spectrum = np.exp(rng.uniform(-9, 1, d))
+    w_star = rng.normal(size=d) * spectrum ** rng.uniform(-0.5, 1) * (rng.random(d) < 0.7)
+    common = {"noise_variance": rng.choice([0, 0.01, 2]), "steps": int(rng.integers(500, 900))}
+    return spectrum, w_star, common, 10 ** rng.uniform(-3, -0.01) / (3 * spectrum.sum())
+
+
+@given(st.integers(0, 10**6))
+def test_the_exact_risk_is_between_the_bounds(seed):
+    spectrum, w_star, common, gamma = instance(seed)
+    exact = linear.sgd_risk(spectrum, w_star, **common, step_size=gamma, burn_in=0)
+    assert linear.lower_bound(spectrum, w_star, **common, step_size=gamma).total <= exact
+    assert exact <= linear.upper_bound(spectrum, w_star, **common, step_size=gamma).total
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0, 40, 700, 12000]))
+def test_the_tail_average_is_between_the_bounds(seed, burn_in):
+    spectrum, w_star, common, gamma = instance(seed)
+    own = common | {"step_size": gamma, "burn_in": burn_in}
+    exact = linear.sgd_risk(spectrum, w_star, **own)
+    assert linear.tail_lower_bound(spectrum, w_star, **own).total <= exact + 1e-300
+    assert exact <= linear.tail_upper_bound(spectrum, w_star, **own).total
+
+
+@given(st.integers(0, 10**6))
+def test_the_corollaries_bound_the_exact_risk(seed):
+    spectrum, w_star, common, _ = instance(seed)
+    gamma = 1 / (6 * spectrum.sum())
+    exact = linear.sgd_risk(spectrum, w_star, **common, step_size=gamma, burn_in=0)
+    theorem = linear.upper_bound(spectrum, w_star, **common, step_size=gamma).total
+    assert theorem <= linear.large_step_bound(spectrum, w_star, **common).total * (1 + 1e-12)
+    assert exact <= linear.crude_bound(spectrum, w_star, **common).total
+
+
+def test_theorem_2_2_11_needs_the_form_of_its_proof():
+    own = {"noise_variance": 0, "step_size": 0.1, "burn_in": 10000, "steps": 500}
+    exact = linear.sgd_risk([1, 0.01], [0, 1], **own)
+    with_k_star = 0.01 / 1e4 * (1 / 500 + 500 * 0.1**2 * 0.01**2)
+    assert linear.tail_lower_bound([1, 0.01], [0, 1], **own).total < exact < with_k_star
+
+
+def test_theorem_2_2_4_term_by_term():
+    """k* = 1, since 1 / (gamma N) = 0.02."""
+    own = {"noise_variance": 2, "step_size": 0.1, "steps": 500}
+    bias, dimension = 9 / 50**2 + 0.01 * 16, 1 / 500 + 500 * 0.1**2 * 0.01**2
+    signal, room = (9 + 50 * 0.01 * 16) / 50, 1 - 0.3 * 1.01
+    upper = (2 * bias, 12 * signal * dimension / room, 4 * dimension / room, 1)
+    assert linear.upper_bound([0.01, 1], [4, 3], **own) == pytest.approx(upper)
+    lower = (bias / 100, signal * dimension / 16000, 2 * dimension / 50, 1)
+    assert linear.lower_bound([0.01, 1], [4, 3], **own) == pytest.approx(lower)
+    assert linear.effective_dimension([0.01, 1], step_size=0.1, steps=2000) == 2
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_rate_has_the_order_of_the_effective_variance(case):
+    ratios = []
+    for N in (10**3, 10**4):
+        lam = linear.example_spectrum(case, steps=N, dimension=10**5)
+        ratios.append(np.minimum(1, (N * lam) ** 2).sum() / N / linear.example_rate(case, steps=N))
+    assert ratios[1] / ratios[0] == pytest.approx(1, abs=0.25)
+
+
+@pytest.mark.parametrize(
+    ("case", "data", "step"),
+    [
+        (linear.one_hot_best_case, "one_hot", lambda N: N**-0.5),
+        (linear.gaussian_best_case, "gaussian", lambda N: math.log(N) / (2 * N)),
+    ],
+)
+def test_sgd_has_the_proofs_risk_on_the_best_cases(case, data, step):
+    for N in (32, 128):
+        spectrum, w_star = case(N, noise_variance=2)
+        assert spectrum @ w_star**2 == pytest.approx(2)
+        risk = linear.sgd_risk(
+            spectrum, w_star, noise_variance=2, step_size=step(N), burn_in=N, steps=N, data=data
+        )
+        assert 0.1 < N * risk / 2 < 2
+
+
+def test_chapter_3s_sample_sizes():
+    assert linear.ridge_sample_limit(100) == pytest.approx(10**4 / math.log(100) ** 2)
+    assert linear.power_law_sgd_samples(100, decay=1) == pytest.approx(100 * math.log(100) ** 2)
+    assert linear.power_law_sgd_samples(100, decay=0.5, rotation_invariant=True) == 100
+    flat = np.full(100, 0.01)  # kappa = 1 and R = 1.
+    needed = linear.sufficient_sgd_samples(flat, np.ones(100), noise_variance=1, ridge_samples=100)
+    assert needed == pytest.approx(2 * math.log(10) * 100)
+    steep = np.arange(1, 101.0) ** -3
+    assert linear.head_condition(steep, np.eye(100)[0], ridge_samples=100) == 0
+    assert linear.head_condition(steep, np.eye(100)[50], ridge_samples=100) == pytest.approx(
+        100 / 8
+    )
+
+
+def test_chapter_5s_guarantees():
+    assert deep_relu.gd_guarantee(layers=2, width=50, radius=3, ntrf_loss=0.1) == pytest.approx(
+        (0.01, 360, 0.3)
+    )
+    shared = {"layers": 2, "radius": 1, "samples": 10**6}
+    assert deep_relu.sgd_error_bound(**shared, ntrf_loss=0.01, delta=2 / math.e) == pytest.approx(
+        0.24004
+    )
+    assert deep_relu.gd_error_bound(
+        **shared, train_loss=0.1, width=4, delta=1 / math.e
+    ) == pytest.approx(0.329)
+
+
+ONE = {"spectrum": [1], "w_star": [1], "noise_variance": 1}
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "named"),
+    [
+        (linear.upper_bound, ONE | {"step_size": 0.34, "steps": 9}, "alpha tr H"),
+        (linear.tail_upper_bound, ONE | {"step_size": 0.1, "steps": 9, "burn_in": -1}, "burn_in"),
+        (linear.lower_bound, ONE | {"step_size": 0.1, "steps": 499}, "500"),
+        (linear.tail_lower_bound, ONE | {"step_size": 1, "steps": 500, "burn_in": 0}, "lambda_1"),
+        (linear.crude_bound, ONE | {"steps": 9, "alpha": 0.5}, "alpha"),
+        (linear.example_rate, {"case": "logarithmic", "steps": 9, "beta": 1}, "beta"),
+        (linear.example_rate, {"case": "two_level", "steps": 9, "q": 0.5}, "q"),
+        (linear.power_law_sgd_samples, {"ridge_samples": 9, "decay": 2}, "decay"),
+        (linear.sufficient_sgd_samples, ONE | {"spectrum": [0], "ridge_samples": 9}, "3.4.1"),
+        (
+            deep_relu.sgd_error_bound,
+            {"ntrf_loss": 1, "layers": 2, "radius": 1, "samples": 9, "delta": 1},
+            "delta",
+        ),
+    ],
+)
+def test_arguments_outside_a_theorems_conditions_are_refused(function, arguments, named):
+    with pytest.raises(ValueError, match=named):
+        function(**arguments)
