@@ -29,14 +29,18 @@ class Output(str):
 
     @property
     def computed(self):
-        return sorted(re.findall(r"^Computed (.*) in ", self, re.MULTILINE))
+        return sorted(re.findall(r"Computed (.*?) in ", self))
 
     @property
     def jobs(self):
         """The count of jobs that did, or would, run for each rule that has a command."""
         table = self.partition("Job stats:")[2].partition("total")[0]
         counts = {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
-        return {n: c for n, c in counts.items() if not re.match("all|fig|table|volterra|theory", n)}
+        return {
+            n: c
+            for n, c in counts.items()
+            if not re.match("all|fig|table|volterra|theory|custom", n)
+        }
 
     @property
     def last_screen(self):

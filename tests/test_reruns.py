@@ -87,7 +87,13 @@ def test_a_plot_or_the_theme_redraws_and_trains_nothing(built):
     assert built.snakemake(*TARGETS).jobs == {"draw_table": 1}
     assert b"| Depth |" in built.drawing("table_5_1.md")
     built.edit("plots/theme.py", "WIDTH = 7.0", "WIDTH = 6.0")
-    assert built.snakemake(*TARGETS, "-n").jobs == {"draw_figure": 1}
+    assert built.snakemake(*TARGETS, "-n").jobs == {"draw_figure": 1, "draw_table": 2}
+
+
+def test_a_forced_job_hides_no_stale_table(built):
+    built.edit("plots/table_5_1.py", '"Network"]', '"Depth"]')
+    assert not built.snakemake("table_5_1", "--forcerun", "compute").computed
+    assert b"| Depth |" in built.drawing("table_5_1.md")
 
 
 def test_a_changed_data_file_reruns_its_run(built):

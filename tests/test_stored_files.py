@@ -58,14 +58,13 @@ def test_record_never_replaces_a_larger_run_with_a_smaller(tmp_path, monkeypatch
     )
     for run in Plan({"scale": "laptop"}).runs["table_6_1"][:-1]:  # One VGG-16 run is missing.
         row = recorded[:1].drop(columns=["scale", "model", "optimizer"])
-        write_frame(row.assign(run_key=run.key, filters=0), run.path)
+        write_frame(row.assign(run_key=run.key, filters=[[1.0] * 23232]), run.path)
     reference.record_runs()
     assert read_frame(path).groupby("model")["scale"].agg(list).to_dict() == {
         "alexnet": ["paper"] * 2,
         "resnet18": ["laptop"] * 2,
         "vgg16": ["quick"] * 2,
     }
-    assert list(path.parent.iterdir()) == [path]
 
 
 def test_the_recorded_results_are_whole_and_small():

@@ -93,7 +93,7 @@ def test_stand_in_data_is_named_and_never_judged(built):
     assert set(on_cifar["verdict"]) == {"not tested"}
     assert claims.loc[claims["exhibit"] == "table_6_2", "reason"].str.contains("was changed").all()
     assert re.search(
-        r"\d+ reproduced, \d+ not reproduced.*\n.*figures/quick/index.html",
+        r"\d+ reproduced, \d+ not reproduced(.*\n)+.*figures/quick/index.html",
         built.output.last_screen,
     )
 
@@ -113,7 +113,7 @@ def test_the_latex_tables_compile(built, tmp_path):
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "tables.tex").write_text(f"{start}\n{tables}\\end{{document}}")
     output = built.run(["pdflatex", "-interaction=nonstopmode", "tables.tex"], cwd=tmp_path)
-    assert "Overfull" not in output
+    assert not re.findall("Overfull.*|Float too large.*", output)
 
 
 def test_the_page_opens_offline_and_fits_a_phone(built, browser):

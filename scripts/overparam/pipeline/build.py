@@ -1,7 +1,7 @@
 """What the Snakefile's rules ask for: files to make, stamps to watch, and resources.
 
-Snakemake decides by timestamps, which miss changes and invent others. So every input but a step's
-stamp is `ancient`, and the stamp is renewed exactly when the step's content is out of date.
+Snakemake decides by timestamps, which miss changes and invent others. So a step whose content is
+up to date has `ancient` inputs, and one that is out of date has its stamp renewed.
 """
 
 import json
@@ -23,6 +23,7 @@ from overparam.locations import INSTALLED, PACKAGE
 from overparam.pipeline import recovery, steps
 from overparam.pipeline.plan import SETTINGS_VARIABLE, STATE, Job, Plan
 
+LONG_AGO = 10**9  # The time of every mark, so that none looks newer than what was made from it.
 SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
 
 
@@ -48,10 +49,12 @@ class Build:
         self.plan = plan = Plan(config)
         self.started = time.time()
         self.stale: set[tuple[str, str]] = set()
-        self.steps = {("judge", "claims"): steps.judge(plan), ("page", "index"): steps.page(plan)}
+        self.steps: dict[tuple[str, str], steps.Step] = {}  # Each after those that it needs.
         for name in filter(plan.runs.get, plan.runs):
             self.steps["gather", name] = steps.gather(plan, name)
             self.steps["draw", name] = steps.draw(plan, name)
+        self.steps["judge", "claims"] = steps.judge(plan)
+        self.steps["page", "index"] = steps.page(plan)
 
     def reconcile(self) -> None:
         """Makes the marks and stamps on the disk say what the files' content says."""
@@ -61,15 +64,10 @@ class Build:
             _set_mark(job.mark, all(run.path.exists() for run in job.runs))
         for name in {name for job in plan.jobs.values() for name in job.downloads}:
             _set_mark(self._data_mark(name), not missing(DATASETS[name], plan.data_dir))
-        outdated: set[Path] = set()
-        for key in sorted(self.steps, key=lambda key: ORDER.index(key[0])):
-            step = self.steps[key]
+        self.stale = self._outdated()
+        for key, step in self.steps.items():
             stamp = step.receipt.with_suffix(".stamp")
-            stale = not outdated.isdisjoint(step.sources) or not step.is_current()
-            if stale:
-                self.stale.add(key)
-                outdated.update(step.outputs)
-            if stale or not stamp.exists():
+            if key in self.stale or not stamp.exists():
                 stamp.parent.mkdir(parents=True, exist_ok=True)
                 stamp.write_text(str(time.time_ns()))  # Snakemake ignores a touch of a small file.
 
@@ -84,12 +82,12 @@ class Build:
     def inputs(self, kind: str, name: str) -> list[Any]:
         """The inputs of a step: its stamp, and the files that other rules make for it."""
         plan, step = self.plan, self.steps[kind, name]
-        if kind == "gather":
-            made = list(dict.fromkeys(plan.job_of[run.key].mark for run in plan.runs[name]))
-        else:
-            made = [path for path in step.sources if path.parent in (plan.results, plan.figures)]
-        stamp = str(step.receipt.with_suffix(".stamp"))
-        return [stamp if (kind, name) in self.stale else ancient(stamp), *map(_ancient, made)]
+        files = [step.receipt.with_suffix(".stamp")]
+        files += [path for path in step.sources if path.parent in (plan.results, plan.figures)]
+        marks = (plan.job_of[run.key].mark for run in plan.runs[name]) if kind == "gather" else ()
+        # Snakemake never looks at a job that is behind both a running job and an ancient input.
+        watched = str if (kind, name) in self.stale else _ancient
+        return [*map(watched, files), *map(str, dict.fromkeys(marks))]
 
     def title(self, wildcards: Any) -> str:
         return EXHIBITS[wildcards.exhibit].title
@@ -109,28 +107,34 @@ class Build:
         """Prints the verdicts on what was drawn, and where to look."""
         from overparam.review.announce import announce  # pandas is slow to import.
 
-        drawn = [
-            name
-            for kind, name in self.steps
-            if kind == "draw" and (kind, name) in self.stale and self._is_made(name)
-        ]
-        whole = all(map(self._is_made, self.plan.reviewed)) and all(
-            self.steps[key].is_current() for key in (("judge", "claims"), ("page", "index"))
+        outdated = self._outdated()
+        made = self.stale - outdated
+        drawn = [name for name in self.plan.runs if ("draw", name) in made]
+        print(
+            announce(
+                self.plan,
+                drawn,
+                judged=("judge", "claims") in made or ("page", "index") in made,
+                page_is_current=("page", "index") not in outdated,
+            ),
+            file=sys.stderr,
         )
-        print(announce(self.plan, drawn, page_is_current=whole), file=sys.stderr)
 
     def failed(self) -> None:
         """Has the failed jobs' causes printed after all that Snakemake prints."""
         recovery.print_causes_at_exit(self.started)
 
-    def _is_made(self, name: str) -> bool:
-        return self.steps["gather", name].is_current() and self.steps["draw", name].is_current()
+    def _outdated(self) -> set[tuple[str, str]]:
+        """The steps that are out of date, or come after one that is."""
+        found, files = set(), set[Path]()
+        for key, step in self.steps.items():
+            if not files.isdisjoint(step.sources) or not step.is_current():
+                found.add(key)
+                files.update(step.outputs)
+        return found
 
     def _data_mark(self, name: str) -> Path:
         return STATE / "data" / f"{name}.done"
-
-
-ORDER = ("gather", "draw", "judge", "page")
 
 
 def _ancient(path: Path) -> Any:
@@ -140,9 +144,10 @@ def _ancient(path: Path) -> Any:
 def _set_mark(mark: Path, present: bool) -> None:
     if not present:
         mark.unlink(missing_ok=True)
-    elif not mark.exists():
-        mark.parent.mkdir(parents=True, exist_ok=True)
-        mark.touch()
+        return
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.touch()
+    os.utime(mark, (LONG_AGO, LONG_AGO))
 
 
 def _prepend(variable: str, folder: Path) -> None:

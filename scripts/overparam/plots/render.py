@@ -3,13 +3,14 @@
 import textwrap
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from overparam.caveats import caveats
 from overparam.pipeline.atomic import replacing, write_text
 from overparam.pipeline.store import read_frame
-from overparam.plots.tables import Table, latex, markdown
+from overparam.plots.tables import latex, markdown
 
 NOTE_COLUMNS = 140
 NOTE_LINE_INCHES = 0.125
@@ -20,17 +21,17 @@ def render(exhibit: str, parquet: Path, folder: Path, *, recorded: bool = False)
     """Writes the .md and .tex of a table, or the .pdf and .png of a figure."""
     frame = read_frame(parquet)
     if exhibit.startswith("table"):
-        content = table(exhibit, frame, recorded=recorded)
+        content = draw(exhibit, frame)  # A table sees the diverged runs, to mark their cells.
+        content = content._replace(note=" ".join([content.note, *_remarks(frame, recorded)]))
         write_text(folder / f"{exhibit}.md", markdown(content))
         write_text(folder / f"{exhibit}.tex", latex(content))
     else:
         _save_figure(exhibit, frame, _remarks(frame, recorded), folder)
 
 
-def table(exhibit: str, frame: pd.DataFrame, *, recorded: bool = False) -> Table:
-    """A table's content. Its module sees the diverged runs, to mark their cells."""
-    content: Table = import_module(f"overparam.plots.{exhibit}").draw(frame)
-    return content._replace(note=" ".join([content.note, *_remarks(frame, recorded)]))
+def draw(exhibit: str, frame: pd.DataFrame) -> Any:
+    """The exhibit's `Table` or `Drawing`, without the caveats."""
+    return import_module(f"overparam.plots.{exhibit}").draw(frame)
 
 
 def _remarks(frame: pd.DataFrame, recorded: bool) -> list[str]:
@@ -48,7 +49,7 @@ def _save_figure(exhibit: str, frame: pd.DataFrame, remarks: list[str], folder: 
             figure, note = theme.panels(1, 1, height=0.6)[0], "There is nothing to draw."
             figure.axes[0].set_axis_off()
         else:
-            figure, note = import_module(f"overparam.plots.{exhibit}").draw(sound)
+            figure, note = draw(exhibit, sound)
         lines = [
             *textwrap.wrap(note, NOTE_COLUMNS),
             *textwrap.wrap(" ".join(remarks), NOTE_COLUMNS),

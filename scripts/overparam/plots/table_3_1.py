@@ -9,10 +9,10 @@ def draw(frame: pd.DataFrame) -> Table:
     header: list[Cell] = [
         Math(r"\lambda_i", "λᵢ"),
         Math("w^*[i]", "w*[i]"),
-        "SGD samples",
+        Math(r"N_\mathrm{sgd}", "SGD samples"),
         "Step size",
     ]
-    header += ["Exact risk", "Simulated", "Penalty", "Ridge samples", "Ratio"]
+    header += ["Risk", "Simulated", "Penalty", Math(r"N_\mathrm{ridge}", "Ridge samples"), "Ratio"]
     rows = [
         [
             *(_power(row[decay]) for decay in ("spectrum_decay", "target_decay")),
@@ -23,9 +23,12 @@ def draw(frame: pd.DataFrame) -> Table:
         for _, row in frame.iterrows()
     ]
     note = (
-        "Excess risks of the average of iterates N/2 to N-1. Simulated is the mean of "
+        "Risk is the exact excess risk of the average of iterates N/2 to N-1. "
+        "Simulated is the mean of "
         f"{frame['runs'].iloc[0]} runs. Ratio is ridge's samples over SGD's."
     )
+    if flags := sorted(set(frame["flag"]) - {""}):
+        note += f" Flagged: {'; '.join(flags)}."
     return Table(
         "The samples that tuned ridge regression needs to match tuned SGD", header, rows, note, 2
     )
@@ -37,7 +40,7 @@ def _power(decay: float) -> Cell:
 
 def _ridge(row: pd.Series) -> list[str]:
     if row["flag"]:
-        return ["-", row["flag"], "-"]
+        return ["-", "flagged", "-"]
     return [
         f"{row['penalty']:.3g}",
         f"{row['n_ridge']:,.0f}",

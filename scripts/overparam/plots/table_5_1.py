@@ -6,7 +6,7 @@ from overparam.plots.tables import Cell, Math, Table
 
 
 def draw(frame: pd.DataFrame) -> Table:
-    header = ["Source", "Data assumption", "Algorithm", "Width", "Sample complexity", "Network"]
+    header = ["Source", "Data", "Method", "Width", "Samples", "Network"]
     rows = [
         [
             row["source"],

@@ -29,7 +29,7 @@ def draw(frame: pd.DataFrame) -> Table:
         for model in MODELS
         for _, run in frame[frame["model"] == model].iterrows()
     ]
-    data = "stand-in digits, not CIFAR-10" if frame["stand_in"].all() else "CIFAR-10"
+    data = "stand-in digits" if frame["stand_in"].all() else "CIFAR-10"
     note = (
         "One seed each. Paper is the value printed in Zou (2022), Table 6.1, after full training."
     )

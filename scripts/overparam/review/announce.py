@@ -9,22 +9,20 @@ from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED
 from overparam.review.verdicts import ours, tally, verdicts
 
 
-def announce(plan: Plan, drawn: Sequence[str], *, page_is_current: bool) -> str:
-    """The verdicts and the page's path; or, after some exhibits alone, their files and verdicts."""
+def announce(plan: Plan, drawn: Sequence[str], *, judged: bool, page_is_current: bool) -> str:
+    """The count of verdicts and the page's path; or, after some exhibits alone, their verdicts."""
     page, lines = plan.figures / "index.html", [""]
-    if page_is_current and not set(drawn) - set(plan.reviewed):
+    ending = [f"Made {plan.drawings(n)[0]}" for n in drawn if not judged or n not in plan.reviewed]
+    if page_is_current:
+        ending.append(f"Reviewer's page: {page}")
+    elif page.exists() and drawn:
+        ending.append(f"{page} is out of date. The target `all` renews it.")
+    if judged:
         claims = read_frame(plan.parquet("claims"))
         shown = claims[claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])]
-        ending = [f"Reviewer's page: {page}"]
-    elif drawn:
-        shown = claims = verdicts(
-            plan.results, {n: c for n, c in commands(plan).items() if n in drawn}
-        )
-        ending = [f"Made {plan.drawings(name)[0]}" for name in drawn]
-        if page.exists() and not page_is_current:
-            ending.append(f"{page} is out of date. The target `all` renews it.")
     else:
-        return ""
+        own = {name: each for name, each in commands(plan).items() if name in drawn}
+        shown = claims = verdicts(plan.results, own)
     for _, claim in shown.iterrows():
         measured = (
             claim["reason"] if ours(claim) == "-" else f"{ours(claim)}, needs {claim['criterion']}"

@@ -15,7 +15,7 @@ from overparam.durations import duration
 from overparam.locations import REFERENCE, ROOT
 from overparam.pipeline.atomic import write_text
 from overparam.pipeline.store import read_frame
-from overparam.plots.render import table
+from overparam.plots.render import draw
 from overparam.plots.tables import plain
 from overparam.review.claims import VERDICTS
 from overparam.review.comparison import compare
@@ -66,7 +66,7 @@ def _section(name: str, results: Path, figures: Path, recorded: bool) -> dict[st
     return {
         "name": name,
         "title": EXHIBITS[name].title,
-        "table": table(name, frame, recorded=recorded) if is_table else None,
+        "table": draw(name, frame) if is_table else None,
         "picture": None
         if is_table
         else base64.b64encode((figures / f"{name}.png").read_bytes()).decode(),
