@@ -185,10 +185,14 @@ def test_every_exhibit_with_an_experiment_has_a_claim():
     ],
 )
 def test_an_untested_claim_says_why_and_how_to_test_it(change, reason, command):
-    row = judged(BY_ID["6.1-gap-alexnet"], **change)
+    row = judged(BY_ID["6.1-gap-resnet18"], **change)
     assert (row["verdict"], row["command"]) == ("not tested", command)
     assert reason in row["reason"]
     assert math.isnan(row["value"])
+
+
+def test_alexnet_can_be_tested_on_a_laptop():
+    assert judged(BY_ID["6.1-gap-alexnet"], stand_in=True)["command"] == "laptop"
 
 
 def test_a_reduced_size_gets_a_verdict_and_a_mark():

@@ -147,3 +147,10 @@ def test_a_diverged_run_is_kept_and_named_on_the_exhibit(exhibit, change, tmp_pa
     render(exhibit, tmp_path / "rows.parquet", tmp_path)
     if exhibit.startswith("table"):
         assert "| diverged |" in (tmp_path / f"{exhibit}.md").read_text()
+
+
+def test_a_long_run_shows_its_progress(tracker, monkeypatch, capsys):
+    monkeypatch.setattr(tracking, "SECONDS_BETWEEN_REPORTS", 0)
+    for done in (1, 2):
+        tracker.update(done, 8, {})
+    assert capsys.readouterr().err.startswith("run:  25%")

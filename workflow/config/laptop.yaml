@@ -1,6 +1,6 @@
 # Real data at reduced sizes: an overlay on paper.yaml.
 deep_relu:
-  mnist: { examples: 500 }
+  mnist: { examples: 500, step_size: 0.002 }
   cifar10: { examples: 500 }
 
 least_width:

@@ -30,11 +30,11 @@ deep_relu: # fig_4_1, fig_4_2, fig_4_3
   mnist:
     classes: [3, 8]
     examples: 9943
-    step_size: 0.002 # ours
+    step_size: 0.0015 # ours: the paper asks for "small enough", and 0.002 is unstable at width 512
   cifar10:
     classes: [3, 8] # cat, ship
     examples: 7931
-    step_size: 0.001 # ours: at 0.002 the loss soon oscillates, and the paper's step is "small enough"
+    step_size: 0.001 # ours: at 0.002 the loss soon oscillates at widths 64 and 512
   # ours:
   last_entry: 0.1
   widths: [64, 128, 256, 512]
@@ -47,7 +47,7 @@ least_width: # fig_5_1
   # ours:
   classes: [3, 8]
   samples: [100, 300, 1000, 3000, 10000]
-  step_scale: 16 # Stable on centred inputs, and fits in far fewer iterations than 1 needs.
+  step_scale: 16 # Fits in far fewer iterations than 1 does, though more narrow networks die.
   max_iterations: 3000
   max_width: 128
   seeds: [0, 1, 2]

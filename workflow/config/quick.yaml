@@ -2,7 +2,7 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 200 }
+  mnist: { examples: 200, step_size: 0.002 }
   cifar10: { examples: 200 }
   widths: [64, 128, 256]
   target_loss: 0.2

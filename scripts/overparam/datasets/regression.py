@@ -14,6 +14,7 @@ from overparam.errors import UserError
 # Together these keep the dense matrices of the analysis under 4 GB.
 MAX_CELLS = 25_000_000
 MAX_FEATURES = 3_000
+MAX_ROWS = 1_000_000
 MIN_ROWS = 8
 DELIMITERS = ",;\t|"
 
@@ -35,7 +36,7 @@ def check(path: Path, target: str) -> None:
     features = len(_header(path, lines, target)[1]) - 1
     rows = 0
     for rows, _ in enumerate(lines, 1):
-        if rows * features > MAX_CELLS or features > MAX_FEATURES:
+        if _too_large(rows, features):
             break
     _check_size(path, rows, features)
 
@@ -59,11 +60,15 @@ def _is_npz(path: Path) -> bool:
     return path.suffix.lower() == ".npz"
 
 
+def _too_large(rows: int, features: int) -> bool:
+    return rows * features > MAX_CELLS or features > MAX_FEATURES or rows > MAX_ROWS
+
+
 def _check_size(path: Path, rows: int, features: int) -> None:
-    if rows * features > MAX_CELLS or features > MAX_FEATURES:
+    if _too_large(rows, features):
         raise UserError(
             f"{path} is too large for the 4 GB that a job may use: the limit is {MAX_FEATURES:,} "
-            f"features and {MAX_CELLS:,} cells. Pass a sample of its rows or columns."
+            f"features, {MAX_ROWS:,} rows and {MAX_CELLS:,} cells. Pass a sample of it."
         )
     if rows < MIN_ROWS or features < 1:
         raise UserError(

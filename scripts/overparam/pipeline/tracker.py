@@ -24,6 +24,7 @@ class Tracker:
         self.path, self.label = path, label
         self._wall_start = self._saved = self._reported = time.monotonic()
         self._cpu_start = time.process_time()
+        self._done_when_reported: int | None = None
 
     @property
     def seconds(self) -> dict[str, float]:
@@ -57,11 +58,17 @@ class Tracker:
             with replacing(self.path) as stream:
                 stream.write(content.getbuffer())
             self._saved = now
-        if now - self._reported >= SECONDS_BETWEEN_REPORTS:
+        if self._done_when_reported is None or done < self._done_when_reported:  # A new count.
+            self._reported, self._done_when_reported = now, done
+        elif now - self._reported >= SECONDS_BETWEEN_REPORTS:
+            rate = (done - self._done_when_reported) / (now - self._reported)
+            elapsed = now - self._wall_start
             # Whole lines, because parallel jobs share the terminal.
-            meter = tqdm.format_meter(done, total, now - self._wall_start, prefix=self.label)
-            print(meter, file=sys.stderr)
-            self._reported = now
+            print(
+                tqdm.format_meter(done, total, elapsed, prefix=self.label, rate=rate),
+                file=sys.stderr,
+            )
+            self._reported, self._done_when_reported = now, done
 
 
 def _is_intact(path: Path) -> bool:

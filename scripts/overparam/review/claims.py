@@ -66,7 +66,11 @@ def at_most(most: float, refuted_above: float | None = None) -> Criterion:
 
 @dataclass(frozen=True)
 class Claim:
-    """One claim about the rows of `exhibit` that match `where`. `says` is our paraphrase."""
+    """One claim about the rows of `exhibit` that match `where`. `says` is our paraphrase.
+
+    `needs_training` rules out briefly trained networks. `testable_at` is the least scale with real
+    data that tests the claim.
+    """
 
     id: str
     exhibit: str
@@ -79,3 +83,4 @@ class Claim:
     paper: float = math.nan
     remark: str = ""
     needs_training: bool = False
+    testable_at: str = "laptop"

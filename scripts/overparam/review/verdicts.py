@@ -86,14 +86,14 @@ def ours(claim: Mapping[Any, Any] | pd.Series) -> str:
 
 
 def _obstacle(claim: Claim, rows: pd.DataFrame, commands: "Commands") -> tuple[str, str] | None:
+    on_real_data = commands.at_laptop if claim.testable_at == "laptop" else commands.at_paper
     if rows.empty:
-        return "These settings leave out the runs that it is about.", commands.at_paper
+        return "These settings leave out the runs that it is about.", on_real_data
     brief = (
         claim.needs_training and (rows["epochs"] * rows["train_images"]).min() < LEAST_IMAGES_SEEN
     )
     if rows["stand_in"].any():
-        command = commands.at_paper if claim.needs_training else commands.at_laptop
-        return "Stand-in data: digits take the place of CIFAR-10.", command
+        return "Stand-in data: digits take the place of CIFAR-10.", on_real_data
     if changed := listed(rows, "changed"):
         return f"A setting that the paper states was changed: {changed}.", commands.at_own_scale
     if diverged := rows.loc[rows["diverged"], "run_key"].nunique():
@@ -101,7 +101,7 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: "Commands") -> tuple[s
     if brief:
         return (
             f"Trained too briefly: on fewer than {LEAST_IMAGES_SEEN:,} images in all.",
-            commands.at_paper,
+            on_real_data,
         )
     return None
 

@@ -135,6 +135,7 @@ def section_6_1() -> Iterator[Claim]:
             remark="The interval is paired over the test images, "
             "and leaves out the spread between seeds.",
             needs_training=True,
+            testable_at="laptop" if model == "alexnet" else "paper",
         )
     yield Claim(
         "6.1-noisy-filters",
