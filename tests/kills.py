@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-ALEXNET = {"image_classifiers": {"models": ["alexnet"], "alexnet": {"epochs": 8}}}
+ALEXNET = {"image_classifiers": {"models": ["alexnet"], "alexnet": {"epochs": 5}}}
 
 
 def wait_for(condition, seconds=180):

@@ -37,5 +37,5 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
     )
     blown = frame["tries_diverged"].sum()
     return theme.Drawing(
-        figure, note + (f" {blown} tries diverged, and count as failures." if blown else "")
+        figure, note + (f" Tries that diverged, counted as failures: {blown}." if blown else "")
     )
