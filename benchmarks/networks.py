@@ -133,4 +133,4 @@ def chapter_4() -> None:
         X = (X @ W.T).relu()
     same = abs(F.softplus(-y * (X @ descent.output_layer(m))).mean() - loss) < 1e-4
     report("A Chapter 4 step, against torch.mm's FLOP/s", plain, ours, same=same)
-    report("A Chapter 4 step, against oneDNN's FLOP/s", best, ours, same=same)
+    report("A Chapter 4 step, against `product`'s FLOP/s", best, ours, same=same)

@@ -37,7 +37,9 @@ def autograd_descent(weights, X, y, step_size, steps):
     return weights
 
 
-def test_the_fast_product_is_a_product():
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+def test_the_product_for_amd_processors_is_a_product(monkeypatch):
+    monkeypatch.setattr("overparam.products.ON_AMD", True)
     left, right = torch.randn(2, 200, 200, generator=generator("product"))
     for a, b in ((left, right), (left.T, right.T)):
         assert torch.allclose(product(a, b), (a.double() @ b.double()).float(), atol=1e-3)
