@@ -45,7 +45,8 @@ def loss_and_gradients(
 def distance(weights: Sequence[Tensor], initial: Sequence[Tensor]) -> float:
     """The largest spectral norm of W_l - W_l^(0) over the layers."""
     moves = (W - W0 for W, W0 in zip(weights, initial, strict=True))
-    return max(torch.linalg.eigvalsh(product(D, D.T))[-1].item() for D in moves) ** 0.5
+    # In float32, the solver can fail to converge on a move of low rank.
+    return max(torch.linalg.eigvalsh(product(D, D.T).double())[-1].item() for D in moves) ** 0.5
 
 
 def activation_patterns(weights: Sequence[Tensor], chunks: Sequence[Chunk]) -> list[Tensor]:
