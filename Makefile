@@ -29,7 +29,7 @@ bench: $(VENV)/.workflow
 	$(RUN) benchmarks $(ARGS)
 
 record redraw: $(VENV)/.workflow
-	$(RUN) snakemake $@ --cores=1
+	$(RUN) snakemake $@ --cores=$(CORES)
 	$(RUN) docs.generate
 
 docs: $(VENV)/.workflow

@@ -1,4 +1,4 @@
-"""Rebuilds and judges the exhibits. `snakemake --cores 2` makes them all; see README.md."""
+# Rebuilds and judges the exhibits. `snakemake --cores 2` makes them all; see README.md.
 
 import sys
 from pathlib import Path

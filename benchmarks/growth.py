@@ -1,12 +1,12 @@
 """How the time and the memory of the three main functions grow, at ten times the usual size."""
 
 import multiprocessing
-import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from benchmarks.timing import best_times
 from overparam import linear, volterra
 from overparam.linear.problem import power_law
 from overparam.pipeline.machine import peak_megabytes
@@ -27,7 +27,7 @@ def _predict(d: int, steps: int) -> None:
     volterra.predict(A, A[0], method="nesterov", step_size=0.1, batch_fraction=0.5, steps=steps)
 
 
-# The function, its usual arguments, and what ten times each may multiply the time by.
+# The function, its usual arguments, and what ten times each multiplies the arithmetic by.
 CASES: list[tuple[Callable[..., None], dict[str, int], tuple[int, int]]] = [
     (_sgd_risk, {"d": 200, "steps": 2000}, (10, 10)),
     (_ridge_risk, {"d": 200, "samples": 10_000}, (1000, 1)),
@@ -42,9 +42,8 @@ def growth() -> None:
         print(f"{function.__name__[1:]}{usual}: {base:.3f} s, +{megabytes:.0f} MB")
         for name, limit in zip(usual, limits, strict=True):
             seconds, megabytes = _in_child(function, usual, usual | {name: 10 * usual[name]})
-            print(
-                f"  10 x {name}: {seconds / base:.1f}x time (at most {limit}x), +{megabytes:.0f} MB"
-            )
+            growth = f"{seconds / base:.1f}x time (its method: {limit}x)"
+            print(f"  10 x {name}: {growth}, +{megabytes:.0f} MB")
 
 
 def _in_child(function: Callable[..., None], *sizes: dict[str, int]) -> tuple[float, float]:
@@ -54,6 +53,6 @@ def _in_child(function: Callable[..., None], *sizes: dict[str, int]) -> tuple[fl
 
 def _measure(warm_up: Callable[[], None], call: Callable[[], None]) -> tuple[float, float]:
     warm_up()
-    before, start = peak_megabytes(), time.perf_counter()
-    call()
-    return time.perf_counter() - start, peak_megabytes() - before
+    before = peak_megabytes()
+    [seconds], _ = best_times(call)
+    return seconds, peak_megabytes() - before

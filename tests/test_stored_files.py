@@ -14,7 +14,7 @@ from overparam.pipeline.plan import Plan
 from overparam.pipeline.store import read_frame, write_frame
 from overparam.plots.render import render
 from overparam.review import reference
-from overparam.review.verdicts import CLAIMS
+from overparam.review.verdicts import CLAIMS, write_verdicts
 from project import ROOT
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "version_1"
@@ -76,14 +76,20 @@ def test_the_recorded_results_are_whole_and_small():
     assert not any(read_frame(RECORDED / f"{name}.parquet")["stand_in"].any() for name in STANDARD)
 
 
-def test_redraw_gives_the_recorded_verdicts_from_the_parquet_alone(project):
-    (folder := project.path / "figures/reference").mkdir(parents=True)
-    for name in STANDARD:
-        shutil.copy(RECORDED / f"{name}.parquet", folder)
-    assert project.snakemake("redraw").jobs == {"redraw": 1}
+def test_the_recorded_verdicts_follow_from_the_recorded_parquet(tmp_path):
+    folder = shutil.copytree(RECORDED, tmp_path / "reference")
+    write_verdicts(folder, reference.recorded_commands(folder))
     claims = read_frame(folder / "claims.parquet")
     assert len(claims) == len(CLAIMS)
     pd.testing.assert_frame_equal(claims, read_frame(RECORDED / "claims.parquet"))
+
+
+def test_redraw_needs_the_parquet_alone(project):
+    (folder := project.path / "figures/reference").mkdir(parents=True)
+    for name in ("table_6_1", "fig_5_1"):
+        shutil.copy(RECORDED / f"{name}.parquet", folder)
+    assert project.snakemake("redraw").jobs == {"redraw": 1}
+    assert (folder / "fig_5_1.pdf").read_bytes().startswith(b"%PDF")
     assert (folder / "table_6_1.md").read_text() == (RECORDED / "table_6_1.md").read_text()
     assert "Recorded results." in (folder / "index.html").read_text()
     assert not project.runs()

@@ -1,6 +1,7 @@
 """`python -m overparam`: the workflow's jobs, and training without Snakemake."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -45,8 +46,10 @@ def main() -> None:
 
 def _job(arguments: argparse.Namespace) -> None:
     action = next(action for action in ACTIONS if action.__name__ == arguments.action)
+    gc.set_threshold(100_000)  # At the default, collecting takes a fifth of torch's import.
     with noting_failure(" ".join([arguments.action, *arguments.names])):
         action(Plan(json.loads(os.environ.get(SETTINGS_VARIABLE, "{}"))), *arguments.names)
+    gc.freeze()  # Spares the last collection, at exit.
 
 
 def _train(arguments: argparse.Namespace) -> None:

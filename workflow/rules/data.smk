@@ -2,9 +2,9 @@ rule fetch:
     """Downloads a data set that data_dir lacks, on the submitting host."""
     output:
         touch("results/.state/data/{dataset}.done"),
-    priority: 10**9
     log:
         "results/.state/logs/fetch-{dataset}.log",
+    priority: 10**9
     localrule: True
     conda:
         "../../envs/environment.yaml"

@@ -25,10 +25,13 @@ rule draw_figure:
     input:
         lambda wildcards: build.inputs("draw", wildcards.exhibit),
     output:
-        report(f"{FIGURES}/{{exhibit}}.png", caption="../report/exhibit.rst", category="Exhibits", labels={"exhibit": "{exhibit}"}),
+        report(
+            f"{FIGURES}/{{exhibit}}.png",
+            caption="../report/exhibit.rst",
+            category="Exhibits",
+            labels={"exhibit": "{exhibit}"},
+        ),
         f"{FIGURES}/{{exhibit}}.pdf",
-    params:
-        title=build.title,
     log:
         f"results/.state/logs/{RESULTS.name}/{{exhibit}}-draw.log",
     conda:
@@ -37,11 +40,18 @@ rule draw_figure:
     resources:
         mem_mb=600,
         runtime=5,
+    params:
+        title=build.title,
     shell:
         "python -P -m overparam job draw {wildcards.exhibit} 2>&1 | tee {log:q} >&2"
 
 
 use rule draw_figure as draw_table with:
     output:
-        report(f"{FIGURES}/{{exhibit}}.md", caption="../report/exhibit.rst", category="Exhibits", labels={"exhibit": "{exhibit}"}),
+        report(
+            f"{FIGURES}/{{exhibit}}.md",
+            caption="../report/exhibit.rst",
+            category="Exhibits",
+            labels={"exhibit": "{exhibit}"},
+        ),
         f"{FIGURES}/{{exhibit}}.tex",

@@ -4,11 +4,11 @@ rule compute:
         build.data,
     output:
         touch("results/.state/jobs/{job}.done"),
+    log:
+        "results/.state/logs/{job}.log",
     wildcard_constraints:
         job=r"(?!image_classifier)[\w-]+",
     priority: lambda wildcards: 1 + round(build.job(wildcards).seconds)
-    log:
-        "results/.state/logs/{job}.log",
     conda:
         "../../envs/environment.yaml"
     threads: 1

@@ -5,9 +5,9 @@ rule record:
     localrule: True
     conda:
         "../../envs/environment.yaml"
-    threads: 1
+    threads: 2
     resources:
-        mem_mb=1000,
+        mem_mb=1500,
         runtime=10,
     shell:
         "python -P -m overparam job record 2>&1 | tee {log:q} >&2"
@@ -20,9 +20,9 @@ rule redraw:
     localrule: True
     conda:
         "../../envs/environment.yaml"
-    threads: 1
+    threads: 2
     resources:
-        mem_mb=1000,
+        mem_mb=1500,
         runtime=10,
     shell:
         "python -P -m overparam job redraw 2>&1 | tee {log:q} >&2"

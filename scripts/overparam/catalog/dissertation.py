@@ -109,7 +109,7 @@ def _classifiers(settings: Settings, models: Iterable[str]) -> Iterator[Run]:
             "image_classifier",
             own | {"model": model, "optimizer": optimizer},
             data,
-            seconds=3 + passes * SECONDS_PER_IMAGE[model],  # 3 s: torch.optim's imports.
+            seconds=passes * SECONDS_PER_IMAGE[model],
             megabytes=3000,
             columns={"model": model, "optimizer": optimizer},
         )

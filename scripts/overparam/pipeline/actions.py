@@ -1,5 +1,7 @@
 """What each rule runs. Each action imports its own libraries, so that none pays for another's."""
 
+import sys
+
 from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError
 from overparam.pipeline import steps
@@ -30,6 +32,8 @@ def gather(plan: Plan, exhibit: str) -> None:
 
 
 def draw(plan: Plan, exhibit: str) -> None:
+    # scipy is optional for seaborn, and half of its import time. No plot needs it.
+    sys.modules["scipy"] = None  # type: ignore[assignment]
     from overparam.plots.render import render
 
     with steps.draw(plan, exhibit).making():

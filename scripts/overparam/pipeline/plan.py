@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 STATE = Path("results/.state")
 SETTINGS_VARIABLE = "OVERPARAM_SETTINGS"  # Hands the settings from Snakemake to its jobs, as JSON.
 IMPORT_SECONDS = 3  # A run that outlasts its imports is a job of its own.
-SHARED_SECONDS = 10  # Shorter runs share jobs of about this length.
+SHARED_SECONDS = 15  # Shorter runs share jobs of about this length.
 
 
 @dataclass

@@ -53,7 +53,7 @@ def latex(table: Table) -> str:
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
         rf"\caption{{{_tex(table.caption)}}}\smallskip",
         rf"\begin{{tabular}}{{{('l' * table.labels).ljust(len(table.header), 'r')}}}",
         *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),

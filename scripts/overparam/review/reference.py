@@ -1,5 +1,8 @@
 """The recorded results in figures/reference/."""
 
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +10,7 @@ import pandas as pd
 from overparam.catalog.exhibits import STANDARD
 from overparam.errors import UserError
 from overparam.locations import REFERENCE
-from overparam.pipeline.commands import commands
+from overparam.pipeline.commands import Commands, commands
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.runs import Run
 from overparam.pipeline.store import read_frame, write_frame
@@ -17,6 +20,7 @@ from overparam.review.verdicts import write_verdicts
 from overparam.settings.model import SCALES
 
 PARTS = {"table_6_1": "model"}  # Each network is recorded by itself, with both of its optimisers.
+DRAWING_PROCESSES = 2
 
 
 def record_runs() -> None:
@@ -43,19 +47,26 @@ def record_runs() -> None:
 
 def redraw_reference() -> None:
     """Draws, judges and presents the recorded parquet. Needs no runs and no data."""
-    by_scale = {scale: commands(Plan({"scale": scale})) for scale in SCALES}
-    own = {}
-    for exhibit in STANDARD:
-        if (path := REFERENCE / f"{exhibit}.parquet").exists():
-            render(exhibit, path, REFERENCE, recorded=True)
-            own[exhibit] = by_scale[max(read_frame(path)["scale"], key=SCALES.index)][exhibit]
-    if not own:
+    if not (own := recorded_commands(REFERENCE)):
         raise UserError(
             f"{Path.cwd() / REFERENCE} holds no results. Build exhibits, then `record`."
         )
+    draw = partial(render, folder=REFERENCE, recorded=True)
+    with ProcessPoolExecutor(DRAWING_PROCESSES, get_context("spawn")) as pool:
+        list(pool.map(draw, own, (REFERENCE / f"{exhibit}.parquet" for exhibit in own)))
     write_verdicts(REFERENCE, own)
     write_page(REFERENCE, REFERENCE, own, recorded=True)
     print(f"Recorded page: {REFERENCE / 'index.html'}")
+
+
+def recorded_commands(folder: Path) -> dict[str, Commands]:
+    """The commands of each exhibit that is recorded in `folder`, at its recorded scale."""
+    by_scale = {scale: commands(Plan({"scale": scale})) for scale in SCALES}
+    return {
+        exhibit: by_scale[max(read_frame(path)["scale"], key=SCALES.index)][exhibit]
+        for exhibit in STANDARD
+        if (path := folder / f"{exhibit}.parquet").exists()
+    }
 
 
 def _split(frame: pd.DataFrame, by: str | None) -> dict[str, pd.DataFrame]:
