@@ -6,6 +6,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
 from overparam.pipeline.build import start
+from overparam.pipeline.ending import Ending
 
 build = start(config, main_process=workflow.is_main_process)
 RESULTS, FIGURES = build.plan.results, build.plan.figures
@@ -36,9 +37,12 @@ rule all:
         rules.page.output,
 
 
+ending = Ending(build, workflow)
+
+
 onsuccess:
-    build.finished()
+    ending.succeeded()
 
 
 onerror:
-    build.failed()
+    ending.failed()

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 import pandas as pd
 
@@ -56,13 +57,18 @@ def environment() -> str:
 
 def verdicts(claims: pd.DataFrame) -> str:
     own = claims["exhibit"].str.startswith("theory")
-    groups = {"The papers' 14 exhibits": claims[~own], "The theorems' 7": claims[own]}
+    groups = {"The papers' 14 exhibits": claims[~own], "Our 7 figures on the theorems": claims[own]}
     counts = ([name, *((g["verdict"] == v).sum() for v in VERDICTS)] for name, g in groups.items())
     failed = (
-        [markdown_text(c["says"]), c["place"], ours(c), c["criterion"]]
+        [
+            f"{markdown_text(c['says'])} ({c['place']})",
+            f"{markdown_text(c['statistic'])}: {ours(c)}",
+            c["criterion"],
+            markdown_text(c["remark"]),
+        ]
         for _, c in claims[claims["verdict"] == NOT_REPRODUCED].iterrows()
     )
-    header = ["Not reproduced", "Place", "Statistic (95% interval)", "Criterion"]
+    header = ["Not reproduced", "Statistic (95% interval)", "Criterion", "Remark"]
     return f"{_table(['Claims about', *VERDICTS], counts)}\n\n{_table(header, failed)}"
 
 
@@ -85,10 +91,9 @@ def commands(claims: pd.DataFrame) -> str:
         runs = read_frame(path).drop_duplicates("run_key")
         files = sum(p.stat().st_size for p in RECORDED.glob(f"{name}.*"))
         expected = re.sub(r"(, )?\b0 [a-z ]+", "", tally(own)).strip(", ")
-        ids = ", ".join(f"`{claim}`" for claim in own["claim"])
         scales = " and ".join(runs["scale"].unique())
         cost = (duration(runs["cpu_seconds"].sum()), f"{files / 1e6:.1f} MB")
-        rows.append([ids, f"`{name}`", scales, *cost, expected])
+        rows.append([_ids(own), f"`{name}`", scales, *cost, expected])
     return _table(["Claims", "Target", "Scale", "CPU time", "Disk", "Expected"], rows)
 
 
@@ -107,11 +112,15 @@ def ledger(claims: pd.DataFrame) -> str:
             ]
             for _, c in own.iterrows()
         )
-        remarks = " ".join(dict.fromkeys(own["remark"])).strip()
+        remarks = (
+            f"- {_ids(same)}: {markdown_text(str(remark))}"
+            for remark, same in own.groupby("remark", sort=False)
+            if remark
+        )
         sections += [
             f"### {EXHIBITS[str(name)].title}",
             _table(header, rows),
-            markdown_text(remarks),
+            "\n".join(remarks),
         ]
     return "\n\n".join(filter(None, sections))
 
@@ -121,9 +130,15 @@ def settings() -> str:
     fields = Settings.model_fields
     blocks = [name for name in fields if isinstance(getattr(scales[0], name), Block)]
     general = (
-        [f"`{name}`", field.description] for name, field in fields.items() if name not in blocks
+        [
+            f"`{name}`",
+            f"{field.description}{_choices(field.annotation)}",
+            "" if (default := getattr(scales[0], name)) in ("", []) else show(default),
+        ]
+        for name, field in fields.items()
+        if name not in blocks
     )
-    sections = ["## General", _table(["Key", "Meaning"], general)]
+    sections = ["## General", _table(["Key", "Meaning", "Default"], general)]
     for block in blocks:
         rows = []
         for *smaller, paper in zip(*(leaves(getattr(s, block)) for s in scales), strict=True):
@@ -152,6 +167,16 @@ def functions() -> str:
                 re.sub(r"(?<!\\)([*<])", r"\\\1", inspect.getdoc(member) or ""),
             ]
     return "\n\n".join(sections)
+
+
+def _ids(claims: pd.DataFrame) -> str:
+    return ", ".join(f"`{claim}`" for claim in claims["claim"])
+
+
+def _choices(annotation: object) -> str:
+    if get_origin(annotation) is not Literal:
+        return ""
+    return f". One of {', '.join(f'`{value}`' for value in get_args(annotation))}"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

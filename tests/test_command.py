@@ -22,6 +22,12 @@ def test_flags_reach_snakemake_and_files_land_in_the_current_folder(project, tmp
     assert "polylog" in (tmp_path / "figures/quick-mine/table_5_1.md").read_text()
 
 
+def test_a_dotted_key_or_a_late_target_gets_a_message(project):
+    for entry in ("cubic_cnn.width=4", "fig_6_2"):
+        output = project.run([BIN / "overparam", "--config", "scale=quick", entry], fails=True)
+        assert output.startswith(f"overparam: --config takes KEY=VALUE (got {entry!r})")
+
+
 def test_generated_files_are_current():
     assert [str(path) for path, text in generated().items() if path.read_text() != text] == []
 

@@ -97,3 +97,12 @@ def test_labels_tell_a_scales_reduction_from_a_users_change():
     assert mnist["adjusted"] == cifar["adjusted"] == "last_entry 0.5"
     restored = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 9943}}})
     assert restored.columns("fig_4_1", restored.runs["fig_4_1"][0])["changed"] == ""
+
+
+def test_a_setting_stated_for_figure_1_is_our_choice_in_figure_3():
+    plan = Plan({"concentration": {"momentum": 0.25}})
+    first, third = (
+        plan.columns(name, plan.runs[name][0]) for name in ("volterra_fig_1", "volterra_fig_3")
+    )
+    assert first["changed"].startswith("momentum 0.25 (paper:")
+    assert (third["changed"], third["adjusted"]) == ("", "momentum 0.25")

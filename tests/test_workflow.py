@@ -101,7 +101,15 @@ def test_stand_in_data_is_named_and_never_judged(built):
 def test_a_printed_command_works_as_typed(built):
     command = built.frame("claims").set_index("claim").loc["T2.2.4", "command"]
     assert shlex.split(command)[:2] == ["snakemake", "theory_bounds"]
-    assert "Nothing to be done" in built.run(["bash", "-c", f"{shlex.quote(str(BIN))}/{command}"])
+    output = built.run(["bash", "-c", f"{shlex.quote(str(BIN))}/{command}"])
+    assert "Nothing to be done" in output
+    assert re.search(r"T2\.2\.4(.*\n)+See figures/quick/theory_bounds.png", output.last_screen)
+
+
+def test_an_unknown_target_ends_on_its_error_and_not_on_verdicts(built):
+    output = built.run([BIN / "snakemake", "theory_bounds", "nope", "--cores=1"], fails=True)
+    assert "nope" in output.last_screen
+    assert "Verdicts" not in output
 
 
 def test_the_latex_tables_compile(built, tmp_path):

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 
 from overparam import __version__
@@ -30,9 +31,16 @@ def main() -> None:
     )
     parser.add_argument("--version", action="version", version=f"overparam {__version__}")
     parser.add_argument("--list", action="store_true", help="list the exhibits with their cost")
-    if parser.parse_known_args()[0].list:
+    parser.add_argument("--config", "-C", nargs="*", default=[], help=argparse.SUPPRESS)
+    given = parser.parse_known_args()[0]
+    if given.list:
         print(listing())
         return
+    if wrong := [entry for entry in given.config if not re.match(r"[\w-]+=", entry)]:
+        sys.exit(
+            f"overparam: --config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
+            "and write a setting inside a block as 'cubic_cnn={width: 40}'."
+        )
     snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *sys.argv[1:]])  # One process, so signals reach it.
 

@@ -13,6 +13,8 @@ class Exhibit:
     """One figure or table. It is drawn by the module `plots.<name>`.
 
     `summary` names the module of `summaries` whose function `<name>` reshapes the runs' rows.
+    `borrows` says that the paper states its blocks' settings for another exhibit, so here they are
+    our choice.
     """
 
     name: str
@@ -21,6 +23,7 @@ class Exhibit:
     blocks: tuple[str, ...]
     summary: str | None = None
     addition: bool = False
+    borrows: bool = False
 
     @property
     def suffixes(self) -> tuple[str, str]:
@@ -125,6 +128,7 @@ EXHIBITS = {
             "Volterra Figure 3: the risk around Omega",
             volterra.risk_concentration,
             _BANDS,
+            borrows=True,
         ),
         _theory("theory_bounds", "Chapter 2: the exact risk between its bounds", additions.bounds),
         _theory("theory_rates", "Corollary 2.2.9: four spectra and their rates", additions.rates),

@@ -26,8 +26,8 @@ def download(dataset: Dataset, data_dir: Path, mirrors: Sequence[str]) -> None:
             except (OSError, ValueError) as error:
                 failures.append(f"\n  {url}: {_cause(error)}")
         else:
-            tried = "".join(failures) or " mirrors is empty."
-            raise UserError(f"{how_to_supply(dataset, data_dir)} The download failed:{tried}")
+            outcome = "The download failed:" if mirrors else "Downloads are off: mirrors is empty."
+            raise UserError(f"{how_to_supply(dataset, data_dir)} {outcome}{''.join(failures)}")
 
 
 def _cause(error: Exception) -> str:

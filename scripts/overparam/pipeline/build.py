@@ -47,7 +47,6 @@ class Build:
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.plan = plan = Plan(config)
-        self.started = time.time()
         self.stale: set[tuple[str, str]] = set()
         self.steps: dict[tuple[str, str], steps.Step] = {}  # Each after those that it needs.
         for name in filter(plan.runs.get, plan.runs):
@@ -64,7 +63,7 @@ class Build:
             _set_mark(job.mark, all(run.path.exists() for run in job.runs))
         for name in {name for job in plan.jobs.values() for name in job.downloads}:
             _set_mark(self._data_mark(name), not missing(DATASETS[name], plan.data_dir))
-        self.stale = self._outdated()
+        self.stale = self.outdated()
         for key, step in self.steps.items():
             stamp = step.receipt.with_suffix(".stamp")
             if key in self.stale or not stamp.exists():
@@ -103,28 +102,7 @@ class Build:
         """A job's time limit."""
         return 5 + math.ceil(SLOWEST_MACHINE * self.job(wildcards).seconds / 60)
 
-    def finished(self) -> None:
-        """Prints the verdicts on what was drawn, and where to look."""
-        from overparam.review.announce import announce  # pandas is slow to import.
-
-        outdated = self._outdated()
-        made = self.stale - outdated
-        drawn = [name for name in self.plan.runs if ("draw", name) in made]
-        print(
-            announce(
-                self.plan,
-                drawn,
-                judged=("judge", "claims") in made or ("page", "index") in made,
-                page_is_current=("page", "index") not in outdated,
-            ),
-            file=sys.stderr,
-        )
-
-    def failed(self) -> None:
-        """Has the failed jobs' causes printed after all that Snakemake prints."""
-        recovery.print_causes_at_exit(self.started)
-
-    def _outdated(self) -> set[tuple[str, str]]:
+    def outdated(self) -> set[tuple[str, str]]:
         """The steps that are out of date, or come after one that is."""
         found, files = set(), set[Path]()
         for key, step in self.steps.items():

@@ -105,14 +105,15 @@ class Plan:
 
     def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
         """What an exhibit adds to a run's rows: their origin, and what to say about them."""
+        own = EXHIBITS[exhibit]
         return {
             **run.columns,
             "experiment": run.experiment,
             "scale": self.settings.scale,
             "data": run.data.label if run.data else "synthetic",
             "stand_in": bool(run.data and run.data.stand_in),
-            "addition": EXHIBITS[exhibit].addition,
-            **self.labels.columns(EXHIBITS[exhibit].blocks, run.columns.values()),
+            "addition": own.addition,
+            **self.labels.columns(own.blocks, run.columns.values(), borrowed=own.borrows),
         }
 
     def gathered(self, exhibit: str, runs: list[Run]) -> "pd.DataFrame":

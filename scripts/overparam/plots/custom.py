@@ -50,16 +50,21 @@ def draw(frame: pd.DataFrame) -> theme.Drawing:
         color=theme.GREY,
         label="Limit, $n^{-1/4}$",
     )
-    verdict = (
-        r"holds: trust $\Psi$" if checks["holds"].iloc[-1] else r"fails: do not rely on $\Psi$"
-    )
+    verdict = r"holds: trust $\Psi$" if checks["holds"].iloc[-1] else r"fails: doubt $\Psi$"
     resolvent.set(
-        title=f"Assumption 3 {verdict}", xlabel="Rows, $n$", ylabel="Resolvent entry", xscale="log"
+        title=f"At the largest $n$, Assumption 3 {verdict}",
+        xlabel="Rows, $n$",
+        ylabel="Resolvent entry",
+        xscale="log",
     )
 
     for ax in figure.axes:
         theme.log_y(ax)
         ax.legend(fontsize=6.5)
+    for ax in (risks, resolvent):  # Their curves fill the panel, so the legend gets room above.
+        low, high = ax.get_ylim()
+        ax.set_ylim(low, high * (high / low) ** 0.3)
+        ax.legend(fontsize=6.5, loc="upper center", ncols=2)
     return theme.Drawing(figure, _note(last, bool(sizes["at_edge"].any()), runs))
 
 
@@ -71,6 +76,7 @@ def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
         f"target {facts['target']}.",
         "The top right panel is a Gaussian model with your covariance, your least squares fit and "
         f"the noise variance {facts['noise_variance']:.3g}; it is not measured on your rows.",
+        "Its lower bound needs 500 averaged steps. The lower panels scale A and b to norm 1.",
         "A tuned value is at the end of its grid." if at_edge else "",
         f"The runs' mean is within {gap:.1%} of Psi."
         if len(runs)

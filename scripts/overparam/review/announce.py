@@ -12,10 +12,10 @@ from overparam.review.verdicts import ours, tally, verdicts
 def announce(plan: Plan, drawn: Sequence[str], *, judged: bool, page_is_current: bool) -> str:
     """The count of verdicts and the page's path; or, after some exhibits alone, their verdicts."""
     page, lines = plan.figures / "index.html", [""]
-    ending = [f"Made {plan.drawings(n)[0]}" for n in drawn if not judged or n not in plan.reviewed]
+    ending = [f"See {plan.drawings(n)[0]}" for n in drawn if not judged or n not in plan.reviewed]
     if page_is_current:
         ending.append(f"Reviewer's page: {page}")
-    elif page.exists() and drawn:
+    elif page.exists() and set(drawn) & set(plan.reviewed):
         ending.append(f"{page} is out of date. The target `all` renews it.")
     if judged:
         claims = read_frame(plan.parquet("claims"))
@@ -30,5 +30,6 @@ def announce(plan: Plan, drawn: Sequence[str], *, judged: bool, page_is_current:
         reduced = " [reduced]" if claim["reduced"] else ""
         lines.append(f"  {claim['verdict']:<15}{claim['claim']}{reduced}: {measured}")
     if len(claims):
-        lines.append(f"Verdicts at scale {plan.settings.scale}: {tally(claims)}.")
+        variant = f", variant {plan.settings.variant}" if plan.settings.variant else ""
+        lines.append(f"Verdicts at scale {plan.settings.scale}{variant}: {tally(claims)}.")
     return "\n".join(lines + ending)

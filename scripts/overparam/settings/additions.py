@@ -122,7 +122,7 @@ class Custom(Block):
     samples: Sweep[Several] = chosen("Sample sizes at which SGD and ridge are compared")
     ridge_runs: Several = chosen("Draws of X for ridge")
     method: Literal["sgd", "momentum", "nesterov", "nesterov_convex"] = chosen(
-        "The mini-batch method"
+        "The mini-batch method: sgd, momentum, nesterov or nesterov_convex"
     )
     step_size: Positive = chosen("Its gamma, for |A| = 1")
     momentum: BelowOne = chosen("Its Delta")

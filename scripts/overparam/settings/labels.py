@@ -38,23 +38,28 @@ class Labels:
         self._inner_blocks = {name for own, *_ in self._settings for name in own.path[1:-1]}
         self._known: dict[Any, dict[str, str]] = {}
 
-    def columns(self, blocks: Collection[str], scope: Iterable[Any]) -> dict[str, str]:
+    def columns(
+        self, blocks: Collection[str], scope: Iterable[Any], *, borrowed: bool = False
+    ) -> dict[str, str]:
         """The label columns of a run. A block inside a block counts only if `scope` names it."""
-        key = (tuple(blocks), frozenset(self._inner_blocks.intersection(scope)))
+        key = (tuple(blocks), frozenset(self._inner_blocks.intersection(scope)), borrowed)
         if key not in self._known:
             self._known[key] = self._columns(*key)
         return self._known[key]
 
-    def _columns(self, blocks: Collection[str], names: frozenset[str]) -> dict[str, str]:
+    def _columns(
+        self, blocks: Collection[str], names: frozenset[str], borrowed: bool
+    ) -> dict[str, str]:
         found: dict[str, list[str]] = {"reduced": [], "changed": [], "adjusted": []}
         choices = []
         for own, scale, paper in self._settings:
             if own.path[0] not in blocks or not names.issuperset(own.path[1:-1]):
                 continue
             name = ".".join(own.path[1:])
-            if own.origin == "chosen":
+            stated = own.origin == "stated" and not borrowed
+            if not stated:
                 choices.append([name, show(own.value), own.description])
-            if own.value not in (scale.value, paper.value) and own.origin == "stated":
+            if stated and own.value not in (scale.value, paper.value):
                 found["changed"].append(f"{name} {show(own.value)} (paper: {show(paper.value)})")
             elif own.size and _smaller(own.value, paper.value):
                 found["reduced"].append(_reduction(name, own.value, paper.value))

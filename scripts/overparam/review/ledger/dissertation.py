@@ -133,7 +133,8 @@ def section_6_1() -> Iterator[Claim]:
             {"model": model},
             paper=round(published.ACCURACY[model, "sgd"] - published.ACCURACY[model, "adam"], 2),
             remark="The interval is paired over the test images, "
-            "and leaves out the spread between seeds.",
+            "and leaves out the spread between seeds."
+            + ("" if model == "alexnet" else " At full size this network needs a GPU."),
             needs_training=True,
             testable_at="laptop" if model == "alexnet" else "paper",
         )

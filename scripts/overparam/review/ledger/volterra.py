@@ -32,7 +32,7 @@ def concentration() -> Iterator[Claim]:
         *cases,
         ("3", "momentum", "population risk", "statistic", "omega"),
     ]:
-        start = (f"volterra_fig_{figure}", f"Figure {figure}")
+        start = (f"volterra_fig_{figure}", f"Volterra Figure {figure}")
         subject, name = f"{METHODS[method]}: the {what}", predicted.title()
         yield Claim(
             f"V{figure}-shrinks-{method}",
@@ -63,19 +63,22 @@ def resolvent() -> Iterator[Claim]:
         "mnist_features_cut": "MNIST's random features, cut at the percentile, meet",
     }
     for series, subject in subjects.items():
-        swapped = "The paper uses CIFAR-5M; we use CIFAR-10 unless resolvent.cifar5m is set. "
+        slope, remarks = published.RESOLVENT[series][0], ["The point z and the scaling are ours."]
+        if series.startswith("cifar"):
+            remarks.append("CIFAR-10 replaces CIFAR-5M unless resolvent.cifar5m is set.")
+        if series != "mnist" and slope >= -0.25:
+            remarks.append("The published slope misses the criterion too.")
         yield Claim(
             f"V2-{series.replace('_', '-')}",
             "volterra_fig_2",
-            "Figure 2",
+            "Volterra Figure 2",
             f"{subject} the off-diagonal condition of Assumption 3.",
             "log-log slope of the entry on n",
             lambda rows: log_slope(rows["samples"], rows["value"]),
             above(-0.25) if series == "mnist" else below(-0.25),
             {"series": series},
-            published.RESOLVENT[series][0],
-            (swapped if series.startswith("cifar") else "")
-            + "The point z and the scaling are ours.",
+            slope,
+            " ".join(remarks),
         )
 
 
