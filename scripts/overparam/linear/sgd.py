@@ -60,17 +60,17 @@ def risk_weights(
     """
     gamma = step_sizes[:, None]
     a = gamma * lam
-    contraction, injected, lagged = 1 - a, gamma * a, lam * (2 - a)
-    decay = 1 - 2 * a + (2 * a**2 if data == "gaussian" else injected)
+    contraction, lagged, gamma_squared = 1 - a, lam * (2 - a), step_sizes**2
+    decay = 1 - 2 * a + (2 * a if data == "gaussian" else gamma) * a
     signal, noise = torch.zeros_like(a), torch.zeros_like(step_sizes)
-    own = -lam  # The weight of c_t in its own term and in its cross terms with later iterates.
+    # The weight of c_t in its own term and in its cross terms with later iterates.
+    own = -lam.expand_as(a)
     for t in reversed(range(burn_in + steps)):
-        fed_back = torch.linalg.vecdot(signal, injected)
+        fed_back = gamma_squared * (signal @ lam)
         noise += fed_back
         signal *= decay
         if data == "gaussian":
-            signal.addcmul_(fed_back[:, None], lam)
+            signal.addr_(fed_back, lam)
         if t >= burn_in:
-            own = torch.addcmul(lagged, contraction, own)
-            signal += own
+            signal += torch.addcmul(lagged, contraction, own, out=own)
     return RiskWeights(signal / (2 * steps**2), noise / (2 * steps**2))
