@@ -12,6 +12,13 @@ torch.set_num_threads(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+LONGEST = {"test_workflow", "test_reruns", "test_faults", "test_command"}
+
+
+def pytest_collection_modifyitems(items):
+    """The long files start first, so that both workers end together."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST)
+
 
 @pytest.fixture
 def project(tmp_path):
