@@ -7,7 +7,7 @@ ARGS ?=
 RUN = "$(VENV)/bin/python" -m
 INSTALL = $(RUN) pip install --constraint envs/constraints.txt
 
-.PHONY: figures test test-slow lint bench record redraw docs
+.PHONY: figures test test-slow lint lock bench record redraw docs same-numbers
 
 figures: $(VENV)/.workflow
 	$(RUN) snakemake --cores=$(CORES) $(ARGS)
@@ -22,8 +22,17 @@ lint: $(VENV)/.tools
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	"$(VENV)/bin/lint-imports" --no-cache
 	"$(VENV)/bin/snakefmt" --check Snakefile workflow
 	$(RUN) snakemake --lint
+
+lock: $(VENV)/.tools
+	$(RUN) uv pip compile pyproject.toml envs/dev.txt --extra slurm --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --output-file envs/constraints.txt $(ARGS)
+	$(RUN) docs.generate
+
+same-numbers: $(VENV)/.tools
+	$(RUN) tools.same_numbers $(ARGS)
 
 bench: $(VENV)/.workflow
 	$(RUN) benchmarks $(ARGS)
@@ -35,7 +44,8 @@ record redraw: $(VENV)/.workflow
 docs: $(VENV)/.workflow
 	$(RUN) docs.generate
 
-$(VENV)/.workflow: envs/requirements.txt envs/constraints.txt
+$(VENV)/.workflow: pyproject.toml envs/constraints.txt
+	@$(PYTHON) envs/supported.py
 	$(PYTHON) -m venv "$(VENV)"
 	$(INSTALL) --editable .
 	touch "$@"

@@ -1,0 +1,20 @@
+"""Stops with one sentence on a Python or a system that the locked torch has no wheel for."""
+
+import platform
+import sys
+
+system, machine = platform.system(), platform.machine()
+if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+    sys.exit(
+        f"overparam needs Python 3.11 to 3.14, and this is {platform.python_version()}. "
+        "Name another, as in: make figures PYTHON=python3.12"
+    )
+if system == "Darwin":
+    has_wheel = machine == "arm64" and int(platform.mac_ver()[0].split(".")[0]) >= 14
+else:
+    has_wheel = machine in ("x86_64", "aarch64") and platform.libc_ver()[0] == "glibc"
+if not has_wheel:
+    sys.exit(
+        f"torch has no wheel that overparam can use on this {system} ({machine}). It needs Linux "
+        "with glibc on x86-64 or ARM, or macOS 14 on Apple silicon. On Windows, use WSL."
+    )
