@@ -7,7 +7,7 @@ from benchmarks.timing import best_times, report
 from overparam import volterra
 from overparam.linear.problem import power_law
 from overparam.linear.tuning import step_size_grid, tail_average
-from overparam.seeding import generator
+from overparam.numerics.seeding import generator
 from overparam.volterra import literal, prediction
 from overparam.volterra.gaussian import draw_problem
 from overparam.volterra.methods import schedule

@@ -17,7 +17,7 @@ from overparam.adam.image_training import (
     channel_statistics,
     train_epoch,
 )
-from overparam.seeding import generator
+from overparam.numerics.seeding import generator
 
 BATCH = 128
 Batches = Callable[[], Iterable[tuple[Tensor, Tensor]]]

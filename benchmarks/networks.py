@@ -18,10 +18,10 @@ from overparam.deep_relu.interpolation import initial_weights
 from overparam.deep_relu.layers import he_weights
 from overparam.experiments import least_width
 from overparam.pipeline.execute import load
-from overparam.pipeline.runs import Data
-from overparam.pipeline.tracker import Tracker
-from overparam.products import product
-from overparam.seeding import generator
+from overparam.store.runs import Data
+from overparam.store.tracker import Tracker
+from overparam.numerics.products import product
+from overparam.numerics.seeding import generator
 
 
 def table_6_2() -> None:

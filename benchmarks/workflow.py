@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import best_times, report
-from overparam.locations import ROOT
+from overparam.store.locations import ROOT
 
 ONE_RULE = 'rule one:\n    output: "one"\n    shell: "touch {output}"\n'
 

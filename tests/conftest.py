@@ -5,7 +5,7 @@ import pytest
 import torch
 from hypothesis import settings
 
-from overparam.pipeline.tracker import Tracker
+from overparam.store.tracker import Tracker
 from project import Project
 
 torch.set_num_threads(1)

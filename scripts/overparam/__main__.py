@@ -3,7 +3,6 @@
 import argparse
 import gc
 import json
-import os
 import sys
 from pathlib import Path
 from typing import get_args
@@ -12,10 +11,10 @@ import yaml
 
 from overparam.errors import UserError
 from overparam.pipeline.actions import ACTIONS
-from overparam.pipeline.plan import SETTINGS_VARIABLE, Plan
+from overparam.pipeline.plan import Plan
 from overparam.pipeline.recovery import noting_failure
-from overparam.settings.dissertation import Model
 from overparam.settings.merge import merge
+from overparam.studies.chapter_6.settings import Model
 
 
 def main() -> None:
@@ -24,6 +23,7 @@ def main() -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     job = commands.add_parser("job", help="one job of the workflow; the Snakefile calls this")
+    job.add_argument("--settings", type=json.loads, default={}, help="the user's, as JSON")
     job.add_argument("action", choices=[action.__name__ for action in ACTIONS])
     job.add_argument("names", nargs="*")
     job.set_defaults(command=_job)
@@ -48,7 +48,7 @@ def _job(arguments: argparse.Namespace) -> None:
     action = next(action for action in ACTIONS if action.__name__ == arguments.action)
     gc.set_threshold(100_000)  # At the default, collecting takes a fifth of torch's import.
     with noting_failure(" ".join([arguments.action, *arguments.names])):
-        action(Plan(json.loads(os.environ.get(SETTINGS_VARIABLE, "{}"))), *arguments.names)
+        action(Plan(arguments.settings), *arguments.names)
     gc.freeze()  # Spares the last collection, at exit.
 
 
@@ -64,6 +64,7 @@ def _train(arguments: argparse.Namespace) -> None:
     only = {"image_classifiers": {"models": [arguments.model]}}
     plan = Plan(merge({"scale": "paper", **(stored or {}), **flags}, only))
     [run] = (r for r in plan.runs["table_6_1"] if r.settings["optimizer"] == arguments.optimizer)
+    plan.refuse_too_large([run])
     execute([run], data_dir=plan.data_dir, device=plan.settings.device)
     print(run.path)
 

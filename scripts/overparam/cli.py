@@ -6,7 +6,7 @@ import re
 import sys
 
 from overparam import __version__
-from overparam.locations import ROOT
+from overparam.store.locations import ROOT
 
 EPILOG = """\
 Every other argument goes to Snakemake. Put targets first: --config takes all that follows it.
@@ -47,10 +47,10 @@ def main() -> None:
 
 def listing() -> str:
     """The exhibits, with their estimated time at each scale."""
-    from overparam.catalog.exhibits import EXHIBITS, STANDARD
-    from overparam.durations import duration
+    from overparam.pipeline.catalog import EXHIBITS, STANDARD
     from overparam.pipeline.plan import Plan
-    from overparam.settings.model import SCALES
+    from overparam.review.durations import duration
+    from overparam.settings.general import SCALES
 
     plans = [Plan({"scale": scale}) for scale in SCALES]
     rows: list[tuple[str, tuple[str, ...], str]] = [("exhibit", SCALES, "")]

@@ -11,6 +11,7 @@ mirrors:
   - https://www.cs.toronto.edu/~kriz/
 device: auto
 gpus: 0
+max_memory_gb: null
 
 sgd_vs_ridge: # fig_3_1, table_3_1
   dimension: 200

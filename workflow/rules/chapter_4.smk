@@ -1,16 +1,39 @@
-rule fig_4_1:
+use rule compute as relu_descent with:
+    """GD on the 15-layer ReLU network: one width, data set and seed."""
+    wildcard_constraints:
+        job=r"relu_descent-\w+",
+
+
+use rule gather as gather_descent with:
+    wildcard_constraints:
+        exhibit="fig_4_1|fig_4_2|fig_4_3",
+
+
+use rule draw as fig_4_1 with:
     """GD's loss on the 15-layer ReLU network, by width."""
     input:
-        build.exhibit("fig_4_1"),
+        results("fig_4_1"),
+    output:
+        drawing("fig_4_1"),
+    log:
+        logged("fig_4_1"),
 
 
-rule fig_4_2:
+use rule draw as fig_4_2 with:
     """The same runs: distance from the initialisation."""
     input:
-        build.exhibit("fig_4_2"),
+        results("fig_4_2"),
+    output:
+        drawing("fig_4_2"),
+    log:
+        logged("fig_4_2"),
 
 
-rule fig_4_3:
+use rule draw as fig_4_3 with:
     """The same runs: the share of activations that changed."""
     input:
-        build.exhibit("fig_4_3"),
+        results("fig_4_3"),
+    output:
+        drawing("fig_4_3"),
+    log:
+        logged("fig_4_3"),

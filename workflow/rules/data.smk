@@ -12,5 +12,9 @@ rule fetch:
     resources:
         mem_mb=500,
         runtime=30,
+    params:
+        overparam=build.command,
+    message:
+        "Downloading {wildcards.dataset}"
     shell:
-        "python -P -m overparam job fetch {wildcards.dataset} 2>&1 | tee {log:q} >&2"
+        "{params.overparam} fetch {wildcards.dataset} " + LOGGED

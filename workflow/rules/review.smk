@@ -1,34 +1,42 @@
 rule claims:
     """A verdict on each of the papers' claims."""
     input:
-        build.inputs("judge", "claims"),
+        build.sources(build.steps.judge),
     output:
         f"{RESULTS}/claims.parquet",
     log:
-        f"results/.state/logs/{RESULTS.name}/claims.log",
+        logged("claims"),
     conda:
         "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=600,
         runtime=5,
+    params:
+        overparam=build.command,
+    message:
+        "Judging the claims"
     shell:
-        "python -P -m overparam job judge 2>&1 | tee {log:q} >&2"
+        "{params.overparam} judge " + LOGGED
 
 
 rule page:
     """The reviewer's page: one file that opens offline."""
     input:
-        build.inputs("page", "index"),
+        build.sources(build.steps.page),
     output:
         report(f"{FIGURES}/index.html", caption="../report/page.rst", category="Verdicts"),
     log:
-        f"results/.state/logs/{RESULTS.name}/page.log",
+        logged("page"),
     conda:
         "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=800,
         runtime=5,
+    params:
+        overparam=build.command,
+    message:
+        "Writing {output[0]}"
     shell:
-        "python -P -m overparam job page 2>&1 | tee {log:q} >&2"
+        "{params.overparam} page " + LOGGED

@@ -9,8 +9,12 @@ rule record:
     resources:
         mem_mb=1500,
         runtime=10,
+    params:
+        overparam=build.command,
+    message:
+        "Recording the finished runs"
     shell:
-        "python -P -m overparam job record 2>&1 | tee {log:q} >&2"
+        "{params.overparam} record " + LOGGED
 
 
 rule redraw:
@@ -24,8 +28,12 @@ rule redraw:
     resources:
         mem_mb=1500,
         runtime=10,
+    params:
+        overparam=build.command,
+    message:
+        "Redrawing figures/reference/"
     shell:
-        "python -P -m overparam job redraw 2>&1 | tee {log:q} >&2"
+        "{params.overparam} redraw " + LOGGED
 
 
 rule forget:
@@ -39,8 +47,12 @@ rule forget:
     resources:
         mem_mb=1000,
         runtime=10,
+    params:
+        overparam=build.command,
+    message:
+        "Forgetting runs"
     shell:
-        "python -P -m overparam job forget 2>&1 | tee {log:q} >&2"
+        "{params.overparam} forget " + LOGGED
 
 
 rule prune:
@@ -54,5 +66,9 @@ rule prune:
     resources:
         mem_mb=1000,
         runtime=10,
+    params:
+        overparam=build.command,
+    message:
+        "Removing unused runs"
     shell:
-        "python -P -m overparam job prune 2>&1 | tee {log:q} >&2"
+        "{params.overparam} prune " + LOGGED

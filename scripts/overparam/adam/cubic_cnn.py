@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from overparam.adam.patches import Patches
-from overparam.products import product
+from overparam.numerics.products import product
 
 
 def margins(W: Tensor, data: Patches) -> Tensor:

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from overparam.deep_relu.layers import backward, forward, logistic_slope
-from overparam.products import product
+from overparam.numerics.products import product
 
 CHUNK = 1024  # Examples whose activations are held at once, so that they stay in the cache.
 

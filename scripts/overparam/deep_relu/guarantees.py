@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from overparam.arguments import count, non_negative, positive, require
+from overparam.numerics.arguments import count, non_negative, positive, require
 
 
 class Guarantee(NamedTuple):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from overparam.deep_relu.layers import backward, forward, he_weights, logistic_slope
-from overparam.products import product
+from overparam.numerics.products import product
 
 
 def initial_weights(

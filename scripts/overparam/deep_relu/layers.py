@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from overparam.products import product
+from overparam.numerics.products import product
 
 
 def he_weights(inputs: int, width: int, depth: int, generator: torch.Generator) -> list[Tensor]:

@@ -7,9 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from overparam.arguments import non_negative
 from overparam.deep_relu.layers import backward, forward, logistic_slope
-from overparam.products import product
+from overparam.numerics.arguments import non_negative
+from overparam.numerics.products import product
 
 
 class Tangent(NamedTuple):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, count, non_negative, positive, require
 from overparam.linear.problem import checked
+from overparam.numerics.arguments import Array, count, non_negative, positive, require
 
 LEAST_STEPS = 500  # Of the lower bounds.
 

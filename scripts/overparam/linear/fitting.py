@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, array, non_negative, require
+from overparam.numerics.arguments import Array, array, non_negative, require
 
 
 class GaussianModel(NamedTuple):

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from overparam.arguments import Array, count, positive, require
 from overparam.linear.problem import checked
+from overparam.numerics.arguments import Array, count, positive, require
 
 Instance = tuple[NDArray[np.float64], NDArray[np.float64]]
 

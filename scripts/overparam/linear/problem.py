@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, array, require
+from overparam.numerics.arguments import Array, array, require
 
 
 def checked(spectrum: Array, w_star: Array, data: str = "gaussian") -> tuple[Tensor, Tensor]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from overparam.arguments import count, positive, require
+from overparam.numerics.arguments import count, positive, require
 
 CASES = ("two_level", "polynomial", "logarithmic", "exponential")
 

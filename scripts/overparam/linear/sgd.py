@@ -6,8 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, count, non_negative
 from overparam.linear.problem import checked
+from overparam.numerics.arguments import Array, count, non_negative
 
 
 class RiskWeights(NamedTuple):

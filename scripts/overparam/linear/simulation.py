@@ -5,8 +5,8 @@ import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 
-from overparam.arguments import Array, count, non_negative
 from overparam.linear.problem import checked
+from overparam.numerics.arguments import Array, count, non_negative
 
 
 def simulate_sgd(

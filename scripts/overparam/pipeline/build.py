@@ -1,132 +1,123 @@
-"""What the Snakefile's rules ask for: files to make, stamps to watch, and resources.
+"""What the Snakefile's rules ask for: inputs, commands and resources. Asking writes nothing.
 
-Snakemake decides by timestamps, which miss changes and invent others. So a step whose content is
-up to date has `ancient` inputs, and one that is out of date has its stamp renewed.
+Snakemake decides by timestamps and by its own records, which miss changes and invent others. Here
+content decides: a job that is out of date is forced, and one that is not has `ancient` inputs.
 """
 
 import json
 import math
-import os
+import shlex
 import sys
-import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
+from snakemake.settings.types import DeploymentMethod
 
-from overparam.catalog.exhibits import EXHIBITS
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import missing
 from overparam.errors import UserError
-from overparam.locations import INSTALLED, PACKAGE
-from overparam.pipeline import recovery, steps
-from overparam.pipeline.plan import SETTINGS_VARIABLE, STATE, Job, Plan
+from overparam.pipeline import recovery
+from overparam.pipeline.catalog import EXHIBITS
+from overparam.pipeline.plan import Job, Plan
+from overparam.pipeline.steps import Step, Steps
+from overparam.settings.merge import refuse_altered_variant
+from overparam.store.locations import INSTALLED, PACKAGE, STATE
 
-LONG_AGO = 10**9  # The time of every mark, so that none looks newer than what was made from it.
 SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
 
 
-def start(config: Mapping[str, Any], *, main_process: bool) -> "Build":
-    """Checks the settings and prepares the folder. A mistake ends in a message, not a traceback."""
-    try:
-        build = Build(config)
-        if main_process:
-            build.reconcile()
-    except (UserError, OSError) as error:
-        sys.exit(f"overparam: {error}")
-    _prepend("PATH", Path(sys.executable).parent)
-    if not INSTALLED:
-        _prepend("PYTHONPATH", PACKAGE.parent)
-    os.environ[SETTINGS_VARIABLE] = json.dumps(config, default=str)
-    return build
-
-
 class Build:
-    """One call of Snakemake."""
+    """One call of Snakemake. Methods that take `wildcards` are called as it builds its graph."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        self.plan = plan = Plan(config)
-        self.stale: set[tuple[str, str]] = set()
-        self.steps: dict[tuple[str, str], steps.Step] = {}  # Each after those that it needs.
-        for name in filter(plan.runs.get, plan.runs):
-            self.steps["gather", name] = steps.gather(plan, name)
-            self.steps["draw", name] = steps.draw(plan, name)
-        self.steps["judge", "claims"] = steps.judge(plan)
-        self.steps["page", "index"] = steps.page(plan)
+    def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        self.workflow = workflow
+        with _without_traceback():
+            given = workflow.config_settings
+            refuse_altered_variant(config, given.config_args or [], given.configfiles)
+            self.plan = Plan(config)
+            if workflow.is_main_process:
+                self.plan.refuse_too_large(run for own in self.plan.runs.values() for run in own)
+        self.steps = Steps(self.plan)
 
-    def reconcile(self) -> None:
-        """Makes the marks and stamps on the disk say what the files' content says."""
-        self._folder_lock = recovery.clear_after_kill()
-        plan = self.plan
-        for job in plan.jobs.values():
-            _set_mark(job.mark, all(run.path.exists() for run in job.runs))
-        for name in {name for job in plan.jobs.values() for name in job.downloads}:
-            _set_mark(self._data_mark(name), not missing(DATASETS[name], plan.data_dir))
-        self.stale = self.outdated()
-        for key, step in self.steps.items():
-            stamp = step.receipt.with_suffix(".stamp")
-            if key in self.stale or not stamp.exists():
-                stamp.parent.mkdir(parents=True, exist_ok=True)
-                stamp.write_text(str(time.time_ns()))  # Snakemake ignores a touch of a small file.
-
-    def exhibit(self, name: str) -> list[str]:
-        """An exhibit's files."""
-        if not self.plan.runs[name]:
-            sys.exit(
-                "overparam: custom needs your file: --config 'custom={path: FILE, target: NAME}'"
-            )
-        return [str(path) for path in (self.plan.parquet(name), *self.plan.drawings(name))]
-
-    def inputs(self, kind: str, name: str) -> list[Any]:
-        """The inputs of a step: its stamp, and the files that other rules make for it."""
-        plan, step = self.plan, self.steps[kind, name]
-        files = [step.receipt.with_suffix(".stamp")]
-        files += [path for path in step.sources if path.parent in (plan.results, plan.figures)]
-        marks = (plan.job_of[run.key].mark for run in plan.runs[name]) if kind == "gather" else ()
-        # Snakemake never looks at a job that is behind both a running job and an ancient input.
-        watched = str if (kind, name) in self.stale else _ancient
-        return [*map(watched, files), *map(str, dict.fromkeys(marks))]
-
-    def title(self, wildcards: Any) -> str:
-        return EXHIBITS[wildcards.exhibit].title
+    def command(self, wildcards: Any) -> str:
+        """Starts a job with the user's settings. It works as printed, in any shell."""
+        python = [sys.executable, "-P", "-m", "overparam"]
+        if DeploymentMethod.CONDA in self.workflow.deployment_settings.deployment_method:
+            python[0] = "python"
+            if INSTALLED:  # The folder has other packages too, which must not hide conda's.
+                start = f"import sys, runpy; sys.path.append({str(PACKAGE.parent)!r}); "
+                python[2:] = ["-c", start + "runpy.run_module('overparam', run_name='__main__')"]
+        if not INSTALLED:
+            python = ["env", f"PYTHONPATH={PACKAGE.parent}", *python]
+        settings = json.dumps(self.plan.user, default=str, ensure_ascii=False)
+        return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
 
     def job(self, wildcards: Any) -> Job:
         return self.plan.jobs[wildcards.job]
-
-    def data(self, wildcards: Any) -> list[Any]:
-        """Marks that say that the job's data sets are in `data_dir`."""
-        return [_ancient(self._data_mark(name)) for name in self.job(wildcards).downloads]
 
     def minutes(self, wildcards: Any) -> int:
         """A job's time limit."""
         return 5 + math.ceil(SLOWEST_MACHINE * self.job(wildcards).seconds / 60)
 
-    def outdated(self) -> set[tuple[str, str]]:
-        """The steps that are out of date, or come after one that is."""
-        found, files = set(), set[Path]()
-        for key, step in self.steps.items():
-            if not files.isdisjoint(step.sources) or not step.is_current():
-                found.add(key)
-                files.update(step.outputs)
-        return found
+    def data(self, wildcards: Any) -> list[str]:
+        """Asks for the job's data sets that `data_dir` lacks."""
+        names = self.job(wildcards).downloads
+        lacking = (name for name in names if missing(DATASETS[name], self.plan.data_dir))
+        return [self._forced(STATE / "data" / f"{name}.done") for name in lacking]
 
-    def _data_mark(self, name: str) -> Path:
-        return STATE / "data" / f"{name}.done"
+    def runs(self, wildcards: Any) -> list[Any]:
+        """The marks of the jobs behind an exhibit. A job whose runs were copied in has none."""
+        if not (runs := self.plan.runs[wildcards.exhibit]):
+            sys.exit("overparam: custom needs your file: --config 'custom={path: F, target: NAME}'")
+        step = self.steps.gather(wildcards.exhibit)
+        marks = {self.plan.job_of[run.key].mark for run in runs}
+        marks = {mark for mark in marks if mark.exists()}
+        if self.steps.is_stale(step):
+            from overparam.store.frames import is_intact  # pyarrow is slow to import.
+
+            with _without_traceback():
+                lacking = (run for run in runs if not is_intact(run.path, run.key))
+                marks |= {Path(self._forced(self.plan.job_of[run.key].mark)) for run in lacking}
+        return self._inputs(step, sorted(marks))
+
+    def sources(self, find: Callable[[], Step]) -> Callable[[Any], list[Any]]:
+        """The input function of a step: the files that other rules make for it."""
+        return lambda wildcards: self._inputs(step := find(), self.steps.made(step.sources))
+
+    def title(self, exhibit: str) -> str:
+        return EXHIBITS[exhibit].title
+
+    def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
+        self._prepared  # noqa: B018
+        wishes = self.workflow.dag_settings
+        if self.steps.is_stale(step):
+            self._forced(*step.outputs)
+        elif not (wishes.forcerun or wishes.forcetargets):
+            return [ancient(str(path)) for path in files]
+        return list(map(str, files))
+
+    def _forced(self, *paths: Path) -> str:
+        self.workflow.dag.forcefiles.update(str(path) for path in paths if path.exists())
+        return str(paths[0])
+
+    @cached_property
+    def _prepared(self) -> object:
+        """Sets Snakemake's own records aside. A real build clears the locks of a killed one."""
+        workflow = self.workflow
+        workflow.dag_settings.rerun_triggers = frozenset()
+        workflow.dag.ignore_incomplete = True  # No output is ever half written.
+        builds = workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun
+        with _without_traceback():
+            return builds and recovery.clear_after_kill()
 
 
-def _ancient(path: Path) -> Any:
-    return ancient(str(path))
-
-
-def _set_mark(mark: Path, present: bool) -> None:
-    if not present:
-        mark.unlink(missing_ok=True)
-        return
-    mark.parent.mkdir(parents=True, exist_ok=True)
-    mark.touch()
-    os.utime(mark, (LONG_AGO, LONG_AGO))
-
-
-def _prepend(variable: str, folder: Path) -> None:
-    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as error:
+        sys.exit(f"overparam: {error}")

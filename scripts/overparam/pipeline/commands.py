@@ -4,21 +4,13 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-from overparam.catalog.exhibits import EXHIBITS
-from overparam.locations import COMMAND
+from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.plan import Plan
+from overparam.review.commands import Commands
 from overparam.settings.merge import shipped
-
-
-class Commands(NamedTuple):
-    """How to make an exhibit again, and how to make it with unchanged settings on real data."""
-
-    rerun: str
-    at_own_scale: str
-    at_laptop: str
-    at_paper: str
+from overparam.store.locations import COMMAND
 
 
 def commands(plan: Plan) -> dict[str, Commands]:

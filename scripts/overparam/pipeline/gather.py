@@ -1,35 +1,42 @@
 """Puts an exhibit's runs together, with their provenance in every row."""
 
 from collections.abc import Iterable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
-from overparam.pipeline.runs import Run
-from overparam.pipeline.store import DamagedFile, read_frame
+from overparam.pipeline.catalog import EXHIBITS
+from overparam.pipeline.plan import Plan
+from overparam.store.frames import read_frame
+from overparam.store.runs import Run
 
 
-def gather(
-    exhibit: str, summary: str | None, runs: Iterable[tuple[Run, dict[str, Any]]]
-) -> pd.DataFrame:
-    """The exhibit's tidy rows, from each run and the columns to add to it."""
+def gathered(plan: Plan, exhibit: str, runs: Iterable[Run] | None = None) -> pd.DataFrame:
+    """The exhibit's tidy rows, from `runs` or from all of its runs, which must be stored."""
+    labelled = ((run, plan.columns(exhibit, run)) for run in runs or plan.runs[exhibit])
+    return summarised(labelled, EXHIBITS[exhibit].summary)
+
+
+def summarised(runs: Iterable[tuple[Run, dict[str, Any]]], summary: str | None) -> pd.DataFrame:
+    """The runs' rows with their added columns, through the function that `summary` names."""
     rows = pd.concat([_rows(run, columns) for run, columns in runs], ignore_index=True)
-    if summary:
-        rows = getattr(import_module(f"overparam.summaries.{summary}"), exhibit)(rows)
-    return rows.reset_index(drop=True)
+    return (resolve_name(summary)(rows) if summary else rows).reset_index(drop=True)
 
 
 def _rows(run: Run, columns: dict[str, Any]) -> pd.DataFrame:
-    try:
-        frame = read_frame(run.path)
-        if "run_key" not in frame or (frame["run_key"] != run.key).any():
-            raise DamagedFile(f"{run.path} holds another run than its name says.")
-    except DamagedFile as error:
-        kept = run.path.replace(run.path.with_suffix(".damaged"))
-        raise DamagedFile(
-            f"{error} It is now {kept}. Run the same command again to compute it anew."
-        ) from error
-    scalars = {k: v for k, v in run.settings.items() if isinstance(v, str | int | float)}
-    added = {k: v for k, v in (scalars | columns | {"diverged": False}).items() if k not in frame}
+    frame = read_frame(run.path, run.key)
+    known = _scalars(run.settings) | columns | {"diverged": False}
+    added = {name: value for name, value in known.items() if name not in frame}
     return pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
+
+
+def _scalars(settings: dict[str, Any]) -> dict[str, Any]:
+    """Every setting as a column: those of an inner block too, and a list as its text."""
+    columns: dict[str, Any] = {}
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            columns = _scalars(value) | columns
+        else:
+            columns[name] = str(value) if isinstance(value, list) else value
+    return columns

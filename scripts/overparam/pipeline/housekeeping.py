@@ -5,9 +5,9 @@ from pathlib import Path
 
 from overparam.errors import UserError
 from overparam.pipeline.plan import Plan
-from overparam.pipeline.runs import RUNS
-from overparam.pipeline.store import read_frame
-from overparam.settings.model import SCALES
+from overparam.settings.general import SCALES
+from overparam.store.frames import read_frame
+from overparam.store.locations import RUNS
 
 
 def forget_runs(plan: Plan) -> None:

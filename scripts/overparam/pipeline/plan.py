@@ -1,27 +1,23 @@
 """From settings to runs, and from runs to jobs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from overparam.catalog.exhibits import EXHIBITS, STANDARD
 from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError
-from overparam.pipeline.code import digest
-from overparam.pipeline.runs import Run
+from overparam.pipeline.catalog import EXHIBITS, STANDARD, Settings
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
+from overparam.store.code import digest
+from overparam.store.locations import STATE
+from overparam.store.machine import memory_megabytes
+from overparam.store.runs import Run
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-STATE = Path("results/.state")
-SETTINGS_VARIABLE = "OVERPARAM_SETTINGS"  # Hands the settings from Snakemake to its jobs, as JSON.
-IMPORT_SECONDS = 3  # A run that outlasts its imports is a job of its own.
-SHARED_SECONDS = 15  # Shorter runs share jobs of about this length.
+SHARED_SECONDS = 20  # Short runs share jobs of about this length, and so one import of torch.
 
 
 @dataclass
@@ -32,7 +28,7 @@ class Job:
 
     @cached_property
     def name(self) -> str:
-        return f"{self.runs[0].experiment}-{digest([run.key for run in self.runs])}"
+        return f"{self.runs[0].experiment.name}-{digest([run.key for run in self.runs])}"
 
     @property
     def mark(self) -> Path:
@@ -54,17 +50,17 @@ class Job:
         return sorted(name for name in names if DATASETS[name].folders)
 
     def __str__(self) -> str:
-        more = f" and {len(self.runs) - 1} more short runs" if len(self.runs) > 1 else ""
-        return f"{self.runs[0]}{more}"
+        more = f" (and {len(self.runs) - 1} more)" if len(self.runs) > 1 else ""
+        return f"{self.runs[0].says}{more}"
 
 
 class Plan:
-    """What the user's settings ask for. Making one checks them, and touches no file."""
+    """What the user's settings ask for. Making one checks them, and writes nothing."""
 
     def __init__(self, user: Mapping[str, Any]) -> None:
         self.user = user
         _refuse_exhibits_as_blocks(user)
-        self.settings = settings = load_settings(user)
+        self.settings = settings = load_settings(Settings, user)
         if unknown := [name for name in settings.exhibits if name not in STANDARD]:
             raise UserError(f"exhibits: must be among {', '.join(STANDARD)} (got {unknown[0]!r})")
         self.reviewed = [name for name in STANDARD if name in (settings.exhibits or STANDARD)]
@@ -106,36 +102,44 @@ class Plan:
     def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
         """What an exhibit adds to a run's rows: their origin, and what to say about them."""
         own = EXHIBITS[exhibit]
+        rounded = {name: pair for name, pair in run.rounded.items() if pair[0] != pair[1]}
         return {
             **run.columns,
-            "experiment": run.experiment,
+            **{name: ran for name, (_, ran) in rounded.items() if name in run.settings},
+            "experiment": run.experiment.name,
+            "description": run.says,
             "scale": self.settings.scale,
             "data": run.data.label if run.data else "synthetic",
             "stand_in": bool(run.data and run.data.stand_in),
+            "stand_in_note": run.data.stand_in if run.data else "",
             "addition": own.addition,
+            "rounded": "; ".join(f"{k} {a:g} ran as {b:g}" for k, (a, b) in rounded.items()),
             **self.labels.columns(own.blocks, run.columns.values(), borrowed=own.borrows),
         }
 
-    def gathered(self, exhibit: str, runs: list[Run]) -> "pd.DataFrame":
-        """The exhibit's rows that come from `runs`, which must be stored."""
-        from overparam.pipeline.gather import gather  # pandas is slow to import.
-
-        labelled = [(run, self.columns(exhibit, run)) for run in runs]
-        return gather(exhibit, EXHIBITS[exhibit].summary, labelled)
+    def refuse_too_large(self, runs: Iterable[Run]) -> None:
+        """Stops at a run that is still to be computed and would not fit in memory."""
+        given = self.settings.max_memory_gb
+        limit = 1000 * given if given else memory_megabytes()
+        for run in runs:
+            if run.megabytes > limit and not run.path.exists():
+                cause = max(run.memory, key=run.memory.__getitem__, default="max_memory_gb")
+                whose = "max_memory_gb allows" if given else "this machine has"
+                raise UserError(
+                    f"{cause}: a run would need about {run.megabytes / 1000:,.1f} GB of memory, "
+                    f"and {whose} {limit / 1000:,.1f} ({run.says}). Lower the size, or set "
+                    "max_memory_gb if the jobs have more."
+                )
 
 
 def _packed(runs: list[Run]) -> Iterator[Job]:
-    shared = Job([])
+    job = Job([])
     for run in runs:
-        if run.seconds >= IMPORT_SECONDS:
-            yield Job([run])
-            continue
-        if shared.seconds + run.seconds > SHARED_SECONDS:
-            yield shared
-            shared = Job([])
-        shared.runs.append(run)
-    if shared.runs:
-        yield shared
+        if job.runs and (run.experiment.uses_gpu or job.seconds + run.seconds > SHARED_SECONDS):
+            yield job
+            job = Job([])
+        job.runs.append(run)
+    yield job
 
 
 def _refuse_exhibits_as_blocks(user: Mapping[str, Any]) -> None:

@@ -1,8 +1,8 @@
 """After a failure, shows its cause. After a kill, lets the same command go on."""
 
 import atexit
-import shutil
 import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,26 +10,28 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from overparam.errors import UserError
-from overparam.pipeline.plan import STATE
+from overparam.store.locations import STATE
 
 FAILURES = STATE / "failures"
-SNAKEMAKE_LEFTOVERS = (Path(".snakemake/locks"), Path(".snakemake/incomplete"))
+BUILDS = STATE / "builds"
+SNAKEMAKE_LOCKS = Path(".snakemake/locks")
 
 
 def clear_after_kill() -> FileLock:
-    """Clears Snakemake's locks and its marks on unfinished outputs, unless their owner is alive.
+    """Clears Snakemake's locks, unless another build is alive in this folder.
 
-    No output is ever half written, so the marks say nothing. The caller keeps the returned lock,
-    which the system releases however the process ends.
+    The caller keeps the returned lock, which the system releases however the process ends.
     """
-    STATE.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(STATE / "build.lock")
-    with suppress(Timeout):
-        lock.acquire(blocking=False)
-        for folder in filter(Path.is_dir, SNAKEMAKE_LEFTOVERS):
-            shutil.rmtree(folder)
-            folder.mkdir()
-    return lock
+    BUILDS.mkdir(parents=True, exist_ok=True)
+    with FileLock(STATE / "build.lock"):
+        for other in BUILDS.iterdir():
+            with suppress(Timeout), FileLock(other, blocking=False):
+                other.unlink()
+        if not any(BUILDS.iterdir()):
+            for stale in SNAKEMAKE_LOCKS.glob("*"):
+                stale.unlink()
+        (own := FileLock(BUILDS / uuid.uuid4().hex)).acquire()
+    return own
 
 
 @contextmanager

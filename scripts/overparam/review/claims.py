@@ -15,6 +15,7 @@ VERDICTS = REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_TESTED = (
     "inconclusive",
     "not tested",
 )
+HIDDEN = "The result hides constants, so this tests a growth rate."
 
 
 @dataclass(frozen=True)

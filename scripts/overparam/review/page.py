@@ -4,36 +4,38 @@ import base64
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import Any
 
 import jinja2
 import pandas as pd
 
-from overparam.catalog.exhibits import EXHIBITS
-from overparam.caveats import caveats
-from overparam.durations import duration
-from overparam.locations import REFERENCE, ROOT
-from overparam.pipeline.atomic import write_text
-from overparam.pipeline.store import read_frame
-from overparam.plots.render import draw
-from overparam.plots.tables import plain
+from overparam.drawing.caveats import caveats
+from overparam.drawing.tables import plain
 from overparam.review.claims import VERDICTS
+from overparam.review.commands import Commands
 from overparam.review.comparison import compare
+from overparam.review.durations import duration
 from overparam.review.verdicts import ours
-
-if TYPE_CHECKING:
-    from overparam.pipeline.commands import Commands
+from overparam.store.atomic import write_text
+from overparam.store.frames import read_frame
+from overparam.store.locations import REFERENCE, ROOT
 
 SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True))
 
 
 def write_page(
-    results: Path, figures: Path, commands: Mapping[str, "Commands"], *, recorded: bool = False
+    exhibits: Mapping[str, Any],
+    results: Path,
+    figures: Path,
+    commands: Mapping[str, Commands],
+    *,
+    recorded: bool = False,
 ) -> None:
     """Writes index.html into `figures`, for the exhibits that `commands` names."""
     claims = read_frame(results / "claims.parquet")
     sections = [
-        _section(name, results, figures, recorded)
+        _section(exhibits[name], results, figures, recorded)
         | {"command": own.rerun, "claims": claims[claims["exhibit"] == name].to_dict("records")}
         for name, own in commands.items()
     ]
@@ -57,7 +59,8 @@ def write_page(
     write_text(figures / "index.html", html)
 
 
-def _section(name: str, results: Path, figures: Path, recorded: bool) -> dict[str, Any]:
+def _section(exhibit: Any, results: Path, figures: Path, recorded: bool) -> dict[str, Any]:
+    name = exhibit.name
     frame = read_frame(parquet := results / f"{name}.parquet")
     runs, is_table = frame.drop_duplicates("run_key"), name.startswith("table")
     choices = (tuple(choice) for text in frame["choices"].unique() for choice in json.loads(text))
@@ -65,12 +68,12 @@ def _section(name: str, results: Path, figures: Path, recorded: bool) -> dict[st
     has_reference = not recorded and reference.exists()
     return {
         "name": name,
-        "title": EXHIBITS[name].title,
-        "table": draw(name, frame) if is_table else None,
+        "title": exhibit.title,
+        "table": resolve_name(exhibit.draw)(frame) if is_table else None,
         "picture": None
         if is_table
         else base64.b64encode((figures / f"{name}.png").read_bytes()).decode(),
-        "download": f"{name}.{EXHIBITS[name].suffixes[1]}",
+        "download": f"{name}.{exhibit.suffixes[1]}",
         "caveats": caveats(frame),
         "choices": list(dict.fromkeys(choices)),
         "costs": [_cost(part) for _, part in runs.groupby(["scale", "hardware"])],

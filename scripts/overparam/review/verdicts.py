@@ -3,21 +3,17 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from overparam.caveats import listed
-from overparam.pipeline.store import read_frame, write_frame
+from overparam.drawing.caveats import listed
 from overparam.review.claims import INCONCLUSIVE, NOT_TESTED, VERDICTS, Claim
+from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
-from overparam.review.ledger import dissertation, theorems, volterra
+from overparam.store.frames import read_frame, write_frame
 
-if TYPE_CHECKING:
-    from overparam.pipeline.commands import Commands
-
-CLAIMS = [*dissertation.CLAIMS, *volterra.CLAIMS, *theorems.CLAIMS]
 LEAST_IMAGES_SEEN = 100_000  # Two passes over CIFAR-10. Fewer say nothing about an optimiser.
 COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
@@ -25,21 +21,21 @@ COLUMNS = [
 ]
 
 
-def write_verdicts(results: Path, commands: Mapping[str, "Commands"]) -> None:
+def write_verdicts(claims: list[Claim], results: Path, commands: Mapping[str, Commands]) -> None:
     """Writes claims.parquet beside the parquet of the exhibits that `commands` names."""
-    write_frame(verdicts(results, commands), results / "claims.parquet")
+    write_frame(verdicts(claims, results, commands), results / "claims.parquet")
 
 
-def verdicts(results: Path, commands: Mapping[str, "Commands"]) -> pd.DataFrame:
+def verdicts(claims: list[Claim], results: Path, commands: Mapping[str, Commands]) -> pd.DataFrame:
     """One row per claim."""
     rows = []
     for exhibit, own in commands.items():
         frame = read_frame(results / f"{exhibit}.parquet")
-        rows += [judge(claim, frame, own) for claim in CLAIMS if claim.exhibit == exhibit]
+        rows += [judge(claim, frame, own) for claim in claims if claim.exhibit == exhibit]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def judge(claim: Claim, frame: pd.DataFrame, commands: "Commands") -> dict[str, Any]:
+def judge(claim: Claim, frame: pd.DataFrame, commands: Commands) -> dict[str, Any]:
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
     rows = frame
     for column, value in claim.where.items():
@@ -85,7 +81,7 @@ def ours(claim: Mapping[Any, Any] | pd.Series) -> str:
     return value if math.isnan(claim["low"]) or low == high else f"{value} ({low} to {high})"
 
 
-def _obstacle(claim: Claim, rows: pd.DataFrame, commands: "Commands") -> tuple[str, str] | None:
+def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str, str] | None:
     on_real_data = commands.at_laptop if claim.testable_at == "laptop" else commands.at_paper
     if rows.empty:
         return "These settings leave out the runs that it is about.", on_real_data

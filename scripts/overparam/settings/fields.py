@@ -5,6 +5,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 T = TypeVar("T")
+LARGEST = 1e30  # Leaves room below the largest float32.
+INT64 = 2**63
 
 
 class Block(BaseModel):
@@ -29,14 +31,22 @@ def chosen(description: str, *, size: bool = False) -> Any:
     return Field(description=description, json_schema_extra={"origin": "chosen", "size": size})
 
 
+def nothing(value: Any) -> Any:
+    """None for YAML's ways of writing it, which `--config` hands over as text."""
+    return None if value in ("null", "Null", "NULL", "~", "") else value
+
+
 def _number(value: Any) -> Any:
     """YAML and `--config` hand over 1e4 and 5e-5 as text, and Python takes `true` for 1."""
     if isinstance(value, bool):
         raise ValueError("must be a number")
     try:
-        return float(value) if isinstance(value, str) else value
+        number = float(value) if isinstance(value, str) and not value.isdecimal() else value
     except ValueError:
         raise ValueError("must be a number, with a point as its decimal mark") from None
+    if isinstance(number, int | float) and abs(number) > LARGEST:
+        raise ValueError(f"must be at most {LARGEST:g} in size")
+    return number
 
 
 def _two_classes(classes: list[int]) -> list[int]:
@@ -46,9 +56,10 @@ def _two_classes(classes: list[int]) -> list[int]:
 
 
 _Typed = BeforeValidator(_number)
-Index = Annotated[int, _Typed, Field(ge=0)]
-Count = Annotated[int, _Typed, Field(ge=1)]
-Several = Annotated[int, _Typed, Field(ge=2)]
+Index = Annotated[int, _Typed, Field(ge=0, lt=INT64)]
+Count = Annotated[int, _Typed, Field(ge=1, lt=INT64)]
+Several = Annotated[int, _Typed, Field(ge=2, lt=INT64)]
+Size = Annotated[int, _Typed, Field(ge=8, lt=INT64)]
 Positive = Annotated[float, _Typed, Field(gt=0)]
 Negative = Annotated[float, _Typed, Field(lt=0)]
 NonNegative = Annotated[float, _Typed, Field(ge=0)]
@@ -56,3 +67,4 @@ BelowOne = Annotated[float, _Typed, Field(ge=0, lt=1)]
 Fraction = Annotated[float, _Typed, Field(gt=0, le=1)]
 Classes = Annotated[list[Annotated[Index, Field(le=9)]], AfterValidator(_two_classes)]
 Sweep = Annotated[list[T], Field(min_length=1), AfterValidator(lambda values: sorted(set(values)))]
+Optional = Annotated[T | None, BeforeValidator(nothing)]

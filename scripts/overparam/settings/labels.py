@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from overparam.settings.fields import Block
+from overparam.settings.general import General
 from overparam.settings.merge import load_settings
-from overparam.settings.model import Settings
 
 
 class Setting(NamedTuple):
@@ -32,9 +33,12 @@ def leaves(block: Block, *path: str) -> Iterator[Setting]:
 class Labels:
     """Compares settings with those of their scale, and with those of the papers."""
 
-    def __init__(self, settings: Settings) -> None:
-        versions = (settings, *(load_settings({"scale": s}) for s in (settings.scale, "paper")))
-        self._settings = list(zip(*map(leaves, versions), strict=True))
+    def __init__(self, settings: General) -> None:
+        model = type(settings)
+        own = tuple(leaves(settings))
+        self._settings = list(
+            zip(own, _shipped(model, settings.scale), _shipped(model, "paper"), strict=True)
+        )
         self._inner_blocks = {name for own, *_ in self._settings for name in own.path[1:-1]}
         self._known: dict[Any, dict[str, str]] = {}
 
@@ -77,6 +81,11 @@ class Labels:
                     level = level.setdefault(part, {})
                 level[own.path[-1]] = own.value
         return changes
+
+
+@cache
+def _shipped(model: type[General], scale: str) -> tuple[Setting, ...]:
+    return tuple(leaves(load_settings(model, {"scale": scale})))
 
 
 def show(value: Any) -> str:

@@ -1,22 +1,25 @@
 """Merges the papers' settings, the scale's overlay and the user's, and checks the result."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import ValidationError
 
 from overparam.errors import UserError
-from overparam.locations import CONFIG
-from overparam.pipeline.formats import refuse_newer
-from overparam.settings.model import SCALES, Settings
+from overparam.settings.fields import nothing
+from overparam.settings.general import SCALES, General
+from overparam.store.formats import refuse_newer
+from overparam.store.locations import CONFIG
 
 Layer = Mapping[str, Any]
+Settings = TypeVar("Settings", bound=General)
 
 
-def load_settings(user: Layer) -> Settings:
+def load_settings(model: type[Settings], user: Layer) -> Settings:
     """The settings that result from `user`, which holds the user's file and command line."""
     if str(version := user.get("format_version")).isdigit():
         refuse_newer(int(str(version)), "The settings file")
@@ -24,17 +27,30 @@ def load_settings(user: Layer) -> Settings:
     if scale not in SCALES:
         raise UserError(f"scale: must be one of {', '.join(SCALES)} (got {scale!r})")
     try:
-        return Settings.model_validate(merge(shipped(scale), user))
+        return model.model_validate(merge(shipped(scale), user))
     except ValidationError as error:
         problems = (_explain(problem, shipped(scale)) for problem in error.errors())
         raise UserError("\n".join(problems)) from None
+
+
+def refuse_altered_variant(user: Layer, arguments: Iterable[str], files: Iterable[Path]) -> None:
+    """Stops at a variant such as 1.10, which reached us as a number that is spelt differently."""
+    if isinstance(variant := user.get("variant"), int | float):
+        layers = (yaml.load(path.read_bytes(), yaml.BaseLoader) or {} for path in files)
+        typed = [layer["variant"] for layer in layers if "variant" in layer]
+        typed += [entry.partition("=")[2] for entry in arguments if entry.startswith("variant=")]
+        if typed and typed[-1] != str(variant):
+            raise UserError(
+                f"variant: {typed[-1]} is read as {variant}, whose folder it would share. "
+                f"Start it with a letter, as in v{typed[-1]}."
+            )
 
 
 @cache
 def shipped(scale: str) -> dict[str, Any]:
     """A scale's own settings."""
     text = (CONFIG / f"{scale}.yaml").read_text(encoding="utf-8-sig")
-    layer = yaml.load(text, yaml.CSafeLoader) | {"scale": scale}
+    layer = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) | {"scale": scale}
     return layer if scale == "paper" else merge(shipped("paper"), layer)
 
 
@@ -42,8 +58,10 @@ def merge(base: Layer, overlay: Layer) -> dict[str, Any]:
     """`overlay` on `base`. Blocks merge, a list replaces a list, and an empty block is fine."""
     merged = dict(base)
     for key, value in overlay.items():
-        if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
-            value = merge(base[key], value or {})
+        if isinstance(base.get(key), Mapping) and isinstance(
+            block := nothing(value), Mapping | None
+        ):
+            value = merge(base[key], block or {})
         merged[key] = value
     return merged
 

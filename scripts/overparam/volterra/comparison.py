@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from overparam.divergence import has_diverged
+from overparam.numerics.divergence import has_diverged
 from overparam.volterra.methods import schedule
 from overparam.volterra.prediction import evolve
 from overparam.volterra.problem import Modes, Problem

@@ -6,7 +6,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from overparam.arguments import Array
+from overparam.numerics.arguments import Array
 from overparam.volterra.methods import checked_coefficients
 from overparam.volterra.problem import Modes, checked, checked_fraction, decompose
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from overparam.arguments import Array, array, count, non_negative, require
+from overparam.numerics.arguments import Array, array, count, non_negative, require
 
 METHODS = ("sgd", "momentum", "nesterov", "nesterov_convex")
 

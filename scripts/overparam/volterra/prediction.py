@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from overparam.arguments import Array
+from overparam.numerics.arguments import Array
 from overparam.volterra.methods import Schedule, schedule
 from overparam.volterra.problem import Modes, checked, checked_fraction, decompose
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, array, non_negative, require
+from overparam.numerics.arguments import Array, array, non_negative, require
 
 GRAM_FROM = 300  # Below this size, a direct SVD takes no time.
 GRAM_CONDITION = 1e10  # Past this, the Gram matrix has lost the small singular values.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, require
+from overparam.numerics.arguments import Array, require
 from overparam.volterra.problem import checked
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from overparam.arguments import Array, count, require
+from overparam.numerics.arguments import Array, count, require
 from overparam.volterra.methods import checked_coefficients, schedule
 from overparam.volterra.problem import Problem, checked, checked_fraction
 

@@ -1,0 +1,1 @@
+"""The theme, tables and export. Knows no study, and never imports torch."""

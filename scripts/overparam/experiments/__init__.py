@@ -1,1 +1,0 @@
-"""One module per kind of run: settings in, tidy DataFrame out."""

@@ -1,0 +1,1 @@
+"""What all the mathematics shares: checks, seeds, products and divergence."""

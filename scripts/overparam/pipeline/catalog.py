@@ -1,0 +1,32 @@
+"""The list of studies: their settings and their exhibits. `ledger` has their claims."""
+
+from overparam.studies.chapter_2 import runs as chapter_2
+from overparam.studies.chapter_3 import runs as chapter_3
+from overparam.studies.chapter_4 import runs as chapter_4
+from overparam.studies.chapter_5 import runs as chapter_5
+from overparam.studies.chapter_6 import runs as chapter_6
+from overparam.studies.custom import runs as custom
+from overparam.studies.volterra import runs as volterra
+
+
+class Settings(  # Fields come in the reverse order of these.
+    custom.Settings,
+    volterra.Settings,
+    chapter_6.Settings,
+    chapter_5.Settings,
+    chapter_4.Settings,
+    chapter_3.Settings,
+    chapter_2.Settings,
+):
+    """Every setting."""
+
+
+STUDIES = (chapter_2, chapter_3, chapter_4, chapter_5, chapter_6, volterra, custom)
+EXHIBITS = {
+    exhibit.name: exhibit
+    for exhibit in sorted(
+        (exhibit for study in STUDIES for exhibit in study.EXHIBITS),
+        key=lambda exhibit: exhibit.name.startswith(("theory", "custom")),  # The papers' go first.
+    )
+}
+STANDARD = [name for name in EXHIBITS if name != "custom"]

@@ -1,1 +1,0 @@
-"""One module per exhibit: DataFrame in, figure or table out. Never imports torch."""

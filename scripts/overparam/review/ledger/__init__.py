@@ -1,1 +1,0 @@
-"""The claims, with the statistic and the criterion that judge each."""

@@ -1,0 +1,1 @@
+"""Keys, stored runs, checkpoints and provenance. Knows no study."""

@@ -1,0 +1,172 @@
+"""Digests of the code that a function reaches, the same on every supported Python.
+
+Comments, docstrings, types, error messages, unused definitions and the names of files are left out.
+"""
+
+import ast
+import hashlib
+import json
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from overparam.store.atomic import write_text
+from overparam.store.locations import PACKAGE, STATE
+
+REMEMBERED = STATE / "code.json"
+_WORDING = {"annotation", "returns", "type_comment", "type_ignores", "kind", "ctx"}
+_LOOSE = ""  # Names a module's statements that define nothing, which all its functions depend on.
+
+Place = tuple[str, str]  # A module, and a name in it.
+
+
+class _Module(NamedTuple):
+    definitions: dict[str, list[ast.stmt]]
+    imports: dict[str, str]
+
+
+def digest(value: Any) -> str:
+    """16 hex digits that identify a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def code_digest(*references: str) -> str:
+    """Identifies each "module:name", or whole "module", with all of this package that it uses."""
+    known, label = _remembered(), " ".join(references)
+    if label not in known:
+        places: set[Place] = set()
+        waiting = [place for name in references for place in _places(name.replace(":", "."))]
+        while waiting:
+            if (place := waiting.pop()) not in places:
+                places.add(place)
+                waiting += _definition(place)[1]
+        links = {
+            (text, *sorted(_definition(other)[0] for other in used if other[1] != _LOOSE))
+            for text, used in map(_definition, places)
+        }
+        known[label] = digest(sorted(links))
+    return known[label]
+
+
+def remember_digests() -> None:
+    """Saves the digests found so far, so that jobs and later builds need not parse the package."""
+    write_text(REMEMBERED, json.dumps(_remembered()))
+
+
+def source_digest(source: str | bytes) -> str:
+    """Identifies a whole file, without its wording."""
+    return digest(_outline(ast.parse(source), []))
+
+
+@cache
+def _remembered() -> dict[str, str]:
+    sources = b"\0".join(path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
+    known = {"sources": hashlib.sha256(sources).hexdigest()}
+    with suppress(OSError, ValueError):
+        if (saved := json.loads(REMEMBERED.read_bytes()))["sources"] == known["sources"]:
+            return saved
+    return known
+
+
+@cache
+def _definition(place: Place) -> tuple[str, list[Place]]:
+    """The digest of a definition alone, and the definitions that it names."""
+    module, name = place
+    definitions, imports = _parsed(module)
+    names: list[str] = []
+    outline = _outline(definitions[name], names)
+    used, foreign = [(module, _LOOSE)], set()
+    for dotted in names:
+        first, dot, rest = dotted.partition(".")
+        if first in definitions:
+            used.append((module, first))
+        elif imports.get(first, "").startswith("overparam."):
+            used += _places(imports[first] + dot + rest)
+        elif first in imports:
+            foreign.add((first, imports[first]))
+    return digest([outline, sorted(foreign)]), used
+
+
+def _places(dotted: str) -> list[Place]:
+    """What a name such as overparam.linear.sgd.sgd_risk stands for. A module is all that it has."""
+    module, *rest = dotted.split(".")
+    while rest and _source_file(f"{module}.{rest[0]}"):
+        module = f"{module}.{rest.pop(0)}"
+    definitions, imports = _parsed(module)
+    if not rest:
+        return [(module, name) for name in definitions]
+    if rest[0] in definitions:
+        return [(module, rest[0])]
+    origin = imports.get(rest[0], "")
+    return _places(".".join([origin, *rest[1:]])) if origin.startswith("overparam.") else []
+
+
+@cache
+def _parsed(module: str) -> _Module:
+    path = _source_file(module)
+    assert path is not None, module
+    tree = ast.parse(path.read_bytes())
+    definitions: dict[str, list[ast.stmt]] = {_LOOSE: []}
+    for statement in tree.body:
+        for name in _defined(statement):
+            definitions.setdefault(name, []).append(statement)
+    imports = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            imports |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
+    return _Module(definitions, imports)
+
+
+def _defined(statement: ast.stmt) -> list[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.AnnAssign(ast.Name(name)):
+            return [name]
+        case ast.Import() | ast.ImportFrom():
+            return []
+        case ast.Assign(targets) if not any(
+            isinstance(target, ast.Subscript | ast.Attribute) for target in targets
+        ):
+            return [n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)]
+    return [_LOOSE]
+
+
+@cache
+def _source_file(module: str) -> Path | None:
+    stem = PACKAGE.joinpath(*module.split(".")[1:])
+    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
+
+
+def _outline(node: Any, names: list[str]) -> Any:
+    """`node` as plain lists. The dotted names that it uses are added to `names`."""
+    match node:
+        case list():
+            return [_outline(item, names) for item in node if not _is_wording(item)]
+        case ast.Name(name):
+            names.append(name)
+            return name
+        case ast.Attribute(ast.Name(name), attribute):
+            names.append(f"{name}.{attribute}")
+            return names[-1]
+        case ast.Raise():
+            return "raise"
+        case ast.Call(ast.Name("require"), [condition, _]):
+            return ["require", _outline(condition, names)]
+        case ast.JoinedStr(parts):  # Some 3.12 releases add empty pieces to f-strings.
+            return _outline([part for part in parts if getattr(part, "value", None) != ""], names)
+        case ast.AST():
+            fields = {
+                name: _outline(value, names)
+                for name, value in ast.iter_fields(node)
+                if name not in _WORDING and value is not None and value != []
+            }
+            return [type(node).__name__, fields]
+    return repr(node)
+
+
+def _is_wording(node: Any) -> bool:
+    match node:
+        case ast.If(ast.Name("TYPE_CHECKING")) | ast.Expr(ast.Constant()):
+            return True
+    return False

@@ -1,0 +1,40 @@
+"""The hardware and library versions that a result records."""
+
+import json
+import os
+import platform
+import re
+import resource
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from overparam import __version__
+
+LIBRARIES = ("torch", "numpy", "pandas")
+
+
+def processor() -> str:
+    """The CPU's name."""
+    if sys.platform == "linux" and (
+        found := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    ):
+        return found[1]
+    return platform.machine()
+
+
+def versions() -> str:
+    """The versions of Python, of this package and of the numerical libraries, as JSON."""
+    own = {"overparam": __version__, "python": platform.python_version()}
+    return json.dumps(own | {name: version(name) for name in LIBRARIES})
+
+
+def memory_megabytes() -> float:
+    """This machine's memory."""
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e6
+
+
+def peak_megabytes() -> float:
+    """The most memory that this process has held."""
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6

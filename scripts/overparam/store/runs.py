@@ -1,0 +1,93 @@
+"""A run, and the key that names its result."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from overparam.store.code import code_digest, digest
+from overparam.store.locations import RUNS
+
+SAME_NUMBERS = Path(__file__).with_name("same_numbers.csv")
+DECODERS = "overparam.datasets.images"
+IDLE_MEGABYTES = 700  # Python, torch and pandas.
+
+
+class Experiment(NamedTuple):
+    """A kind of run. Its "module:function" takes the settings as keywords, and returns rows.
+
+    The function may also take `data`, `device`, and a `tracker` for checkpoints.
+    """
+
+    name: str
+    function: str
+    uses_gpu: bool = False
+
+
+@dataclass(frozen=True)
+class Data:
+    """What a run reads: a data set of the catalogue, or a user's file at `path`.
+
+    `stand_in` says, where it is not empty, what other data this replaces.
+    """
+
+    name: str
+    label: str
+    checksum: str
+    stand_in: str = ""
+    path: Path | None = None
+    megabytes: int = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    """One call of an experiment. Only the experiment, its settings and its data are in the key.
+
+    `says` describes it to a reader. `seconds` on one core and `memory` are estimates; the latter
+    maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
+    rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
+    """
+
+    experiment: Experiment
+    says: str
+    settings: dict[str, Any]
+    data: Data | None = None
+    seconds: float = 0.1
+    memory: Mapping[str, float] = field(default_factory=dict)
+    columns: dict[str, Any] = field(default_factory=dict)
+    rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+
+    @property
+    def megabytes(self) -> int:
+        arrays = round(sum(self.memory.values()) / 1e6)
+        return IDLE_MEGABYTES + (self.data.megabytes if self.data else 0) + arrays
+
+    @cached_property
+    def own_code(self) -> str:
+        """The digest of the experiment's code, and of the code that decodes its data."""
+        decoders = [DECODERS] if self.data and not self.data.path else []
+        return code_digest(self.experiment.function, *decoders)
+
+    @property
+    def code(self) -> str:
+        """The digest of the earliest code that gives the same numbers."""
+        return _earliest().get(self.own_code, self.own_code)
+
+    @cached_property
+    def key(self) -> str:
+        """The digest of everything that decides the run's numbers."""
+        data = self.data and [self.data.name, self.data.checksum]
+        return digest([self.experiment.name, self.settings, data, self.code])
+
+    @cached_property
+    def path(self) -> Path:
+        """Where the result is stored, below the working folder."""
+        return RUNS / self.experiment.name / f"{self.key}.parquet"
+
+
+@cache
+def _earliest() -> dict[str, str]:
+    with SAME_NUMBERS.open(encoding="utf-8") as stream:
+        return {row["code"]: row["earliest"] for row in csv.DictReader(stream)}

@@ -1,0 +1,1 @@
+"""One folder for each chapter or paper: its settings, runs, summaries, plots and claims."""

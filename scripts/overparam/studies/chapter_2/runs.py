@@ -1,0 +1,59 @@
+"""Chapter 2's exhibits, and the runs behind them."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_2.names import SPECTRA
+from overparam.studies.chapter_2.settings import Settings
+from overparam.studies.exhibit import Exhibit
+
+RISK_BOUNDS = Experiment("risk_bounds", "overparam.studies.chapter_2.train:risk_bounds")
+RISK_RATE = Experiment("risk_rate", "overparam.studies.chapter_2.train:risk_rate")
+
+
+def bounds(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_bounds
+    shared = s.model_dump(include={"dimension", "target_decay", "noise_variance"})
+    for decay, N, averaging in product(s.spectrum_decays, s.steps, ("all", "tail")):
+        yield Run(
+            RISK_BOUNDS,
+            f"SGD's exact risk and its bounds, N = {N}",
+            shared | {"spectrum_decay": decay, "steps": N, "burn_in": N * (averaging == "tail")},
+            seconds=N * 5e-5,
+            memory={"theory_bounds.dimension": 200 * s.dimension},
+            columns={"averaging": averaging},
+        )
+
+
+def rates(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_rates
+    for case, N in product(SPECTRA, s.steps):
+        entries = N**1.5 if case == "two_level" else 5 * s.dimension
+        yield Run(
+            RISK_RATE,
+            f"SGD's exact risk on a spectrum of Corollary 2.2.9, N = {N}",
+            s.model_dump() | {"case": case, "steps": N},
+            seconds=N * (entries + 10000) * 6e-9,
+            memory={"theory_rates.dimension or .steps": 150 * entries},
+        )
+
+
+EXHIBITS = [
+    Exhibit(
+        "theory_bounds",
+        "Chapter 2: the exact risk between its bounds",
+        bounds,
+        ("theory_bounds",),
+        draw="overparam.studies.chapter_2.plots:theory_bounds",
+        addition=True,
+    ),
+    Exhibit(
+        "theory_rates",
+        "Corollary 2.2.9: four spectra and their rates",
+        rates,
+        ("theory_rates",),
+        draw="overparam.studies.chapter_2.plots:theory_rates",
+        addition=True,
+    ),
+]

@@ -1,0 +1,93 @@
+"""Chapter 3's exhibits, and the runs behind them."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+
+from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_3.names import THEOREMS
+from overparam.studies.chapter_3.settings import Settings
+from overparam.studies.exhibit import Exhibit
+
+TUNED_SGD = Experiment("tuned_sgd", "overparam.studies.chapter_3.train:tuned_sgd")
+TUNED_RIDGE = Experiment("tuned_ridge", "overparam.studies.chapter_3.train:ridge_curve")
+SAMPLE_INFLATION = Experiment(
+    "sample_inflation", "overparam.studies.chapter_3.train_inflation:sample_inflation"
+)
+
+
+def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
+    """Runs that share a decomposition are neighbours, so that they share a job."""
+    s = settings.sgd_vs_ridge
+    d, ridge_sizes = s.dimension, 2 * math.log2(s.max_ridge_samples / 5)
+    for decay in s.spectrum_decays:
+        shared = s.model_dump(include={"dimension", "noise_variance", "runs", "seed"})
+        problems = [shared | {"spectrum_decay": decay, "target_decay": t} for t in s.target_decays]
+        for n, problem in product(s.sgd_samples, problems):
+            yield Run(
+                TUNED_SGD,
+                f"SGD at its best step size, {n} samples",
+                problem | {"n_sgd": n, "step_sizes": s.step_sizes},
+                seconds=n * d * 4e-7,
+                memory={
+                    "sgd_vs_ridge.dimension and .step_sizes": 80 * d * s.step_sizes,
+                    "sgd_vs_ridge.dimension and .runs": 60 * d * s.runs,
+                },
+            )
+        for problem in problems:
+            yield Run(
+                TUNED_RIDGE,
+                f"Ridge regression at its best penalty, eigenvalues i^-{decay:g}",
+                problem | {"max_samples": s.max_ridge_samples, "penalties": s.penalties},
+                seconds=s.runs * d**2 * 1.8e-6,
+                memory={
+                    "sgd_vs_ridge.dimension and .runs": 16 * d**2 * s.runs * ridge_sizes,
+                    "sgd_vs_ridge.penalties": 50 * s.penalties * (d + s.runs),
+                },
+            )
+
+
+def inflation(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_inflation
+    best_cases = {"3.3.2": "one_hot_sizes", "3.4.5": "gaussian_sizes"}
+    for theorem, place in THEOREMS.items():
+        key = best_cases.get(theorem, "sizes")
+        for N, seed in product(dict(s)[key], s.seeds):
+            seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N**2 * 1.2e-4, "3.4.5": N**4 * 4e-7}
+            size = {"3.3.2": 5000 * N, "3.4.5": 5 * N**4}.get(theorem, 80 * N**2)
+            yield Run(
+                SAMPLE_INFLATION,
+                f"Tuned SGD against tuned ridge for {place}, N = {N}, seed {seed}",
+                {"theorem": theorem, "size": N, "runs": s.runs, "seed": seed},
+                seconds=0.05 + seconds.get(theorem, N**2 * 1e-5),
+                memory={f"theory_inflation.{key}": size, "theory_inflation.runs": 1000 * s.runs},
+            )
+
+
+EXHIBITS = [
+    Exhibit(
+        "fig_3_1",
+        "Figure 3.1: SGD against ridge regression",
+        sgd_vs_ridge,
+        ("sgd_vs_ridge",),
+        draw="overparam.studies.chapter_3.plots:fig_3_1",
+        summary="overparam.studies.chapter_3.summary:table_3_1",
+    ),
+    Exhibit(
+        "table_3_1",
+        "Table 3.1: the numbers behind Figure 3.1",
+        sgd_vs_ridge,
+        ("sgd_vs_ridge",),
+        draw="overparam.studies.chapter_3.tables:table_3_1",
+        summary="overparam.studies.chapter_3.summary:table_3_1",
+        addition=True,
+    ),
+    Exhibit(
+        "theory_inflation",
+        "Chapter 3: ridge's sample size against SGD's",
+        inflation,
+        ("theory_inflation",),
+        draw="overparam.studies.chapter_3.plots:theory_inflation",
+        addition=True,
+    ),
+]

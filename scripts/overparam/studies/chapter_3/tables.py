@@ -1,0 +1,48 @@
+"""Table 3.1."""
+
+import pandas as pd
+
+from overparam.drawing.tables import Cell, Math, Table
+
+
+def table_3_1(frame: pd.DataFrame) -> Table:
+    header: list[Cell] = [
+        Math(r"\lambda_i", "λᵢ"),
+        Math("w^*[i]", "w*[i]"),
+        Math(r"N_\mathrm{sgd}", "SGD samples"),
+        "Step size",
+    ]
+    header += ["Risk", "Simulated", "Penalty", Math(r"N_\mathrm{ridge}", "Ridge samples"), "Ratio"]
+    rows = [
+        [
+            *(_power(row[decay]) for decay in ("spectrum_decay", "target_decay")),
+            f"{row['n_sgd']:,}",
+            *(f"{row[name]:#.3g}" for name in ("step_size", "sgd_risk", "simulated_risk")),
+            *_ridge(row),
+        ]
+        for _, row in frame.iterrows()
+    ]
+    note = (
+        "Risk is the exact excess risk of the average of iterates N/2 to N-1. "
+        "Simulated is the mean of "
+        f"{frame['runs'].iloc[0]} runs. Ratio is ridge's samples over SGD's."
+    )
+    if flags := sorted(set(frame["flag"]) - {""}):
+        note += f" Flagged: {'; '.join(flags)}."
+    return Table(
+        "The samples that tuned ridge regression needs to match tuned SGD", header, rows, note, 2
+    )
+
+
+def _power(decay: float) -> Cell:
+    return Math(f"i^{{-{decay:g}}}", f"i^-{decay:g}") if decay else "1"
+
+
+def _ridge(row: pd.Series) -> list[str]:
+    if row["flag"]:
+        return ["-", "flagged", "-"]
+    return [
+        f"{row['penalty']:.3g}",
+        f"{row['n_ridge']:,.0f}",
+        f"{row['n_ridge'] / row['n_sgd']:.2f}",
+    ]

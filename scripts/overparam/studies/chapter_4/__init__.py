@@ -1,0 +1,1 @@
+"""Chapter 4: gradient descent on deep ReLU networks."""

@@ -1,0 +1,3 @@
+"""How figures and claims name things."""
+
+DATASETS = {"mnist": "MNIST", "cifar10": "CIFAR-10"}

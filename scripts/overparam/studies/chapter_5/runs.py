@@ -1,0 +1,93 @@
+"""Chapter 5's exhibits, and the runs behind them."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_5.settings import Settings
+from overparam.studies.chapter_5.widths import WIDTHS
+from overparam.studies.exhibit import Exhibit
+from overparam.studies.sources import file_data, images
+
+PUBLISHED_BOUNDS = Experiment(
+    "published_bounds", "overparam.studies.chapter_5.published:published_bounds"
+)
+LEAST_WIDTH = Experiment("least_width", "overparam.studies.chapter_5.train:least_width")
+NTRF_DIGITS = Experiment("ntrf_digits", "overparam.studies.chapter_5.train_ntrf:ntrf_digits")
+
+
+def published_bounds(settings: Settings) -> Iterator[Run]:
+    data = file_data("table_5_1", "Published bounds", Path(__file__).with_name("table_5_1.csv"))
+    yield Run(PUBLISHED_BOUNDS, "The entries of Table 5.1", {}, data)
+
+
+def least_width(settings: Settings) -> Iterator[Run]:
+    s = settings.least_width
+    data = images(settings, "cifar10", "least_width.samples", max(s.samples), s.classes)
+    m = max(width for width in WIDTHS if width <= s.max_width)
+    for n, seed in product(s.samples, s.seeds):
+        yield Run(
+            LEAST_WIDTH,
+            f"The least width that fits {n} images, seed {seed}",
+            s.model_dump(exclude={"samples", "seeds"}) | {"samples": n, "seed": seed},
+            data,
+            seconds=s.max_iterations * (5e-4 + n * min(n, 6144) * 3e-9),
+            memory={
+                "least_width.samples": 20 * 3072 * n,
+                "least_width.layers and .max_width": 12 * s.layers * m * (n + m),
+            },
+            rounded={"max_width": (s.max_width, m)},
+        )
+
+
+def ntrf(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_ntrf
+    needed = max(s.examples, *s.samples)
+    data = images(settings, "mnist", "theory_ntrf.samples and .examples", needed, s.classes)
+    points: list[tuple[str, int, int, list[float], int]] = [
+        ("optimisation", s.width, s.examples, s.radii, s.max_iterations),
+        *(("linearisation", m, s.examples, [s.linearisation_radius], 0) for m in s.widths),
+        *(("generalisation", s.width, n, [], s.iterations) for n in s.samples),
+    ]
+    for (panel, m, n, radii, iterations), seed in product(points, s.seeds):
+        own = {"panel": panel, "width": m, "samples": n, "radii": radii, "iterations": iterations}
+        kernels = s.layers * n**2 * bool(radii and panel != "linearisation")
+        yield Run(
+            NTRF_DIGITS,
+            f"The NTRF class on {n} digits ({panel}), width {m}, seed {seed}",
+            own | {"classes": s.classes, "layers": s.layers, "seed": seed},
+            data,
+            seconds=0.2 + iterations * (2e-4 + n * m * 4e-8),
+            memory={
+                "theory_ntrf.width, .widths and .layers": 24 * s.layers * m * (m + n + 2000),
+                "theory_ntrf.examples and .samples": 40 * kernels,
+            },
+        )
+
+
+EXHIBITS = [
+    Exhibit(
+        "table_5_1",
+        "Table 5.1: published bounds",
+        published_bounds,
+        (),
+        draw="overparam.studies.chapter_5.tables:table_5_1",
+    ),
+    Exhibit(
+        "fig_5_1",
+        "Figure 5.1: the least width that fits",
+        least_width,
+        ("least_width",),
+        draw="overparam.studies.chapter_5.plots:fig_5_1",
+        summary="overparam.studies.chapter_5.summary:fig_5_1",
+    ),
+    Exhibit(
+        "theory_ntrf",
+        "Chapter 5: the NTRF class on digits",
+        ntrf,
+        ("theory_ntrf",),
+        draw="overparam.studies.chapter_5.plots:theory_ntrf",
+        addition=True,
+    ),
+]

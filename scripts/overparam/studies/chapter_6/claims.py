@@ -1,0 +1,173 @@
+"""The claims of sections 6.1 and 6.5."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from overparam.review.claims import Claim, Criterion, above, at_most, below
+from overparam.review.estimates import Estimate, mean, ratio_difference
+from overparam.studies.chapter_6 import published
+from overparam.studies.chapter_6.names import MODELS, OPTIMIZERS
+
+
+def section_6_1() -> Iterator[Claim]:
+    def accuracy_gap(rows: pd.DataFrame) -> Estimate:
+        correct = dict(zip(rows["optimizer"], rows["correct"], strict=True))
+        return mean(100 * (np.array(correct["sgd"], int) - np.array(correct["adam"], int)))
+
+    def noisier(rows: pd.DataFrame) -> Estimate:
+        energies = rows.set_index("optimizer")[["high_frequency_energy", "energy"]]
+        return ratio_difference(energies.loc["adam"], energies.loc["sgd"])
+
+    for model, name in MODELS.items():
+        yield Claim(
+            f"6.1-gap-{model}",
+            "table_6_1",
+            "Table 6.1",
+            f"{name} tests better after SGD than after Adam.",
+            "SGD's test accuracy less Adam's, in points",
+            accuracy_gap,
+            above(0),
+            {"model": model},
+            paper=round(published.ACCURACY[model, "sgd"] - published.ACCURACY[model, "adam"], 2),
+            remark="The interval is paired over the test images, "
+            "and leaves out the spread between seeds."
+            + ("" if model == "alexnet" else " At full size this network needs a GPU."),
+            needs_training=True,
+            testable_at="laptop" if model == "alexnet" else "paper",
+        )
+    yield Claim(
+        "6.1-noisy-filters",
+        "fig_6_1",
+        "Figure 6.1",
+        "Adam leaves AlexNet's first layer noisier than SGD does.",
+        "Adam's share of high-frequency energy less SGD's",
+        noisier,
+        above(0),
+        remark="The interval is over the 64 filters, and leaves out the spread between seeds.",
+        needs_training=True,
+    )
+
+
+def table_6_2() -> Iterator[Claim]:
+    def error(column: str, rows: pd.DataFrame) -> Estimate:
+        return mean(rows[column])
+
+    for optimizer in ("adam", "gd"):
+        name, own = OPTIMIZERS[optimizer], {"optimizer": optimizer}
+        yield Claim(
+            f"6.2-fits-{optimizer}",
+            "table_6_2",
+            "Table 6.2",
+            f"{name} fits every training example.",
+            "training error",
+            partial(error, "train_error"),
+            at_most(0),
+            own,
+            published.TRAIN_ERROR[optimizer],
+        )
+        says, criterion = {
+            "adam": ("Adam's solution tests worse than a coin.", above(0.5)),
+            "gd": (
+                "GD's solution makes no test error, to the table's three decimals.",
+                below(0.0005),
+            ),
+        }[optimizer]
+        yield Claim(
+            f"6.2-tests-{optimizer}",
+            "table_6_2",
+            "Table 6.2",
+            says,
+            "test error",
+            partial(error, "test_error"),
+            criterion,
+            own,
+            published.TEST_ERROR[optimizer],
+        )
+
+
+def figure_6_2() -> Iterator[Claim]:
+    Curves = Callable[[np.ndarray, np.ndarray], float]  # Of one seed: feature, noise.
+
+    def over_seeds(statistic: Curves, rows: pd.DataFrame) -> Estimate:
+        runs = (run.sort_values("iteration") for _, run in rows.groupby("seed"))
+        return mean(
+            [
+                statistic(r["feature_learning"].to_numpy(), r["noise_memorisation"].to_numpy())
+                for r in runs
+            ]
+        )
+
+    def slowing(curve: np.ndarray) -> float:
+        tenth = max(1, len(curve) // 10)
+        rises = curve[tenth:] - curve[:-tenth]
+        return float(abs(rises[-1]) / np.abs(rises).max())
+
+    late = "its change in the last tenth of training over its largest in any tenth"
+    entries: list[tuple[str, str, str, Curves, Criterion]] = [
+        (
+            "adam-learns-first",
+            "Adam first learns some of the feature.",
+            "peak feature learning less its start",
+            lambda f, _: f.max() - f[0],
+            above(0),
+        ),
+        (
+            "adam-flips",
+            "Adam then loses the feature, and its sign flips.",
+            "final feature learning",
+            lambda f, _: f[-1],
+            below(0),
+        ),
+        (
+            "adam-memorises",
+            "Adam memorises noise much faster than it learns the feature.",
+            "rise of the noise over rise of the feature, to the feature's peak",
+            lambda f, n: (n[k := max(1, int(f.argmax()))] - n[0]) / abs(f[k] - f[0]),
+            above(2),
+        ),
+        (
+            "adam-levels-off",
+            "Adam's noise memorisation rises, then levels off.",
+            late,
+            lambda _, n: slowing(n),
+            below(0.25),
+        ),
+        (
+            "gd-feature-dominates",
+            "Under GD the feature dominates the noise.",
+            "final noise memorisation over final feature learning, in magnitude",
+            lambda f, n: abs(n[-1] / f[-1]),
+            below(0.1),
+        ),
+        (
+            "gd-levels-off",
+            "GD's feature learning rises, then levels off.",
+            late,
+            lambda f, _: slowing(f),
+            below(0.25),
+        ),
+        (
+            "gd-noise-stays",
+            "GD's noise memorisation stays about where it started.",
+            "its largest change, as a share of the final feature learning",
+            lambda f, n: np.abs(n - n[0]).max() / abs(f[-1]),
+            below(0.01),
+        ),
+    ]
+    for name, says, statistic, measure, criterion in entries:
+        yield Claim(
+            f"6.2-{name}",
+            "fig_6_2",
+            "Section 6.5",
+            says,
+            statistic,
+            partial(over_seeds, measure),
+            criterion,
+            {"optimizer": name.partition("-")[0]},
+        )
+
+
+CLAIMS = [*section_6_1(), *table_6_2(), *figure_6_2()]

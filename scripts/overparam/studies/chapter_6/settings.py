@@ -1,0 +1,127 @@
+"""Chapter 6's settings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from overparam.settings.fields import (
+    BelowOne,
+    Block,
+    Count,
+    Fraction,
+    Index,
+    NonNegative,
+    Positive,
+    Several,
+    Sweep,
+    chosen,
+    stated,
+)
+from overparam.settings.general import General
+
+Model = Literal["alexnet", "vgg16", "resnet18"]
+
+
+class Network(Block):
+    """One network of Table 6.1."""
+
+    train_images: Several = stated("Training images", size=True)
+    test_images: Count = stated("Test images", size=True)
+    epochs: Count = chosen("Epochs", size=True)
+    batch_size: Count = chosen("Batch size", size=True)
+    sgd_step_size: Positive = chosen("SGD's first learning rate")
+    adam_step_size: Positive = chosen("Adam's first learning rate")
+
+
+class AlexNet(Network):
+    """Figure 6.1's caption gives its epochs."""
+
+    epochs: Count = stated("Epochs", size=True)
+
+
+class Sgd(Block):
+    """SGD in Table 6.1."""
+
+    momentum: BelowOne = chosen("Momentum")
+    weight_decay: NonNegative = chosen("Weight decay")
+
+
+class Adam(Block):
+    """Adam in Table 6.1."""
+
+    betas: Annotated[list[BelowOne], Field(min_length=2, max_length=2)] = chosen(
+        "beta_1 and beta_2"
+    )
+    weight_decay: NonNegative = chosen("Weight decay, added to the gradient")
+
+
+class ImageClassifiers(Block):
+    """Section 6.1."""
+
+    models: Sweep[Model] = chosen("The networks that Table 6.1 trains")
+    alexnet: AlexNet
+    vgg16: Network
+    resnet18: Network
+    sgd: Sgd
+    adam: Adam
+    drops: list[Fraction] = chosen(
+        "The learning rate falls tenfold after these shares of the epochs"
+    )
+    crop_padding: Index = chosen("Padding of the random crop; images are also flipped")
+    precision: Literal["float32", "bfloat16"] = chosen("Precision of the forward pass")
+    seed: Index = chosen("Seed")
+
+
+class CubicCnn(Block):
+    """Section 6.5."""
+
+    dimension: Several = stated("d")
+    sparsity: Count = stated("s, the non-zero entries of a noise patch")
+    noise_deviation: Positive = stated("sigma_p")
+    feature_noise: BelowOne = stated("alpha")
+    examples: Several = stated("n", size=True)
+    test_examples: Several = stated("Test examples", size=True)
+    width: Count = stated("m")
+    initial_deviation: Positive = stated("sigma_0")
+    penalty: NonNegative = stated("lambda")
+    iterations: Count = stated("T", size=True)
+    adam_step_size: Positive = stated("Adam's learning rate")
+    gd_step_size: Positive = stated("GD's learning rate")
+    seeds: Sweep[Index] = chosen("Seeds")
+
+    @model_validator(mode="after")
+    def _noise_fits(self) -> Self:
+        if self.sparsity >= self.dimension:
+            raise ValueError(f"sparsity must be below dimension, which is {self.dimension}")
+        return self
+
+
+class TheoryConvex(Block):
+    """Theorem 6.3.2. The data, the seeds and the CNN are those of `cubic_cnn`."""
+
+    penalty: Positive = chosen("lambda of the linear model")
+    adam_step_size: Positive = chosen("Adam's first learning rate")
+    half_life: Count = chosen("Adam's rate is divided by 1 + k / half_life")
+    tolerance: Positive = chosen("A run stops at this gradient norm")
+    max_iterations: Count = chosen("Or after this many iterations")
+
+
+class TheoryAdamSweep(Block):
+    """Section 6.6: sweeps around `cubic_cnn`. AdamW and sign descent use Adam's learning rate."""
+
+    batch_sizes: Sweep[Count] = chosen("Batch sizes, beside the full batch")
+    feature_noises: Sweep[BelowOne] = chosen("Values of alpha, beside Table 6.2's")
+    penalties: Sweep[NonNegative] = chosen("Values of lambda, beside Table 6.2's")
+    duration: Annotated[Fraction, Field(ge=1e-6)] = chosen(
+        "Iterations are multiplied by this, and step sizes divided", size=True
+    )
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
+class Settings(General):
+    """The chapter's blocks."""
+
+    image_classifiers: ImageClassifiers
+    cubic_cnn: CubicCnn
+    theory_convex: TheoryConvex
+    theory_adam_sweep: TheoryAdamSweep

@@ -1,0 +1,84 @@
+"""The theorems on a user's problem."""
+
+import pandas as pd
+
+from overparam.drawing import theme
+
+RISKS = {
+    "sgd_risk": ("SGD, tuned", theme.style(0)),
+    "ridge_risk": ("Ridge, tuned", theme.style(1)),
+    "exact_risk": ("SGD at 1 / (6 tr H)", theme.style(2)),
+    "upper_bound": ("Its upper bound", {"color": theme.GREEN, "linestyle": "--"}),
+    "lower_bound": ("Its lower bound", {"color": theme.GREEN, "linestyle": ":"}),
+}
+ENTRIES = {"target": "1. Targets", "off_diagonal": "2. Off-diagonal", "diagonal": "3. Diagonal"}
+
+
+def custom(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[spectrum, risks], [psi, resolvent]] = theme.panels(2, 2, height=2.6)
+    values, sizes, runs, checks = (
+        frame[frame["panel"] == p] for p in ("spectrum", "risk", "psi", "resolvent")
+    )
+
+    last = sizes.iloc[-1]
+    spectrum.plot(values["index"], values["eigenvalue"], ".-", color=theme.BLUE)
+    label = f"$k^*$ = {last['k_star']:.0f} at {last['samples']:,.0f} samples"
+    spectrum.axvline(last["k_star"], color=theme.GREY, linestyle="--", label=label)
+    spectrum.set(title="Spectrum and effective dimension", xlabel="Index", ylabel="Eigenvalue")
+
+    for column, (label, own) in RISKS.items():
+        risks.plot(sizes["samples"], sizes[column], **own, label=label)
+    risks.set(
+        title="The Gaussian model fitted to your data",
+        xlabel="Samples",
+        ylabel="Excess risk",
+        xscale="log",
+    )
+
+    theme.around(psi, runs, "loss", "psi")
+    psi.set(title=r"$\Psi$ against mini-batch runs on your data", ylabel="Loss")
+
+    for index, (name, label) in enumerate(ENTRIES.items()):
+        resolvent.plot(
+            checks["samples"], checks[f"resolvent_{name}"], **theme.style(index), label=label
+        )
+    resolvent.plot(
+        checks["samples"],
+        checks["resolvent_limit"],
+        "--",
+        color=theme.GREY,
+        label="Limit, $n^{-1/4}$",
+    )
+    verdict = r"holds: trust $\Psi$" if checks["holds"].iloc[-1] else r"fails: doubt $\Psi$"
+    resolvent.set(
+        title=f"At the largest $n$, Assumption 3 {verdict}",
+        xlabel="Rows, $n$",
+        ylabel="Resolvent entry",
+        xscale="log",
+    )
+
+    for ax in figure.axes:
+        theme.log_y(ax)
+        ax.legend(fontsize=6.5)
+    for ax in (risks, resolvent):  # Their curves fill the panel, so the legend gets room above.
+        low, high = ax.get_ylim()
+        ax.set_ylim(low, high * (high / low) ** 0.3)
+        ax.legend(fontsize=6.5, loc="upper center", ncols=2)
+    return theme.Drawing(figure, _note(last, bool(sizes["at_edge"].any()), runs))
+
+
+def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
+    means = runs.groupby("step")[["loss", "psi"]].mean()
+    gap = (means["loss"] / means["psi"] - 1).abs().max()
+    sentences = [
+        f"{facts['data']}: {facts['rows']:,} rows, {facts['features']:,} features, "
+        f"target {facts['target']}.",
+        "The top right panel is a Gaussian model with your covariance, your least squares fit and "
+        f"the noise variance {facts['noise_variance']:.3g}; it is not measured on your rows.",
+        "Its lower bound needs 500 averaged steps. The lower panels scale A and b to norm 1.",
+        "A tuned value is at the end of its grid." if at_edge else "",
+        f"The runs' mean is within {gap:.1%} of Psi."
+        if len(runs)
+        else "The mini-batch runs diverged: lower custom.step_size.",
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,110 @@
+"""The `custom` rule: both papers' tools on a user's regression problem."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from overparam.datasets.regression import read
+from overparam.errors import UserError
+from overparam.linear.bounds import LEAST_STEPS, tail_lower_bound, tail_upper_bound
+from overparam.linear.fitting import GaussianModel, fit_gaussian_model
+from overparam.linear.ridge import draw_design
+from overparam.linear.sgd import sgd_risk
+from overparam.linear.tuning import best, penalty_grid, step_size_grid, tail_average, tuned_ridge
+from overparam.numerics.seeding import generator, seed_from
+from overparam.store.tracker import Tracker
+from overparam.volterra.comparison import compare
+from overparam.volterra.problem import checked, decompose
+from overparam.volterra.resolvent import resolvent_check, standardised
+
+GRID = 60
+RESOLVENT_ROWS = [2**k for k in range(3, 13)]
+
+
+def own_problem(
+    *,
+    data: Path,
+    tracker: Tracker,
+    target: str,
+    decimal: str,
+    standardise: bool,
+    noise_variance: float | None,
+    samples: list[int],
+    ridge_runs: int,
+    minibatch: dict[str, Any],
+    seed: int,
+) -> pd.DataFrame:
+    """Rows for four panels: `spectrum`, `risk`, `psi` and `resolvent`."""
+    X, y = map(torch.tensor, read(data, target, decimal))
+    for name, values in ((f"the target {target!r}", y), ("every feature", X)):
+        if (values == values[0]).all():
+            raise UserError(f"{data}: {name} is constant, so there is nothing to fit.")
+    X, y = standardised(X) if standardise else X - X.mean(0), y - y.mean()
+    model = fit_gaussian_model(X, y, noise_variance)
+    spectrum = {
+        "index": np.arange(1, len(model.spectrum) + 1),
+        "eigenvalue": model.spectrum.numpy(),
+    }
+
+    state: dict[str, Any] = tracker.resume() or {"rows": []}
+    for n in samples[len(state["rows"]) :]:
+        state["rows"].append(_risks(model, n, ridge_runs, seed))
+        tracker.update(len(state["rows"]), len(samples), state)
+
+    problem = checked(*_normalised(X, y))
+    panels = {
+        "spectrum": pd.DataFrame(spectrum),
+        "risk": pd.DataFrame(state["rows"]),
+        "psi": compare(problem, decompose(problem), **minibatch, seed=seed_from("custom", seed)),
+        "resolvent": _resolvent(X, y, seed),
+    }
+    frame = pd.concat([part.assign(panel=name) for name, part in panels.items()])
+    facts = {"rows": len(X), "features": X.shape[1], "noise_variance": model.noise_variance}
+    return frame.assign(**facts, diverged=frame["diverged"].eq(True))
+
+
+def _risks(model: GaussianModel, n: int, runs: int, seed: int) -> dict[str, float]:
+    lam, w_star, noise_variance = model
+    grid = step_size_grid(lam, GRID)
+    sgd = best(grid, tail_average(lam, grid, n).risk(w_star, noise_variance))
+    draws = np.random.default_rng(seed_from("custom ridge", n, seed))
+    designs = (draw_design(lam, n, draws) for _ in range(runs))
+    ridge = tuned_ridge(designs, lam, w_star[None], noise_variance, penalty_grid(lam, GRID))
+    safe: dict[str, Any] = {
+        "noise_variance": noise_variance,
+        "step_size": 1 / (6 * lam.sum().item()),
+        "burn_in": n // 2,
+        "steps": n - n // 2,
+    }
+    upper, bounded_below = tail_upper_bound(lam, w_star, **safe), safe["steps"] >= LEAST_STEPS
+    return {
+        "samples": n,
+        "sgd_risk": sgd.risk,
+        "sgd_step_size": sgd.value,
+        "ridge_risk": ridge.risk,
+        "ridge_penalty": ridge.value,
+        "at_edge": sgd.at_edge or ridge.at_edge,
+        "exact_risk": sgd_risk(lam, w_star, **safe),
+        "upper_bound": upper.total,
+        "lower_bound": tail_lower_bound(lam, w_star, **safe).total if bounded_below else np.nan,
+        "k_star": upper.k_star,
+    }
+
+
+def _normalised(X: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    """A and b at norm 1, as Assumption 1 allows. A subset of the rows may be all zeros."""
+    norm = torch.linalg.eigvalsh(X.T @ X if len(X) > X.shape[1] else X @ X.T)[-1].sqrt()
+    return (X / norm).nan_to_num(), (y / y.norm()).nan_to_num()
+
+
+def _resolvent(X: Tensor, y: Tensor, seed: int) -> pd.DataFrame:
+    order, rows = torch.randperm(len(X), generator=generator("custom rows", seed)), []
+    for n in sorted({min(n, len(X)) for n in RESOLVENT_ROWS}):
+        check = resolvent_check(*_normalised(X[order[:n]], y[order[:n]]))
+        entries = {f"resolvent_{name}": value for name, value in check._asdict().items()}
+        rows.append({"samples": n, **entries, "holds": check.holds})
+    return pd.DataFrame(rows)

@@ -1,0 +1,1 @@
+"""Cheng, Lee and Paquette: mini-batch methods on least squares."""

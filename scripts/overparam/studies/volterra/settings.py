@@ -1,0 +1,80 @@
+"""The settings of the Volterra paper's exhibits."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from overparam.settings.fields import (
+    BelowOne,
+    Block,
+    Count,
+    Fraction,
+    Index,
+    Negative,
+    NonNegative,
+    Optional,
+    Positive,
+    Several,
+    Sweep,
+    chosen,
+    stated,
+)
+from overparam.settings.general import General
+
+
+class GaussianProblem(Block):
+    """The generative model of section 1.2.1."""
+
+    ratio: Positive = chosen("d / n")
+    signal: Positive = chosen("E|beta|^2")
+    noise: NonNegative = chosen("d times the variance of the label noise")
+    start: NonNegative = chosen("E|x_0|^2")
+    penalty: NonNegative = chosen("delta")
+    steps: Count = chosen("Steps", size=True)
+    runs: Several = chosen("Simulated runs", size=True)
+    seed: Index = chosen("Seed")
+
+
+class Concentration(GaussianProblem):
+    """Figures 1 and 3. Figure 3 states no settings, and reuses Figure 1's."""
+
+    momentum: BelowOne = stated("Delta")
+    step_size: Positive = stated("gamma")
+    batch_fraction: Fraction = stated("zeta")
+    samples: Sweep[Several] = chosen("The sizes n", size=True)
+
+
+class Resolvent(Block):
+    """Figure 2."""
+
+    samples: Sweep[Several] = stated("The sizes n", size=True)
+    random_features: Count = stated("Random features; we chose ReLU")
+    percentile: Annotated[Positive, Field(le=100)] = stated("Where MNIST's entries are cut")
+    cifar5m: Optional[str] = chosen("A CIFAR-5M part (.npz); without one, CIFAR-10 takes its place")
+    z: Negative = chosen("The point z; features are standardised, to a mean squared row norm of 1")
+    draws: Count = chosen("Random subsets of each size", size=True)
+    seed: Index = chosen("Seed")
+
+
+class TheoryVolterra(GaussianProblem):
+    """Theorems 4 and 7."""
+
+    samples: Sweep[Several] = chosen("The sizes n", size=True)
+    step_size: Positive = chosen("gamma")
+    step_decay: Positive = chosen("The decaying step is gamma / (1 + step_decay k)")
+    momentum: BelowOne = chosen("Delta")
+    batch_fraction: Fraction = chosen("zeta")
+    digits: Several = chosen("MNIST digits, regressed on parity", size=True)
+    digits_step_size: Positive = chosen("gamma on MNIST, where |A| = 1")
+    digits_batch_fraction: Fraction = chosen("zeta on MNIST")
+    tuning_samples: Several = chosen("n for the search over gamma and Delta", size=True)
+    tuning_step_sizes: Sweep[Positive] = chosen("Values of gamma")
+    tuning_momenta: Sweep[BelowOne] = chosen("Values of Delta")
+
+
+class Settings(General):
+    """The paper's blocks."""
+
+    concentration: Concentration
+    resolvent: Resolvent
+    theory_volterra: TheoryVolterra

@@ -1,0 +1,40 @@
+use rule compute as risk_bounds with:
+    """The exact risk of averaged SGD, and Chapter 2's bounds on it."""
+    wildcard_constraints:
+        job=r"risk_bounds-\w+",
+
+
+use rule gather as gather_bounds with:
+    wildcard_constraints:
+        exhibit="theory_bounds",
+
+
+use rule draw as theory_bounds with:
+    """The exact risk of SGD between Chapter 2's bounds."""
+    input:
+        results("theory_bounds"),
+    output:
+        drawing("theory_bounds"),
+    log:
+        logged("theory_bounds"),
+
+
+use rule compute as risk_rate with:
+    """The exact risk on one spectrum of Corollary 2.2.9."""
+    wildcard_constraints:
+        job=r"risk_rate-\w+",
+
+
+use rule gather as gather_rates with:
+    wildcard_constraints:
+        exhibit="theory_rates",
+
+
+use rule draw as theory_rates with:
+    """The four spectra of Corollary 2.2.9."""
+    input:
+        results("theory_rates"),
+    output:
+        drawing("theory_rates"),
+    log:
+        logged("theory_rates"),

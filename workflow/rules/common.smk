@@ -1,0 +1,29 @@
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+sys.path.insert(0, str(Path(str(workflow.current_basedir), "../../scripts").resolve()))
+if not find_spec("overparam"):
+    sys.exit("overparam: this workflow needs its package. config/README.md says how to install it.")
+
+from overparam.pipeline.build import Build
+from overparam.pipeline.console import Console
+
+build = Build(config, workflow)
+console = Console(build)
+RESULTS, FIGURES = build.plan.results, build.plan.figures
+LOGGED = "2>&1 >>{log:q} | tee -a {log:q} >&2"  # The user sees a job's errors; its log has all.
+
+
+def results(exhibit):
+    return build.sources(lambda: build.steps.draw(exhibit))
+
+
+def drawing(exhibit):
+    shown, *others = map(str, build.plan.drawings(exhibit))
+    labels = {"exhibit": build.title(exhibit)}
+    return [report(shown, "../report/exhibit.rst", "Exhibits", labels=labels), *others]
+
+
+def logged(name):
+    return f"results/.state/logs/{RESULTS.name}/{name}.log"
