@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from overparam.experiments import least_width
 
 from benchmarks.timing import best_times, report
 from overparam.adam import cubic_cnn
@@ -16,12 +17,11 @@ from overparam.datasets.binary import on_sphere, two_classes
 from overparam.deep_relu import descent
 from overparam.deep_relu.interpolation import initial_weights
 from overparam.deep_relu.layers import he_weights
-from overparam.experiments import least_width
+from overparam.numerics.products import product
+from overparam.numerics.seeding import generator
 from overparam.pipeline.execute import load
 from overparam.store.runs import Data
 from overparam.store.tracker import Tracker
-from overparam.numerics.products import product
-from overparam.numerics.seeding import generator
 
 
 def table_6_2() -> None:

@@ -9,17 +9,17 @@ from typing import Literal, get_args, get_origin
 import pandas as pd
 
 from overparam import deep_relu, linear, volterra
-from overparam.pipeline.catalog import EXHIBITS, STANDARD
-from overparam.review.durations import duration
-from overparam.store.locations import REFERENCE, ROOT
-from overparam.store.frames import read_frame
 from overparam.drawing.tables import markdown_text
+from overparam.pipeline.catalog import EXHIBITS, STANDARD
 from overparam.review.claims import NOT_REPRODUCED, VERDICTS
+from overparam.review.durations import duration
 from overparam.review.verdicts import ours, tally
 from overparam.settings.fields import Block
+from overparam.settings.general import SCALES, Settings
 from overparam.settings.labels import leaves, show
 from overparam.settings.merge import load_settings
-from overparam.settings.general import SCALES, Settings
+from overparam.store.frames import read_frame
+from overparam.store.locations import REFERENCE, ROOT
 
 RECORDED = ROOT / REFERENCE
 

@@ -5,11 +5,11 @@ import zipfile
 
 import numpy as np
 import pytest
+from overparam.experiments import own_problem, resolvent_entries
 
 from overparam.datasets import regression
 from overparam.datasets.npz import leading_rows
 from overparam.errors import UserError
-from overparam.experiments import own_problem, resolvent_entries
 from overparam.pipeline.plan import Plan
 from project import TINY
 

@@ -13,9 +13,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from overparam.pipeline.catalog import EXHIBITS, STANDARD
-from overparam.store.frames import write_frame
 from overparam.review.claims import VERDICTS
 from overparam.review.verdicts import CLAIMS
+from overparam.store.frames import write_frame
 from project import BIN, ROOT, Project
 
 AWKWARD = 'l\'été; <b>$HOME$ "x" & 100%'

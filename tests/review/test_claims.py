@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from overparam.names import METHODS, MODELS, SPECTRA, THEOREMS
+from overparam.published import RESOLVENT
 from scipy import stats
 
 from overparam.pipeline.catalog import STANDARD
-from overparam.names import METHODS, MODELS, SPECTRA, THEOREMS
 from overparam.pipeline.commands import Commands
-from overparam.published import RESOLVENT
 from overparam.review.claims import Criterion, above, at_most
 from overparam.review.estimates import Estimate, log_slope, mean
 from overparam.review.verdicts import CLAIMS, judge

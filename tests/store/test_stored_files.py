@@ -7,14 +7,14 @@ import pytest
 import torch
 import yaml
 
-from overparam.pipeline.catalog import EXHIBITS, STANDARD
+from overparam.drawing.export import render
 from overparam.errors import UserError
+from overparam.pipeline.catalog import EXHIBITS, STANDARD
 from overparam.pipeline.execute import execute
 from overparam.pipeline.plan import Plan
-from overparam.store.frames import read_frame, write_frame
-from overparam.drawing.export import render
 from overparam.review import reference
 from overparam.review.verdicts import CLAIMS, write_verdicts
+from overparam.store.frames import read_frame, write_frame
 from project import ROOT
 
 VERSION_1 = ROOT / "tests" / "fixtures" / "version_1"

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from overparam.experiments import least_width
 
 from overparam.drawing.caveats import caveats
-from overparam.experiments import least_width
-from overparam.store import tracker as tracking
+from overparam.drawing.export import render
 from overparam.pipeline.execute import execute, load
 from overparam.pipeline.plan import Plan
-from overparam.store.runs import Data
-from overparam.store.frames import read_frame, write_frame
-from overparam.drawing.export import render
 from overparam.settings.merge import merge
+from overparam.store import tracker as tracking
+from overparam.store.frames import read_frame, write_frame
+from overparam.store.runs import Data
 from project import TINY
 
 # From an independent float64 implementation: (spectrum decay, target decay, n_sgd, risk, n_ridge).

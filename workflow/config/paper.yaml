@@ -185,6 +185,8 @@ custom:
   path: null
   target: "y"
   decimal: "."
+  drop: []
+  drop_incomplete_rows: false
   standardise: true
   noise_variance: null
   samples: [100, 300, 1000, 3000, 10000]

@@ -36,6 +36,12 @@ def leading_rows(path: Path, name: str, rows: int) -> NDArray[Any]:
         return values.reshape(shape, order="F" if fortran_order else "C")[:rows]
 
 
+def names(path: Path) -> list[str]:
+    """The arrays that the file holds."""
+    with _archive(path) as archive:
+        return [member.removesuffix(".npy") for member in archive.namelist()]
+
+
 def fingerprint(path: Path) -> list[tuple[str, int, int]]:
     """Each array's name, size and CRC, from the archive's index, so that size costs no time."""
     with zipfile.ZipFile(path) as archive:
@@ -44,23 +50,21 @@ def fingerprint(path: Path) -> list[tuple[str, int, int]]:
 
 @contextmanager
 def _opened(path: Path, name: str) -> Iterator[tuple[Header, IO[bytes]]]:
+    if name not in (own := names(path)):
+        raise UserError(f"{path} has no array named {name!r}. It has: {', '.join(own)}.")
+    with _archive(path) as archive, archive.open(f"{name}.npy") as stream:
+        old = np.lib.format.read_magic(stream) == (1, 0)
+        read = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+        found = Header(*read(stream))
+        if found.dtype.kind not in "biuf":
+            raise UserError(f"{path}: {name!r} holds {found.dtype} values, not real numbers.")
+        yield found, stream
+
+
+@contextmanager
+def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
-            names = [member.removesuffix(".npy") for member in archive.namelist()]
-            if name not in names:
-                raise UserError(f"{path} has no array named {name!r}. It has: {', '.join(names)}.")
-            with archive.open(f"{name}.npy") as stream:
-                old = np.lib.format.read_magic(stream) == (1, 0)
-                read = (
-                    np.lib.format.read_array_header_1_0
-                    if old
-                    else np.lib.format.read_array_header_2_0
-                )
-                found = Header(*read(stream))
-                if found.dtype.kind not in "biuf":
-                    raise UserError(
-                        f"{path}: {name!r} holds {found.dtype} values, not real numbers."
-                    )
-                yield found, stream
+            yield archive
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError) as error:
         raise UserError(f"{path} is not a readable .npz file: {error}.") from error

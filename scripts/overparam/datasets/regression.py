@@ -1,14 +1,16 @@
 """A user's regression problem, from an .npz or a CSV file."""
 
-import csv
-import math
-from collections.abc import Iterator
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from overparam.datasets import npz
+from overparam.datasets.delimited import HEAD, Header, cells_below, find_header, matches
 from overparam.errors import UserError
 
 # Together these keep the dense matrices of the analysis under 4 GB.
@@ -16,14 +18,48 @@ MAX_CELLS = 25_000_000
 MAX_FEATURES = 3_000
 MAX_ROWS = 1_000_000
 MIN_ROWS = 8
-DELIMITERS = ",;\t|"
+ROUNDING = 8  # A column whose values are within this many units in the last place is constant.
+TRUTH = {"true": "1", "false": "0"}
+MISSING = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
+UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)*)?")  # As pandas saves its index, once or twice.
+COUNTERS = ("#", "...1", "id", "idx", "index", "level_0", "no", "row", "rownames")
 
 Matrix = NDArray[np.float64]
 
 
-def check(path: Path, target: str) -> None:
-    """Refuses a wrong shape, a missing column or too large a file, without parsing the values."""
-    if _is_npz(path):
+class Reading(NamedTuple):
+    """How to read a file: the settings of the same names under `custom`."""
+
+    target: str
+    decimal: str = "."
+    drop: Sequence[str] = ()
+    drop_incomplete_rows: bool = False
+
+
+class Table(NamedTuple):
+    """The features as rows and the target, all finite, and what was left out to get them."""
+
+    X: Matrix
+    y: Matrix
+    features: list[str]
+    target: str
+    left_out: dict[str, str]
+    incomplete_rows: int
+
+    def __str__(self) -> str:
+        shown = ", ".join(self.features[:40]) + (", ..." if len(self.features) > 40 else "")
+        reasons = [f"{name} ({why})" for name, why in self.left_out.items()]
+        reasons += [f"{self.incomplete_rows:,} incomplete rows"] if self.incomplete_rows else []
+        return (
+            f"Used {len(self.y):,} rows, the target {self.target} and {len(self.features):,} "
+            f"features: {shown}." + (f" Left out: {', '.join(reasons)}." if reasons else "")
+        )
+
+
+def check(path: Path, reading: Reading) -> tuple[int, int]:
+    """The rows and features, at most. Refuses what a file's size and its first rows give away."""
+    if path.suffix.lower() == ".npz":
+        target = _npz_target(path, reading)
         X, y = npz.header(path, "X").shape, npz.header(path, target).shape
         if len(X) != 2 or y not in ((X[0],), (X[0], 1)):
             raise UserError(
@@ -31,41 +67,124 @@ def check(path: Path, target: str) -> None:
                 f"but they have {X} and {y}."
             )
         _check_size(path, *X)
-        return
-    lines = _lines(path)
-    features = len(_header(path, lines, target)[1]) - 1
+        _chosen(path, _npz_names(X[1], target), reading)
+        return X[0], X[1]
+    header = find_header(path, reading.target, MAX_FEATURES)
+    used, _ = _chosen(path, header.names, reading)
     rows = 0
-    for rows, _ in enumerate(lines, 1):
-        if _too_large(rows, features):
-            break
-    _check_size(path, rows, features)
+    for text in cells_below(path, header):
+        _check_size(path, max(MIN_ROWS, rows + len(text)), len(used) - 1)
+        if not rows:
+            _parsed(path, header, text[used][:HEAD], reading)
+        rows += len(text)
+    _check_size(path, rows, len(used) - 1)
+    return rows, len(used) - 1
 
 
-def read(path: Path, target: str, decimal: str = ".") -> tuple[Matrix, Matrix]:
-    """The features, as rows, and the target. Every value is a finite number."""
-    check(path, target)
-    if not _is_npz(path):
-        return _read_csv(path, target, decimal)
-    X, y = (npz.leading_rows(path, name, MAX_CELLS).astype(np.float64) for name in ("X", target))
-    for name, values in (("X", X), (target, y)):
-        if not np.isfinite(values).all():
-            where = np.argwhere(~np.isfinite(values))[0].tolist()
-            raise UserError(
-                f"{path}: {name}{where} is {values[tuple(where)]}, not a finite number."
-            )
-    return X, y.ravel()
+def read(path: Path, reading: Reading) -> Table:
+    """The whole file."""
+    check(path, reading)
+    if path.suffix.lower() == ".npz":
+        target = _npz_target(path, reading)
+        X, y = (npz.leading_rows(path, name, MAX_CELLS) for name in ("X", target))
+        names = _npz_names(X.shape[1], target)
+        used, left_out = _chosen(path, names, reading)
+        values = np.column_stack([X, y]).astype(np.float64)[:, used]
+        wrong = np.isinf(values) if reading.drop_incomplete_rows else ~np.isfinite(values)
+        for row, column in np.argwhere(wrong)[:1]:
+            place = f"X[{row}, {used[column]}]" if column < len(used) - 1 else f"{target}[{row}]"
+            raise UserError(f"{path}: {place} is {values[row, column]}, not a finite number.")
+        unit = np.finfo(X.dtype if X.dtype == np.float32 else np.float64).eps
+    else:
+        header = find_header(path, reading.target, MAX_FEATURES)
+        names, unit = header.names, np.finfo(np.float64).eps
+        used, left_out = _chosen(path, names, reading)
+        parts = (_parsed(path, header, text[used], reading) for text in cells_below(path, header))
+        values = np.concatenate(list(parts))
+
+    complete = values[~np.isnan(values).any(axis=1)]
+    _check_size(path, len(complete), len(used) - 1)
+    constant = np.ptp(complete, axis=0) <= ROUNDING * unit * np.abs(complete).max(axis=0)
+    counts = (np.diff(values, axis=0) == 1).all(axis=0)
+    *features, target = (names[index] for index in used)
+    kept = []
+    for column, name in enumerate(features):
+        if constant[column] or (counts[column] and name.casefold() in COUNTERS):
+            left_out[name] = "constant" if constant[column] else "a row counter"
+        else:
+            kept.append(column)
+    if constant[-1] or not kept:
+        what = f"the target {target!r}" if constant[-1] else "every feature"
+        raise UserError(f"{path}: {what} is constant, so there is nothing to fit.")
+    features, incomplete = [features[column] for column in kept], len(values) - len(complete)
+    return Table(complete[:, kept], complete[:, -1], features, target, left_out, incomplete)
 
 
-def _is_npz(path: Path) -> bool:
-    return path.suffix.lower() == ".npz"
+def _npz_target(path: Path, reading: Reading) -> str:
+    names = npz.names(path)
+    found = matches(reading.target, names)
+    return names[found[0]] if len(found) == 1 else reading.target
 
 
-def _too_large(rows: int, features: int) -> bool:
-    return rows * features > MAX_CELLS or features > MAX_FEATURES or rows > MAX_ROWS
+def _npz_names(features: int, target: str) -> list[str]:
+    return [*map(str, range(features)), target]
+
+
+def _chosen(path: Path, names: list[str], reading: Reading) -> tuple[list[int], dict[str, str]]:
+    """The columns to read, with the target last, and the others with the reason."""
+
+    def column(name: str, setting: str) -> int:
+        if len(found := matches(name, names)) != 1:
+            many, shown = "more than one" if found else "no", ", ".join(map(repr, names[:12]))
+            raise UserError(f"{path} has {many} column named {name!r} ({setting}). It has {shown}.")
+        return found[0]
+
+    target = column(reading.target, "the target")
+    reasons = {i: "no name: an index" for i, name in enumerate(names) if UNNAMED.fullmatch(name)}
+    reasons.pop(target, None)
+    reasons |= {column(name, "drop"): "in drop" for name in reading.drop}
+    if target in reasons:
+        raise UserError(f"{path}: drop names the target, {names[target]!r}.")
+    features = [i for i in range(len(names)) if i != target and i not in reasons]
+    return [*features, target], {names[i] or f"column {i + 1}": why for i, why in reasons.items()}
+
+
+def _parsed(path: Path, header: Header, text: pd.DataFrame, reading: Reading) -> Matrix:
+    """Cells as numbers, and NaN where one is missing and that is allowed."""
+    cells = pd.Series(text.to_numpy().ravel(), dtype=object)
+    values = _numbers(cells, reading.decimal)
+    odd = cells[~np.isfinite(values)].str.lower()
+    plain = odd.replace(TRUTH).str.normalize("NFKC").str.replace("−", "-")
+    values[odd.index] = _numbers(plain, reading.decimal)
+    excused = np.isfinite(values[odd.index]) | (odd.isin(MISSING) & reading.drop_incomplete_rows)
+    for position in odd.index[~excused][:1]:
+        row, column = divmod(position, text.shape[1])
+        name = header.names[int(text.columns[column])]
+        raise UserError(
+            f"{path}, line {text.index[row]}, column {name!r}: "
+            + _complaint(cells[position], name, reading.decimal)
+        )
+    return values.reshape(text.shape)
+
+
+def _numbers(cells: pd.Series, decimal: str) -> Matrix:
+    if decimal != ".":
+        cells = cells.str.translate(str.maketrans({".": "?", decimal: "."}))
+    return pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, copy=True)
+
+
+def _complaint(cell: str, name: str, decimal: str) -> str:
+    other = "," if decimal == "." else "."
+    if cell.lower() in MISSING:
+        what = f"{cell!r} marks a missing value" if cell else "the cell is empty"
+        return f"{what}. To leave such rows out, set custom.drop_incomplete_rows to true."
+    if np.isfinite(_numbers(pd.Series([cell]), other)).all():
+        return f"{cell!r} is not a number. If {other!r} is its decimal mark, set custom.decimal."
+    return f"{cell!r} is not a finite number. To leave {name!r} out, add it to custom.drop."
 
 
 def _check_size(path: Path, rows: int, features: int) -> None:
-    if _too_large(rows, features):
+    if rows * features > MAX_CELLS or features > MAX_FEATURES or rows > MAX_ROWS:
         raise UserError(
             f"{path} is too large for the 4 GB that a job may use: the limit is {MAX_FEATURES:,} "
             f"features, {MAX_ROWS:,} rows and {MAX_CELLS:,} cells. Pass a sample of it."
@@ -75,75 +194,3 @@ def _check_size(path: Path, rows: int, features: int) -> None:
             f"{path} has {rows} rows and {features} features. "
             f"It needs at least {MIN_ROWS} rows and 1 feature."
         )
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with their numbers."""
-    try:
-        with path.open(encoding="utf-8-sig") as stream:
-            for number, line in enumerate(stream, 1):
-                if line.strip(f'{DELIMITERS} "\n'):
-                    yield number, line
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text. Save it as CSV UTF-8, or as .npz.") from error
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
-
-
-def _header(path: Path, lines: Iterator[tuple[int, str]], target: str) -> tuple[str, list[str]]:
-    """The delimiter and the column names: those of the first line that names the target."""
-    first: list[str] = []
-    for _, line in lines:
-        splits = {delimiter: _cells(line, delimiter) for delimiter in DELIMITERS}
-        first = first or max(splits.values(), key=len)
-        for delimiter, names in splits.items():
-            if names.count(target) > 1:
-                raise UserError(f"{path} has more than one column named {target!r}.")
-            if target in names:
-                return delimiter, names
-        if all(character in f"0123456789eE+-. \n{DELIMITERS}" for character in line):
-            break  # The values have begun.
-    shown = ", ".join(map(repr, first[:12])) or "nothing"
-    raise UserError(
-        f"{path} has no column named {target!r} (custom.target). It starts with {shown}."
-    )
-
-
-def _read_csv(path: Path, target: str, decimal: str) -> tuple[Matrix, Matrix]:
-    lines = _lines(path)
-    delimiter, names = _header(path, lines, target)
-    named = [index for index, name in enumerate(names) if name]  # pandas leaves its index unnamed.
-    rows = []
-    for number, line in lines:
-        cells = _cells(line, delimiter)
-        if len(cells) <= named[-1] or any(cells[len(names) :]):
-            raise UserError(f"{path}, line {number}: {len(cells)} cells for {len(names)} columns.")
-        row = np.array([_number(cells[index], decimal) for index in named])
-        if not np.isfinite(row).all():
-            index = named[np.isfinite(row).argmin()]
-            place = f"{path}, line {number}, column {names[index]!r}"
-            raise UserError(f"{place}: {_complaint(cells[index], decimal)}")
-        rows.append(row)
-    table, column = np.array(rows), named.index(names.index(target))
-    return np.delete(table, column, axis=1), table[:, column]
-
-
-def _number(cell: str, decimal: str) -> float:
-    try:
-        return math.nan if decimal != "." and "." in cell else float(cell.replace(decimal, "."))
-    except ValueError:
-        return math.nan
-
-
-def _complaint(cell: str, decimal: str) -> str:
-    other = "," if decimal == "." else "."
-    if not cell:
-        return "the cell is empty."
-    if math.isfinite(_number(cell, other)):
-        return (
-            f"{cell!r} is not a number. If {other!r} is its decimal mark, set custom.decimal to it."
-        )
-    return f"{cell!r} is not a finite number."

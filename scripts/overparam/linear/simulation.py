@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 
 from overparam.linear.problem import checked
-from overparam.numerics.arguments import Array, count, non_negative
+from overparam.numerics.arguments import Array, count, non_negative, require
 
 
 def simulate_sgd(
@@ -26,6 +26,7 @@ def simulate_sgd(
     sigma = non_negative("noise_variance", noise_variance) ** 0.5
     gamma, runs = non_negative("step_size", step_size), count("runs", runs, 1)
     burn_in, steps = count("burn_in", burn_in, 0), count("steps", steps, 1)
+    require(seed < 2**64, f"seed must be below 2^64, not {seed}")
     draws = torch.Generator().manual_seed(count("seed", seed, 0))
     w, average = lam.new_zeros(2, runs, len(lam))
     for t in range(burn_in + steps):

@@ -14,6 +14,8 @@ def announce(plan: Plan, drawn: Sequence[str], *, judged: bool, page_is_current:
     """The count of verdicts and the page's path; or, after some exhibits alone, their verdicts."""
     page, lines = plan.figures / "index.html", [""]
     ending = [f"See {plan.drawings(n)[0]}" for n in drawn if not judged or n not in plan.reviewed]
+    if "custom" in drawn:
+        lines.append(read_frame(plan.parquet("custom"))["used"].iloc[0])
     if page_is_current:
         ending.append(f"Reviewer's page: {page}")
     elif page.exists() and set(drawn) & set(plan.reviewed):

@@ -9,7 +9,7 @@ from overparam.settings.fields import Block, Count, Index, Optional, Positive
 
 SCALES = ("quick", "laptop", "paper")
 
-Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str | int) else v)]
 
 
 def _folder_name(name: str) -> str:

@@ -56,10 +56,10 @@ def evolve(modes: Modes, plan: Schedule, zeta: float) -> pd.DataFrame:
         y, previous = plan.advance(k, y, previous, zeta * (sigma * residual + modes.penalty * y))
         r = 1 - gamma * curvature  # The gradient step is u = r x + noise.
         ux, up = r * xx, r * xp
-        uu = r * ux + (gamma**2 * psi) * noise
+        uu = r * ux + (gamma * gamma * psi) * noise
         ua, ap, aa = (uu, up, uu) if plan.nesterov else (ux, xp, xx)  # a is the push's anchor.
         xx, xp, pp = (
-            uu + 2 * delta * (ua - up) + delta**2 * (aa - 2 * ap + pp),
+            uu + 2 * delta * (ua - up) + delta * delta * (aa - 2 * ap + pp),
             ua + delta * (aa - ap),
             aa,
         )

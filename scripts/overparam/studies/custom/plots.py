@@ -1,5 +1,6 @@
 """The theorems on a user's problem."""
 
+import numpy as np
 import pandas as pd
 
 from overparam.drawing import theme
@@ -71,11 +72,11 @@ def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
     means = runs.groupby("step")[["loss", "psi"]].mean()
     gap = (means["loss"] / means["psi"] - 1).abs().max()
     sentences = [
-        f"{facts['data']}: {facts['rows']:,} rows, {facts['features']:,} features, "
-        f"target {facts['target']}.",
+        f"{facts['data']}. {facts.get('used', '')}",
         "The top right panel is a Gaussian model with your covariance, your least squares fit and "
         f"the noise variance {facts['noise_variance']:.3g}; it is not measured on your rows.",
         "Its lower bound needs 500 averaged steps. The lower panels scale A and b to norm 1.",
+        f"The batch fraction is {facts.get('batch_fraction', np.nan):.3g}, in whole rows.",
         "A tuned value is at the end of its grid." if at_edge else "",
         f"The runs' mean is within {gap:.1%} of Psi."
         if len(runs)

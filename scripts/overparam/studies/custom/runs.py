@@ -15,18 +15,22 @@ def custom(settings: Settings) -> Iterator[Run]:
     s = settings.custom
     if s.path is None:
         return
-    from overparam.datasets.regression import check  # numpy is slow to import.
+    from overparam.datasets.regression import Reading, check  # pandas is slow to import.
 
-    check(path := user_file("custom.path", s.path), s.target)
-    own = s.model_dump(exclude={"path", *MINIBATCH}) | {
-        "minibatch": s.model_dump(include=MINIBATCH)
-    }
+    path, reading = user_file("custom.path", s.path), s.model_dump(include=set(Reading._fields))
+    n, d = check(path, Reading(**reading))
+    own = s.model_dump(exclude={"path", *reading, *MINIBATCH})
     yield Run(
         OWN_PROBLEM,
         f"Both papers' tools on {path.name}",
-        own,
+        own | {"reading": reading, "minibatch": s.model_dump(include=MINIBATCH)},
         file_data("custom", path.name, path),
-        60,
+        seconds=60,
+        memory={
+            "custom.path": 80 * n * d + 40 * min(n, 4096) ** 2,
+            "custom.runs and .steps": s.runs * (40 * (n + d) + 200 * s.steps) + 1500 * s.steps,
+            "custom.ridge_runs": 1000 * s.ridge_runs,
+        },
     )
 
 

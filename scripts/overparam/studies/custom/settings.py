@@ -15,7 +15,7 @@ from overparam.settings.fields import (
     Sweep,
     chosen,
 )
-from overparam.settings.general import General
+from overparam.settings.general import General, Names
 
 
 class Custom(Block):
@@ -24,6 +24,8 @@ class Custom(Block):
     path: Optional[str] = chosen("An .npz with the arrays X and the target, or a CSV with a header")
     target: str = chosen("The target's column or array")
     decimal: Literal[".", ","] = chosen("The CSV's decimal mark")
+    drop: Names = chosen("Columns to leave out; in an .npz, their numbers from 0")
+    drop_incomplete_rows: bool = chosen("Leave out the rows with a missing value, and count them")
     standardise: bool = chosen("Scale the features to equal variance; they are always centred")
     noise_variance: Optional[NonNegative] = chosen("The label noise; by default from the residual")
     samples: Sweep[Several] = chosen("Sample sizes at which SGD and ridge are compared")

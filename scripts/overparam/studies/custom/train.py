@@ -1,5 +1,6 @@
 """The `custom` rule: both papers' tools on a user's regression problem."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from overparam.datasets.regression import read
-from overparam.errors import UserError
+from overparam.datasets.regression import Reading, read
 from overparam.linear.bounds import LEAST_STEPS, tail_lower_bound, tail_upper_bound
 from overparam.linear.fitting import GaussianModel, fit_gaussian_model
 from overparam.linear.ridge import draw_design
@@ -29,8 +29,7 @@ def own_problem(
     *,
     data: Path,
     tracker: Tracker,
-    target: str,
-    decimal: str,
+    reading: dict[str, Any],
     standardise: bool,
     noise_variance: float | None,
     samples: list[int],
@@ -39,10 +38,8 @@ def own_problem(
     seed: int,
 ) -> pd.DataFrame:
     """Rows for four panels: `spectrum`, `risk`, `psi` and `resolvent`."""
-    X, y = map(torch.tensor, read(data, target, decimal))
-    for name, values in ((f"the target {target!r}", y), ("every feature", X)):
-        if (values == values[0]).all():
-            raise UserError(f"{data}: {name} is constant, so there is nothing to fit.")
+    table = read(data, Reading(**reading))
+    X, y = torch.tensor(table.X), torch.tensor(table.y)
     X, y = standardised(X) if standardise else X - X.mean(0), y - y.mean()
     model = fit_gaussian_model(X, y, noise_variance)
     spectrum = {
@@ -63,7 +60,14 @@ def own_problem(
         "resolvent": _resolvent(X, y, seed),
     }
     frame = pd.concat([part.assign(panel=name) for name, part in panels.items()])
-    facts = {"rows": len(X), "features": X.shape[1], "noise_variance": model.noise_variance}
+    facts = {
+        "rows": len(X),
+        "features": X.shape[1],
+        "feature_names": json.dumps(table.features),
+        "used": str(table),
+        "batch_fraction": max(1, round(minibatch["batch_fraction"] * len(X))) / len(X),
+        "noise_variance": model.noise_variance,
+    }
     return frame.assign(**facts, diverged=frame["diverged"].eq(True))
 
 

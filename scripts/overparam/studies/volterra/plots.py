@@ -160,10 +160,13 @@ def _grid(ax: Axes, runs: pd.DataFrame) -> None:
 
 
 def _settings_note(frame: pd.DataFrame) -> str:
-    """The settings behind the bands."""
-    s = frame.iloc[0]
+    """The settings behind the bands, as they ran."""
+    s, sizes = frame.iloc[0], frame.drop_duplicates("samples")
+    ratios, fractions = (
+        " or ".join(dict.fromkeys(f"{value:.4g}" for value in values))
+        for values in (sizes["dimension"] / sizes["samples"], sizes["batch_fraction"])
+    )
     return (
-        f"{frame['run'].nunique()} runs on one Gaussian problem for each n, with d/n = "
-        f"{s['dimension'] / s['samples']:g}, momentum {s['momentum']:g}, step size "
-        f"{s['step_size']:g} and batch fraction {s['batch_fraction']:g}."
+        f"{frame['run'].nunique()} runs on one Gaussian problem for each n, with d/n = {ratios}, "
+        f"momentum {s['momentum']:g}, step size {s['step_size']:g} and batch fraction {fractions}."
     )
