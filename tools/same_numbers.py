@@ -36,7 +36,7 @@ def tiny_runs() -> dict[str, list[Run]]:
     tiny = yaml.safe_load((ROOT / "tests" / "tiny.yaml").read_bytes())
     tiny["custom"]["path"] = str(FIXTURES / "mine.csv")
     found: dict[str, list[Run]] = {}
-    for job in Plan(tiny).jobs.values():
+    for job in {j.name: j for j in Plan(tiny).job_of("").values()}.values():
         found.setdefault(job.runs[0].experiment.name, []).extend(job.runs)
     return found
 

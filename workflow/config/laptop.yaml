@@ -1,7 +1,7 @@
 # Real data at reduced sizes: an overlay on paper.yaml.
 deep_relu:
-  mnist: { examples: 500, step_size: 0.002 }
-  cifar10: { examples: 500 }
+  mnist: { examples: 500, iterations: 2000 }
+  cifar10: { examples: 500, iterations: 4000 }
 
 least_width:
   samples: [100, 300, 1000, 2000]
@@ -16,4 +16,7 @@ resolvent:
   samples: [32, 64, 128, 256, 512, 1024, 2048]
 
 theory_adam_sweep:
+  duration: 0.2
+
+theory_optimizers:
   duration: 0.2

@@ -2,11 +2,11 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 200, step_size: 0.002 }
+  mnist: { examples: 200 }
   cifar10: { examples: 200 }
   widths: [64, 128, 256]
   target_loss: 0.2
-  budget: 19200
+  budget: 19200 # Too few steps to converge, so Chapter 4's claims are not tested.
 
 least_width:
   samples: [50, 100, 200, 400]
@@ -25,12 +25,21 @@ resolvent:
   samples: [32, 64, 128, 256, 512, 1024]
   draws: 3
 
+theory_bounds:
+  instances: 30
+
 theory_rates:
   steps: [128, 256, 512, 1024, 2048]
 
 theory_inflation:
   sizes: [16, 32, 64]
   gaussian_sizes: [16, 24, 32]
+
+theory_orders:
+  sizes: [64, 128, 256, 512]
+
+theory_gradients:
+  widths: [128, 256, 512]
 
 theory_ntrf:
   width: 64
@@ -44,7 +53,13 @@ theory_adam_sweep:
   duration: 0.1
   seeds: [0, 1]
 
+theory_optimizers:
+  duration: 0.1
+  seeds: [0, 1]
+
 theory_volterra:
   samples: [100, 200, 400, 800]
   digits: 2000
+  digits_step_size: 20
+  digits_batch_fraction: 0.05
   tuning_samples: 200

@@ -4,6 +4,12 @@ use rule compute as risk_bounds with:
         job=r"risk_bounds-\w+",
 
 
+use rule compute as random_bounds with:
+    """The same on one random problem."""
+    wildcard_constraints:
+        job=r"random_bounds-\w+",
+
+
 use rule gather as gather_bounds with:
     wildcard_constraints:
         exhibit="theory_bounds",
@@ -23,6 +29,12 @@ use rule compute as risk_rate with:
     """The exact risk on one spectrum of Corollary 2.2.9."""
     wildcard_constraints:
         job=r"risk_rate-\w+",
+
+
+use rule compute as rate_limit with:
+    """The same up to N = 2^32, with the spectrum in bins."""
+    wildcard_constraints:
+        job=r"rate_limit-\w+",
 
 
 use rule gather as gather_rates with:

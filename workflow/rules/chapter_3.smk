@@ -54,3 +54,24 @@ use rule draw as theory_inflation with:
         drawing("theory_inflation"),
     log:
         logged("theory_inflation"),
+
+
+use rule compute as risk_orders with:
+    """Both methods' risks, beside the orders that Section 3.7 gives."""
+    wildcard_constraints:
+        job=r"risk_orders-\w+",
+
+
+use rule gather as gather_orders with:
+    wildcard_constraints:
+        exhibit="theory_orders",
+
+
+use rule draw as theory_orders with:
+    """Theorems 3.7.1 and 3.7.2."""
+    input:
+        results("theory_orders"),
+    output:
+        drawing("theory_orders"),
+    log:
+        logged("theory_orders"),

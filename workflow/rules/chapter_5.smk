@@ -46,6 +46,12 @@ use rule compute as ntrf_digits with:
         job=r"ntrf_digits-\w+",
 
 
+use rule compute as online_sgd with:
+    """One pass of SGD at Theorem 5.3.5's step size."""
+    wildcard_constraints:
+        job=r"online_sgd-\w+",
+
+
 use rule gather as gather_ntrf with:
     wildcard_constraints:
         exhibit="theory_ntrf",
@@ -59,3 +65,24 @@ use rule draw as theory_ntrf with:
         drawing("theory_ntrf"),
     log:
         logged("theory_ntrf"),
+
+
+use rule compute as separation with:
+    """The NTRF class's best loss at one proposition's radius."""
+    wildcard_constraints:
+        job=r"separation-\w+",
+
+
+use rule gather as gather_separation with:
+    wildcard_constraints:
+        exhibit="theory_separation",
+
+
+use rule draw as theory_separation with:
+    """Propositions 5.4.2, 5.4.4 and 5.4.6."""
+    input:
+        results("theory_separation"),
+    output:
+        drawing("theory_separation"),
+    log:
+        logged("theory_separation"),

@@ -5,7 +5,13 @@ use rule compute as train_cnn with:
     resources:
         mem_mb=lambda wildcards: build.job(wildcards).megabytes,
         runtime=build.minutes,
-        gpu=1 if build.plan.settings.gpus else None,
+        gpu=build.gpu,
+
+
+use rule compute as first_filters with:
+    """AlexNet's filters before training."""
+    wildcard_constraints:
+        job=r"first_filters-\w+",
 
 
 use rule gather as gather_classifiers with:
@@ -41,7 +47,7 @@ use rule compute as cubic_cnn with:
 
 use rule gather as gather_patches with:
     wildcard_constraints:
-        exhibit="table_6_2|fig_6_2|theory_adam_sweep",
+        exhibit="table_6_2|fig_6_2|theory_adam_sweep|theory_optimizers",
 
 
 use rule draw as table_6_2 with:
@@ -72,6 +78,16 @@ use rule draw as theory_adam_sweep with:
         drawing("theory_adam_sweep"),
     log:
         logged("theory_adam_sweep"),
+
+
+use rule draw as theory_optimizers with:
+    """Table 6.2's question, asked of seven more optimisers. Not in the default run."""
+    input:
+        results("theory_optimizers"),
+    output:
+        drawing("theory_optimizers"),
+    log:
+        logged("theory_optimizers"),
 
 
 use rule compute as convex_pair with:

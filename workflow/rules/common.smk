@@ -16,7 +16,7 @@ LOGGED = "2>&1 >>{log:q} | tee -a {log:q} >&2"  # The user sees a job's errors; 
 
 
 def results(exhibit):
-    return build.sources(lambda: build.steps.draw(exhibit))
+    return build.sources(lambda steps: steps.draw(exhibit))
 
 
 def drawing(exhibit):

@@ -1,9 +1,11 @@
 rule claims:
     """A verdict on each of the papers' claims."""
     input:
-        build.sources(build.steps.judge),
+        build.sources(lambda steps: steps.judge()),
     output:
         f"{RESULTS}/claims.parquet",
+        f"{FIGURES}/review.md",
+        f"{FIGURES}/claims.tex",
     log:
         logged("claims"),
     conda:
@@ -23,7 +25,7 @@ rule claims:
 rule page:
     """The reviewer's page: one file that opens offline."""
     input:
-        build.sources(build.steps.page),
+        build.sources(lambda steps: steps.page()),
     output:
         report(f"{FIGURES}/index.html", caption="../report/page.rst", category="Verdicts"),
     log:
@@ -40,3 +42,9 @@ rule page:
         "Writing {output[0]}"
     shell:
         "{params.overparam} page " + LOGGED
+
+
+rule check:
+    """What the claim named by --config claim=ID needs; then that claim, in full."""
+    input:
+        build.checked,

@@ -7,7 +7,7 @@ rule record:
         "../../envs/environment.yaml"
     threads: 2
     resources:
-        mem_mb=1500,
+        mem_mb=2500,
         runtime=10,
     params:
         overparam=build.command,
@@ -26,7 +26,7 @@ rule redraw:
         "../../envs/environment.yaml"
     threads: 2
     resources:
-        mem_mb=1500,
+        mem_mb=2500,
         runtime=10,
     params:
         overparam=build.command,

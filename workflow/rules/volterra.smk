@@ -4,6 +4,12 @@ use rule compute as volterra_gaussian with:
         job=r"volterra_gaussian-\w+",
 
 
+use rule compute as volterra_controls with:
+    """Psi and Omega with their noise term left out, and doubled."""
+    wildcard_constraints:
+        job=r"volterra_controls-\w+",
+
+
 use rule gather as gather_concentration with:
     wildcard_constraints:
         exhibit="volterra_fig_1|volterra_fig_3",

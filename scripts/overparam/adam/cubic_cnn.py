@@ -4,30 +4,63 @@ W has 2m rows: the filters of class +1, then those of class -1. Each filter is a
 patches, so the order of the patches does not matter.
 """
 
+from typing import NamedTuple
+
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from overparam.adam.patches import Patches
 from overparam.numerics.products import product
 
 
+class SparseRows(NamedTuple):
+    """A matrix by its non-zero entries. `embedding_bag` is torch's fastest product with one."""
+
+    columns: Tensor
+    starts: Tensor
+    values: Tensor
+
+    @classmethod
+    def of(cls, matrix: Tensor) -> "SparseRows":
+        rows, columns = matrix.nonzero().T
+        starts = torch.searchsorted(rows.contiguous(), torch.arange(len(matrix)))
+        return cls(columns.contiguous(), starts, matrix[rows, columns])
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        return F.embedding_bag(
+            self.columns, dense, self.starts, mode="sum", per_sample_weights=self.values
+        )
+
+
+class Objective:
+    """The cross-entropy on a training set, whose patches are mostly zeros."""
+
+    def __init__(self, data: Patches, width: int) -> None:
+        features = F.pad(data.y[:, None], (0, data.noise.shape[1] - 1))
+        patches = torch.cat([features, data.noise])
+        self.patches, self.transposed = SparseRows.of(patches), SparseRows.of(patches.T)
+        self.y, self.signs = data.y, _signs(2 * width).to(data.y)
+
+    def gradient(self, W: Tensor, weights: Tensor) -> Tensor:
+        """The gradient of sum_i weights[i] loss_i. It is fastest where W.T is contiguous."""
+        hidden = (self.patches @ W.T.contiguous()).relu_()
+        squared = hidden * hidden
+        margins = (hidden.mul_(squared) @ self.signs).view(2, -1).sum(0).mul_(self.y)
+        slopes = margins.neg_().sigmoid_().mul_(self.y).mul_(weights).mul_(-3)
+        squared.view(2, len(slopes), -1).mul_(torch.outer(slopes, self.signs))
+        return (self.transposed @ squared).T
+
+
 def margins(W: Tensor, data: Patches) -> Tensor:
     """F_y - F_{-y} for each example."""
-    return _forward(W, data)[0]
+    feature, noise = torch.outer(W[:, 0], data.y).relu_(), product(W, data.noise.T).relu_()
+    return data.y * (_signs(len(W)).to(W) @ (feature**3 + noise**3))
 
 
 def error(W: Tensor, data: Patches) -> float:
     """The share of examples with F_y <= F_{-y}."""
     return 1 - int((margins(W, data) > 0).count_nonzero()) / len(data.y)
-
-
-def gradient(W: Tensor, data: Patches) -> Tensor:
-    """The gradient of the mean cross-entropy, without the penalty."""
-    margin, sign, feature_squared, noise_squared = _forward(W, data)
-    slope = torch.sigmoid(-margin) * data.y * (-3 / len(margin))
-    G = product(noise_squared.mul_(torch.outer(sign, slope)), data.noise)
-    G[:, 0] += sign * (feature_squared @ (slope * data.y))
-    return G
 
 
 def feature_learning(W: Tensor) -> float:
@@ -40,10 +73,5 @@ def noise_memorisation(W: Tensor, data: Patches) -> float:
     return (W[: len(W) // 2] @ data.noise[data.y > 0].T).amax(0).min().item()
 
 
-def _forward(W: Tensor, data: Patches) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    sign = W.new_ones(len(W))
-    sign[len(W) // 2 :] = -1
-    feature, noise = torch.outer(W[:, 0], data.y).relu_(), product(W, data.noise.T).relu_()
-    feature_squared, noise_squared = feature * feature, noise * noise
-    cubes = feature.mul_(feature_squared).addcmul_(noise, noise_squared)
-    return data.y * (sign @ cubes), sign, feature_squared, noise_squared
+def _signs(rows: int) -> Tensor:
+    return torch.where(torch.arange(rows) < rows // 2, 1.0, -1.0)

@@ -1,12 +1,18 @@
 """An epoch of training and a test pass, with the images and their augmentation on the device."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from overparam.adam.gradients import Gradients
+from overparam.adam.others import Adapted
 
 TEST_BATCH = 250
+GPU_BATCHES = 32  # Augmented together, since a GPU waits on launches and not on arithmetic.
 
 
 def channel_statistics(images: Tensor) -> tuple[Tensor, Tensor]:
@@ -27,11 +33,13 @@ def augmented_batches(
     top, left = torch.randint(2 * padding + 1, (2, count), generator=generator)
     flipped = torch.randint(2, (count,), generator=generator)
     draws = torch.stack([order, top, left, flipped]).to(images.device)
-    for index, row, column, flip in draws.split(batch_size, dim=1):
+    at_once = batch_size * (1 if images.is_cpu else GPU_BATCHES)
+    for index, row, column, flip in draws.split(at_once, dim=1):
         padded = F.pad(images[index], [padding] * 4)
         windows = padded.unfold(2, size, 1).unfold(3, size, 1)
         crops = windows[torch.arange(len(index), device=images.device), :, row, column]
-        yield torch.where(flip.view(-1, 1, 1, 1) == 1, crops.flip(3), crops), labels[index]
+        crops = torch.where(flip.view(-1, 1, 1, 1) == 1, crops.flip(3), crops)
+        yield from zip(crops.split(batch_size), labels[index].split(batch_size), strict=True)
 
 
 def learning_rate(initial: float, drops: Sequence[float], epoch: int, epochs: int) -> float:
@@ -57,22 +65,23 @@ class Classifier(nn.Module):
         inputs = ((images - self.mean) / self.deviation).contiguous(
             memory_format=torch.channels_last
         )
-        with torch.autocast(images.device.type, torch.bfloat16, enabled=self.halved):
+        # A CUDA graph cannot use autocast's cache.
+        with torch.autocast(images.device.type, torch.bfloat16, self.halved, cache_enabled=False):
             return self.network(inputs).float()
 
 
 def train_epoch(
-    model: nn.Module, optimizer: torch.optim.Optimizer, batches: Iterable[tuple[Tensor, Tensor]]
+    gradients: Gradients, optimizer: Optimizer | Adapted, batches: Iterable[tuple[Tensor, Tensor]]
 ) -> float:
     """Takes one step per batch and returns the mean of their losses."""
-    model.train()
+    gradients.model.train()
     losses = []
-    for images, labels in batches:
-        loss = F.cross_entropy(model(images), labels)
-        optimizer.zero_grad()
-        loss.backward()
-        optimizer.step()
-        losses.append(loss.detach())
+    for batch in batches:
+        losses.append(gradients(*batch))
+        if isinstance(optimizer, Adapted):
+            optimizer.step(partial(gradients, *batch))
+        else:
+            optimizer.step()
     return torch.stack(losses).mean().item()
 
 

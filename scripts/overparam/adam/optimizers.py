@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor
 
+from overparam.numerics.arguments import require
+
+NAMES = ("gd", "sign", "adam", "adamw")
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8  # PyTorch's defaults, as section 6.5 asks.
 
 
@@ -25,6 +28,7 @@ def update(
 
     The penalty joins the gradient, except in "adamw", where it shrinks the weights directly.
     """
+    require(optimizer in NAMES, f"optimizer must be one of {', '.join(NAMES)}, not {optimizer!r}")
     if optimizer == "adamw":
         W *= 1 - step_size * penalty
     else:

@@ -15,8 +15,9 @@ Chunk = tuple[Tensor, Tensor]
 
 
 def in_chunks(inputs: Tensor, labels: Tensor) -> list[Chunk]:
-    """Splits examples, given as rows, into (columns, labels) pairs."""
-    pieces = zip(inputs.split(CHUNK), labels.split(CHUNK), strict=True)
+    """Splits examples, given as rows, into (columns, labels) pairs. A GPU takes them at once."""
+    size = CHUNK if inputs.is_cpu else len(inputs)
+    pieces = zip(inputs.split(size), labels.split(size), strict=True)
     return [(rows.T.contiguous(), y) for rows, y in pieces]
 
 

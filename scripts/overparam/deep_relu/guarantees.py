@@ -23,7 +23,11 @@ def gd_guarantee(*, layers: int, width: int, radius: float, ntrf_loss: float) ->
 def gd_error_bound(
     *, train_loss: float, layers: int, width: int, radius: float, samples: int, delta: float
 ) -> float:
-    """Theorem 5.3.4: GD's test error, with probability 1 - `delta`."""
+    """Theorem 5.3.4: GD's test error, with probability 1 - `delta`.
+
+    error <= 2 train_loss + sqrt(log(1 / delta) / n)
+    + min(4^L L^2 R sqrt(m / n), L^1.5 R / sqrt(n) + L^(11/3) R^(4/3) / m^(1/6))
+    """
     L, m, R = count("layers", layers, 2), count("width", width, 1), positive("radius", radius)
     n = count("samples", samples, 1)
     narrow = 4**L * L**2 * R * math.sqrt(m / n)
@@ -35,7 +39,10 @@ def gd_error_bound(
 def sgd_error_bound(
     *, ntrf_loss: float, layers: int, radius: float, samples: int, delta: float
 ) -> float:
-    """Theorem 5.3.5: online SGD's expected test error, with probability 1 - `delta`."""
+    """Theorem 5.3.5: online SGD's expected test error, with probability 1 - `delta`.
+
+    error <= 8 (L^2 R^2 + log(2 / delta)) / n + 24 eps_NTRF
+    """
     L, R, n = count("layers", layers, 2), positive("radius", radius), count("samples", samples, 1)
     statistical = 8 * ((L * R) ** 2 + math.log(2 / _probability(delta))) / n
     return statistical + 24 * non_negative("ntrf_loss", ntrf_loss)

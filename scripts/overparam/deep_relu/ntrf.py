@@ -59,8 +59,7 @@ def ntrf_loss(
     gradient descent solves it in the span of the examples' gradients, to a duality gap of 0.1%.
     """
     tau = non_negative("radius", radius) / weights[-1].shape[1] ** 0.5
-    f, signals, hidden = tangent([W.double() for W in weights], X.double())
-    kernels = torch.stack([(G.T @ G) * (H.T @ H) for G, H in zip(signals, hidden, strict=True)])
+    f, kernels = _kernels(weights, X)
     values, vectors = torch.linalg.eigh(kernels)
     features = torch.cat(list(vectors * values.clamp(min=0).sqrt()[:, None]), dim=1)
     step = 4 * len(y) / values[:, -1].sum().item()
@@ -81,6 +80,23 @@ def ntrf_loss(
         ahead = theta + k / (k + 3) * (theta - previous)
         theta, previous = (ahead - step * gradient(ahead)).renorm(2, 0, tau), theta
     return assess(theta)
+
+
+def margin(weights: Sequence[Tensor], X: Tensor, y: Tensor, iterations: int = 2000) -> float:
+    """A gamma that meets Assumption 5.4.1 with rho = 0: nearly the largest, by the SVM's dual."""
+    Q = _kernels(weights, X)[1].sum(0) * torch.outer(y, y) / weights[-1].shape[1]
+    alpha = previous = Q.new_zeros(len(y))
+    step = 1 / torch.linalg.eigvalsh(Q)[-1]
+    for k in range(iterations):
+        ahead = alpha + k / (k + 3) * (alpha - previous)
+        alpha, previous = (ahead + step * (1 - Q @ ahead)).clamp(min=0), alpha
+    return ((Q @ alpha).min() / (alpha @ Q @ alpha).sqrt()).item()
+
+
+def _kernels(weights: Sequence[Tensor], X: Tensor) -> tuple[Tensor, Tensor]:
+    """The outputs, and each layer's Gram matrix of the examples' gradients."""
+    f, signals, hidden = tangent([W.double() for W in weights], X.double())
+    return f, torch.stack([(G.T @ G) * (H.T @ H) for G, H in zip(signals, hidden, strict=True)])
 
 
 def linearisation_error(weights: Sequence[Tensor], X: Tensor, y: Tensor, *, radius: float) -> float:

@@ -8,13 +8,10 @@ LABELS = {
     "adjusted": "Changed from this scale's settings",
     "rounded": "Rounded",
 }
-# What the frames that lack a later column would have had in it.
-OLDER_FRAMES = {"rounded": "", "description": "a run", "stand_in_note": "Digits replace CIFAR-10."}
 
 
 def caveats(frame: pd.DataFrame) -> list[str]:
     """One sentence for each."""
-    frame = frame.assign(**{k: v for k, v in OLDER_FRAMES.items() if k not in frame})
     found = []
     if frame["addition"].any():
         found.append("Our addition: the papers have no such exhibit.")

@@ -1,61 +1,91 @@
-"""An exhibit's parquet to its files, with every caveat on its face."""
+"""An exhibit's rows to its files, with every caveat on its face or in its caption."""
 
 import textwrap
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from pkgutil import resolve_name
+from typing import Any
 
 import pandas as pd
 
+from overparam.drawing import tables
 from overparam.drawing.caveats import caveats
-from overparam.drawing.tables import latex, markdown
+from overparam.drawing.style import Look
 from overparam.store.atomic import replacing, write_text
-from overparam.store.frames import read_frame
 
-NOTE_COLUMNS = 140
-NOTE_LINE_INCHES = 0.125
-UNDATED = {"pdf": {"CreationDate": None}, "png": {}}
+LETTER_EMS = 0.56  # The mean width of a letter in the notes.
+Draw = Callable[[pd.DataFrame], Any]
 
 
-def render(draw: str, parquet: Path, folder: Path, *, recorded: bool = False) -> None:
-    """Writes what the function named `draw` gives: a table's .md and .tex, or .pdf and .png."""
-    exhibit, frame = parquet.stem, read_frame(parquet)
-    if exhibit.startswith("table"):
-        content = resolve_name(draw)(frame)  # A table sees the diverged runs, to mark their cells.
-        content = content._replace(note=" ".join([content.note, *_remarks(frame, recorded)]))
-        write_text(folder / f"{exhibit}.md", markdown(content))
-        write_text(folder / f"{exhibit}.tex", latex(content))
+def write_table(
+    draw: Draw, frame: pd.DataFrame, paths: Sequence[Path], look: Look, *, recorded: bool = False
+) -> None:
+    """Writes the Markdown, the LaTeX float and the bare tabular."""
+    table = draw(frame)  # A table sees the diverged runs, to mark their cells.
+    table = table._replace(note=" ".join([table.note, *_remarks(frame, recorded)]))
+    texts = (
+        tables.markdown(table),
+        tables.latex(table, paths[0].stem, look),
+        tables.tabular(table, look),
+    )
+    for path, text in zip(paths, texts, strict=False):
+        write_text(path, text)
+
+
+def write_figure(
+    draw: Draw,
+    frame: pd.DataFrame,
+    paths: Sequence[Path],
+    look: Look,
+    *,
+    title: str,
+    recorded: bool = False,
+) -> None:
+    """Writes each .png, .pdf, .svg or caption's .tex. The .png holds the note as text too."""
+    import matplotlib.style  # Tables do without matplotlib's import time.
+
+    from overparam.drawing import theme
+
+    with matplotlib.style.context(theme.parameters(look), after_reset=True):
+        remarks = " ".join(_remarks(frame, recorded))
+        figure, note = laid_out(draw, frame, look, remarks)
+        metadata = {
+            ".png": {"Description": note},
+            ".pdf": {"CreationDate": None},
+            ".svg": {"Date": None},
+        }
+        for path in paths:
+            if path.suffix == ".tex":
+                write_text(
+                    path, tables.caption(f"{title}. {note} {remarks}", f"fig:{paths[0].stem}")
+                )
+                continue
+            with replacing(path) as stream:
+                figure.savefig(stream, format=path.suffix[1:], metadata=metadata[path.suffix])
+
+
+def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple[Any, str]:
+    """The finished figure, and its note."""
+    from overparam.drawing import fitting, theme
+
+    if (sound := frame[~frame["diverged"]]).empty:
+        figure, note = theme.panels(1, 1, height=0.6)[0], "There is nothing to draw."
+        figure.axes[0].set_axis_off()
     else:
-        _save_figure(draw, exhibit, frame, _remarks(frame, recorded), folder)
+        figure, note = draw(sound)
+    if look.notes_in_figure:
+        size = look.font_size - 1.5
+        columns = int(72 * look.width / (LETTER_EMS * size)) - 1
+        lines = [*textwrap.wrap(note, columns), *textwrap.wrap(remarks, columns)]
+        below = 1.3 * size / 72 * len(lines) + 0.08
+        figure.set_figheight(height := figure.get_figheight() + below)
+        figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
+        figure.text(
+            0.008, 0.04 / height, "\n".join(lines), size=size, va="bottom", parse_math=False
+        )
+    fitting.fit(figure)
+    return figure, note
 
 
 def _remarks(frame: pd.DataFrame, recorded: bool) -> list[str]:
     scales = " and ".join(sorted(frame["scale"].unique(), reverse=True))
     return [f"{'Recorded result, scale' if recorded else 'Scale'} {scales}.", *caveats(frame)]
-
-
-def _save_figure(
-    draw: str, exhibit: str, frame: pd.DataFrame, remarks: list[str], folder: Path
-) -> None:
-    import matplotlib.style  # Tables do without matplotlib's import time.
-
-    from overparam.drawing import theme
-
-    with matplotlib.style.context(theme.RC, after_reset=True):
-        if (sound := frame[~frame["diverged"]]).empty:
-            figure, note = theme.panels(1, 1, height=0.6)[0], "There is nothing to draw."
-            figure.axes[0].set_axis_off()
-        else:
-            figure, note = resolve_name(draw)(sound)
-        lines = [
-            *textwrap.wrap(note, NOTE_COLUMNS),
-            *textwrap.wrap(" ".join(remarks), NOTE_COLUMNS),
-        ]
-        below = NOTE_LINE_INCHES * len(lines) + 0.08
-        figure.set_figheight(height := figure.get_figheight() + below)
-        figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
-        text = "\n".join(lines)
-        figure.text(0.008, 0.04 / height, text, fontsize=6.5, va="bottom", parse_math=False)
-        for suffix, metadata in UNDATED.items():
-            with replacing(folder / f"{exhibit}.{suffix}") as stream:
-                figure.savefig(stream, format=suffix, metadata=metadata)
-            figure.set_layout_engine("none")  # Both files get one layout, computed once.

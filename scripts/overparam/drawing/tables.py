@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from overparam.drawing.style import Look
+
 TEX_ESCAPES = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -11,7 +13,10 @@ TEX_ESCAPES = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
+    "\n": " ",
 }
+LETTER_EMS = 0.47  # The mean width of a letter in a cell.
+GAP = 2.5  # Points on each side of a cell.
 
 
 class Math(NamedTuple):
@@ -21,22 +26,32 @@ class Math(NamedTuple):
     text: str
 
 
-Cell = str | Math
+class Stack(NamedTuple):
+    """A cell of several lines."""
+
+    lines: Sequence[str | Math]
+
+
+Cell = str | Math | Stack
 
 
 class Table(NamedTuple):
-    """A table whose first `labels` columns are set left, and the others right."""
+    """A table whose first `labels` columns are set left, and the others right.
+
+    `narrow` is the same table in fewer columns, for where this one would not fit.
+    """
 
     caption: str
     header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
     note: str
     labels: int = 1
+    narrow: "Table | None" = None
 
 
 def plain(cell: Cell) -> str:
     """A cell as text."""
-    return cell.text if isinstance(cell, Math) else cell
+    return " ".join(_lines(cell))
 
 
 def markdown(table: Table) -> str:
@@ -47,21 +62,47 @@ def markdown(table: Table) -> str:
     return f"**{markdown_text(table.caption)}**\n\n{body}\n\n{markdown_text(table.note)}\n"
 
 
-def latex(table: Table) -> str:
-    """A `table` environment that needs only the booktabs package."""
-    header, *rows = (" & ".join(map(_tex, row)) + r" \\" for row in (table.header, *table.rows))
+def latex(table: Table, name: str, look: Look) -> str:
+    """A `table` environment that needs only booktabs. With graphicx it can never be too wide."""
+    below = look.notes_in_figure
     lines = [
         r"% Needs \usepackage{booktabs}.",
-        r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
-        rf"\caption{{{_tex(table.caption)}}}\smallskip",
-        rf"\begin{{tabular}}{{{('l' * table.labels).ljust(len(table.header), 'r')}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}\par\smallskip",
-        rf"\parbox{{\linewidth}}{{\scriptsize {_tex(table.note)}}}",
+        r"\begin{table}\centering",
+        caption(table.caption if below else f"{table.caption}. {table.note}", f"tab:{name}")
+        + r"\smallskip",
+        rf"\sbox0{{{tabular(table, look)}}}%",
+        r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\box0}}\fi\fi",
+        r"\usebox0\par\smallskip",
+        *[rf"\parbox{{\linewidth}}{{\scriptsize\raggedright {tex(table.note)}}}"] * below,
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def tabular(table: Table, look: Look) -> str:
+    """The bare `tabular`, in the font size, and in its narrow form if the wide would not fit."""
+    room = min(72 * look.width, 345)  # No wider than the text of LaTeX's article class.
+    columns = zip(table.header, *table.rows, strict=True)
+    letters = sum(max(len(line) for cell in column for line in _lines(cell)) for column in columns)
+    if table.narrow and letters * LETTER_EMS * look.font_size + 2 * GAP * len(table.header) > room:
+        table = table.narrow
+    sides = ("l" * table.labels).ljust(len(table.header), "r")
+    header, *rows = (
+        " & ".join(map(_cell, row, sides)) + r" \\" for row in (table.header, *table.rows)
+    )
+    lines = [
+        rf"{{\fontsize{{{look.font_size:g}}}{{{1.15 * look.font_size:g}}}\selectfont"
+        rf"\setlength{{\tabcolsep}}{{{GAP}pt}}%",
+        rf"\begin{{tabular}}{{@{{}}{sides}@{{}}}}",
+        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+        r"\end{tabular}}%",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def caption(text: str, label: str) -> str:
+    """A float's caption and label."""
+    return rf"\caption{{{tex(text)}}}\label{{{label}}}" + "\n"
 
 
 def markdown_text(text: str) -> str:
@@ -69,7 +110,20 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*|<>\[\]$]|(?<!\w)_|_(?!\w))", r"\\\1", text)
 
 
-def _tex(cell: Cell) -> str:
+def tex(cell: str | Math) -> str:
+    """Text that LaTeX then shows as it is, or a formula."""
     if isinstance(cell, Math):
         return f"${cell.tex}$"
     return "".join(TEX_ESCAPES.get(character, character) for character in cell)
+
+
+def _cell(cell: Cell, side: str) -> str:
+    if not isinstance(cell, Stack):
+        return f"{{{tex(cell)}}}" if plain(cell).startswith(("[", "*")) else tex(cell)
+    lines = r"\\{}".join(map(tex, cell.lines))
+    return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
+
+
+def _lines(cell: Cell) -> list[str]:
+    parts = cell.lines if isinstance(cell, Stack) else [cell]
+    return [part.text if isinstance(part, Math) else part for part in parts]

@@ -1,46 +1,27 @@
-"""The one theme: sizes, fonts and a colour-blind-safe palette."""
+"""The one theme: fonts, a colour-blind-safe palette, and panels that rearrange to fit the width."""
 
+import math
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-WIDTH = 7.0  # Inches: a page's text width.
-FONT_SIZE = 8
+from overparam.drawing.style import Look
 
 # Okabe and Ito's palette. Markers or line styles repeat each distinction.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK = COLOURS
 GREY = "#666666"
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
 DASHES = ("-", "--", "-.", ":")
-OPTIMIZER_STYLES: dict[str, dict[str, Any]] = {
-    "adam": {"color": RED, "marker": "o"},
-    "adamw": {"color": ORANGE, "marker": "s"},
-    "sign": {"color": PINK, "marker": "D"},
-    "gd": {"color": BLUE, "marker": "^"},
-}
-RC: Any = {
-    **sns.axes_style("ticks"),
-    **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), FONT_SIZE),
-    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), FONT_SIZE - 1),
-    "font.sans-serif": ["DejaVu Sans"],  # Ships with matplotlib, so every machine draws alike.
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "axes.grid": True,
-    "grid.color": "#ECECEC",
-    "grid.linewidth": 0.5,
-    "legend.frameon": False,
-    "lines.linewidth": 1.2,
-    "lines.markersize": 3.5,
-    "pdf.fonttype": 42,
-    "savefig.dpi": 200,
-}
+PANEL_EMS = 19  # A panel narrower than this many font sizes moves to the next row,
+MOST_ROWS = 4  # unless that would make more rows than a page holds.
 
 
 class Drawing(NamedTuple):
@@ -50,10 +31,78 @@ class Drawing(NamedTuple):
     note: str
 
 
-def panels(rows: int, columns: int, *, height: float = 2.3, **shared: Any) -> tuple[Figure, Any]:
-    """A page-wide figure and its axes, as a (rows, columns) array. `height` is one row's."""
-    figure = Figure(figsize=(WIDTH, rows * height), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+def parameters(look: Look) -> Any:
+    """matplotlib's settings."""
+    small = ("xtick.labelsize", "ytick.labelsize", "legend.fontsize")
+    return {
+        **sns.axes_style("ticks"),
+        **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), look.font_size),
+        **dict.fromkeys(small, look.font_size - 1),
+        "figure.figsize": (look.width, 1),
+        "font.sans-serif": ["DejaVu Sans"],  # Ships with matplotlib, so every machine draws alike.
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "axes.grid": True,
+        "grid.color": "#ECECEC",
+        "grid.linewidth": 0.5,
+        "legend.frameon": False,
+        "legend.columnspacing": 1.2,
+        "lines.linewidth": 1.2,
+        "lines.markersize": 3.5,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 200,
+        "svg.hashsalt": "overparam",
+    }
+
+
+def panels(rows: int, columns: int, *, height: float = 2.3) -> tuple[Figure, Any]:
+    """A figure and its axes, as a (rows, columns) array. `height` is one row's, at full width."""
+    across, size = _grid(rows * columns, columns, height)
+    figure = Figure(figsize=size, layout="constrained")
+    down = math.ceil(rows * columns / across)
+    axes = [figure.add_subplot(down, across, 1 + index) for index in range(rows * columns)]
+    return figure, np.reshape(np.array(axes), (rows, columns))
+
+
+def pictures(count: int) -> tuple[Figure, list[Axes]]:
+    """A figure of square panels, each with a title and a label, in two rows."""
+    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    across = max(min(count, 2), math.ceil(count / 2))
+    down, lines = math.ceil(count / across), 4 if width / across > 1.3 * PANEL_EMS * em else 7
+    figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
+    return figure, [figure.add_subplot(down, across, 1 + index) for index in range(count)]
+
+
+def facets(
+    frame: pd.DataFrame, *by: str, columns: int = 4, height: float = 2.6, sharey: bool = False
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+    """A figure with one panel for each value of the columns `by`, in the order of the rows."""
+    frame = frame.assign(facet=frame.groupby(list(by), sort=False).ngroup())
+    count = frame["facet"].nunique()
+    across, size = _grid(count, min(count, columns), height)
+    plt.switch_backend("agg")
+    grid = sns.FacetGrid(frame, col="facet", col_wrap=across, sharex=False, sharey=sharey)
+    plt.close(figure := grid.figure)
+    figure.set(size_inches=size, layout_engine="constrained")
+    return figure, [(grid.axes[index], rows) for (_, index, _), rows in grid.facet_data()]
+
+
+def legend(figure: Figure, *axes: Axes) -> None:
+    """The labels of `axes`, or of all, once, above the panels, in as many columns as fit."""
+    entries = {
+        label: handle
+        for ax in axes or figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    for rows in range(1, len(entries) + 1):
+        columns = math.ceil(len(entries) / rows)
+        made = figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+        box = made.get_window_extent()
+        if box.width <= 0.96 * figure.bbox.width or columns == 1:
+            figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)
+            return
+        made.remove()
 
 
 def style(index: int) -> dict[str, Any]:
@@ -71,14 +120,21 @@ def ordered_colours(values: Any) -> dict[Any, Any]:
 def band(ax: Axes, frame: pd.DataFrame, x: str, y: str, *, cover: float = 1.0, **line: Any) -> None:
     """The mean of `y` at each `x`, in a band that covers that share of the rows."""
     spread = {"errorbar": ("pi", 100 * cover), "err_kws": {"alpha": 0.22, "linewidth": 0}}
-    labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
-    sns.lineplot(frame[[x, y]], x=x, y=y, ax=ax, legend=False, markeredgewidth=0, **spread, **line)
-    ax.set(**labels)
+    values = {"x": frame[x].to_numpy(float), "y": frame[y].to_numpy(float)}
+    sns.lineplot(**values, ax=ax, legend=False, markeredgewidth=0, **spread, **line)
 
 
-def log_ticks(ax: Axes, values: Any, base: int = 10) -> None:
+def around(ax: Axes, runs: pd.DataFrame, measured: str, predicted: str, colour: str = BLUE) -> None:
+    """The runs' mean and 90% band, under the prediction."""
+    band(ax, runs, "step", measured, cover=0.9, color=colour, label="Simulated: mean, 90% band")
+    curve, name = runs.drop_duplicates("step"), rf"Predicted, $\{predicted.title()}$"
+    ax.plot(curve["step"], curve[predicted], "--", color=BLACK, linewidth=0.9, label=name)
+    ax.set_xlabel("Step")
+
+
+def log_ticks(ax: Axes, values: Any) -> None:
     """A logarithmic x axis, marked at `values` where they are few."""
-    ax.set_xscale("log", base=base)
+    ax.set_xscale("log")
     ticks = sorted(set(values))
     ticks = ticks[:: 1 + (len(ticks) - 1) // 8]
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -92,7 +148,7 @@ def log_y(ax: Axes) -> None:
     if low >= 1e-3 and high <= 1e5 and high / low < 150:
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high / low > 5 else MaxNLocator(5))
         ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        ax.yaxis.set_minor_locator(NullLocator())
+    ax.yaxis.set_minor_locator(NullLocator())
 
 
 def seeds_note(frame: pd.DataFrame) -> str:
@@ -106,9 +162,15 @@ def power(symbol: str, decay: Any) -> str:
     return f"${symbol} = i^{{-{decay:g}}}$" if decay else f"${symbol} = 1$"
 
 
-def around(ax: Axes, runs: pd.DataFrame, measured: str, predicted: str, colour: str = BLUE) -> None:
-    """The runs' mean and 90% band, under the prediction."""
-    band(ax, runs, "step", measured, cover=0.9, color=colour, label="Simulated: mean, 90% band")
-    curve, name = runs.drop_duplicates("step"), rf"Predicted, $\{predicted.title()}$"
-    ax.plot(curve["step"], curve[predicted], "--", color=BLACK, linewidth=0.9, label=name)
-    ax.set_xlabel("Step")
+def literal(text: str) -> str:
+    """A user's text, which matplotlib then does not take for mathematics or for a hidden label."""
+    return text.replace("$", r"\$").replace("_", " _", text.startswith("_"))
+
+
+def _grid(count: int, columns: int, height: float) -> tuple[int, tuple[float, float]]:
+    """The panels in a row, and the figure's size."""
+    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    across = min(columns, max(int(width / (PANEL_EMS * em)), math.ceil(count / MOST_ROWS)))
+    down = math.ceil(count / across)
+    tall = min(9 * em * height, max(16 * em, 0.8 * width / across))
+    return across, (width, down * (min(tall, max(14 * em, 60 * em / down))))

@@ -1,7 +1,13 @@
 """Chapter 2's bounds on the excess risk of averaged SGD from w_0 = 0.
 
 `alpha` and `beta` are the fourth-moment constants of Assumptions 2.2.2 and 2.2.5. The defaults are
-those of Gaussian data.
+those of Gaussian data. k* and k-dagger (k+ below) count the eigenvalues of at least 1 / (gamma N)
+and 1 / (gamma (s + N)). With v = (I - gamma H)^s w*, every inequality is in these four terms:
+
+    B = |v|^2_{H^-1, 0:k*} / (gamma N)^2 + |v|^2_{H, k*:}
+    S = (|w*|^2_{0:k+} + (s + N) gamma |w*|^2_{H, k+:}) / (gamma N)
+    D = k* / N + N gamma^2 sum_{i > k*} lambda_i^2
+    V = k* / N + gamma sum_{k* < i <= k+} lambda_i + (s + N) gamma^2 sum_{i > k+} lambda_i^2
 """
 
 from typing import NamedTuple
@@ -57,7 +63,10 @@ def upper_bound(
     steps: int,
     alpha: float = 3,
 ) -> Bound:
-    """Theorem 2.2.4, for the average of all iterates. Needs step_size < 1 / (alpha tr H)."""
+    """Theorem 2.2.4, for the average of all iterates. Needs step_size < 1 / (alpha tr H).
+
+    risk <= 2 B + 2 (2 alpha S + sigma^2) D / (1 - gamma alpha tr H)
+    """
     t = _Terms(spectrum, w_star, noise_variance, step_size, 0, steps)
     return t.upper(alpha, sampling_constant=2)
 
@@ -72,7 +81,10 @@ def tail_upper_bound(
     steps: int,
     alpha: float = 3,
 ) -> Bound:
-    """Theorem 2.2.10, for tail averaging. Needs step_size < 1 / (alpha tr H)."""
+    """Theorem 2.2.10, for tail averaging. Needs step_size < 1 / (alpha tr H).
+
+    risk <= 2 B + 2 (4 alpha S D + sigma^2 V) / (1 - gamma alpha tr H)
+    """
     t = _Terms(spectrum, w_star, noise_variance, step_size, burn_in, steps)
     return t.upper(alpha, sampling_constant=4)
 
@@ -86,7 +98,10 @@ def lower_bound(
     steps: int,
     beta: float = 1,
 ) -> Bound:
-    """Theorem 2.2.6, for all iterates' average. Needs steps >= 500, step_size < 1 / lambda_1."""
+    """Theorem 2.2.6, for all iterates' average. Needs steps >= 500, step_size < 1 / lambda_1.
+
+    risk >= B / 100 + beta S D / 16000 + sigma^2 D / 50
+    """
     t = _Terms(spectrum, w_star, noise_variance, step_size, 0, steps)
     return t.lower(beta, signal=t.signal, noise_constant=50)
 
@@ -103,7 +118,7 @@ def tail_lower_bound(
 ) -> Bound:
     """Theorem 2.2.11 in the form that the proof of Lemma 2.8.9 gives. Needs what 2.2.6 needs.
 
-    The beta term has the H norm of w* beyond k-dagger, and the constant 16,000.
+    risk >= B / 100 + beta |w*|^2_{H, k+:} D / 16000 + sigma^2 V / 600
     """
     t = _Terms(spectrum, w_star, noise_variance, step_size, burn_in, steps)
     return t.lower(beta, signal=t.far_tail_signal, noise_constant=600)
@@ -112,7 +127,10 @@ def tail_lower_bound(
 def large_step_bound(
     spectrum: Array, w_star: Array, *, noise_variance: float, steps: int, alpha: float = 3
 ) -> Bound:
-    """Corollary 2.2.7: Theorem 2.2.4, simplified, at the step size 1 / (2 alpha tr H)."""
+    """Corollary 2.2.7: Theorem 2.2.4, simplified, at the step size 1 / (2 alpha tr H).
+
+    risk <= 2 B + 2 (2 sigma^2 + 4 alpha^2 |w*|^2_H) D
+    """
     t = _at_large_step(spectrum, w_star, noise_variance, steps, alpha)
     sampling = 4 * alpha**2 * float(t.lam @ t.w**2) * t.dimension
     return Bound(2 * t.bias, 2 * sampling, 4 * noise_variance * t.dimension, t.k_star)
@@ -121,7 +139,10 @@ def large_step_bound(
 def crude_bound(
     spectrum: Array, w_star: Array, *, noise_variance: float, steps: int, alpha: float = 3
 ) -> Bound:
-    """Corollary 2.2.8, at the step size 1 / (2 alpha tr H). Its first term covers all the bias."""
+    """Corollary 2.2.8, at the step size 1 / (2 alpha tr H). Its first term covers all the bias.
+
+    risk <= 8 alpha |w*|^2 tr H / N + 4 sigma^2 D
+    """
     t = _at_large_step(spectrum, w_star, noise_variance, steps, alpha)
     bias = 8 * alpha * float(t.w @ t.w * t.lam.sum()) / steps
     return Bound(bias, 0.0, 4 * noise_variance * t.dimension, t.k_star)

@@ -1,9 +1,6 @@
 """What each rule runs. Each action imports its own libraries, so that none pays for another's."""
 
 from overparam.datasets.catalog import DATASETS
-from overparam.errors import UserError
-from overparam.pipeline.catalog import EXHIBITS
-from overparam.pipeline.commands import commands
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
 
@@ -17,39 +14,45 @@ def fetch(plan: Plan, dataset: str) -> None:
 def compute(plan: Plan, job: str) -> None:
     from overparam.pipeline.execute import execute
 
-    if job not in plan.jobs:
-        raise UserError("The code or a data file changed during the build. Start it again.")
-    execute(plan.jobs[job].runs, data_dir=plan.data_dir, device=plan.settings.device)
+    execute(plan.job(job).runs, data_dir=plan.data_dir, device=plan.device)
 
 
-def gather(plan: Plan, exhibit: str) -> None:
-    from overparam.pipeline.gather import gathered
+def gather(plan: Plan, name: str) -> None:
+    from overparam.pipeline.gather import gathered, swept
     from overparam.store.frames import write_frame
 
-    with Steps(plan).gather(exhibit).making():
-        write_frame(gathered(plan, exhibit), plan.parquet(exhibit))
+    with Steps(plan).gather(name).making():
+        if name == "robustness":
+            from overparam.pipeline.robustness import robustness
+
+            frame = robustness(plan)
+        else:
+            frame = swept(plan) if name == "sweep" else gathered(plan, name)
+        write_frame(frame, plan.parquet(name))
 
 
-def draw(plan: Plan, exhibit: str) -> None:
-    from overparam.drawing.export import render
+def draw(plan: Plan, name: str) -> None:
+    from overparam.drawing.style import look
+    from overparam.pipeline.drawing import render
 
-    with Steps(plan).draw(exhibit).making():
-        render(EXHIBITS[exhibit].draw, plan.parquet(exhibit), plan.figures)
+    with Steps(plan).draw(name).making():
+        render(plan.parquet(name), plan.drawings(name), look(plan.settings.style))
 
 
 def judge(plan: Plan) -> None:
-    from overparam.pipeline.ledger import CLAIMS
-    from overparam.review.verdicts import write_verdicts
+    from overparam.pipeline.judging import verdicts, write_verdicts
 
-    with Steps(plan).judge().making():
-        write_verdicts(CLAIMS, plan.results, commands(plan))
+    with (steps := Steps(plan)).judge().making():
+        claims = verdicts(plan.results, dict.fromkeys(plan.reviewed, plan), steps.robustness())
+        write_verdicts(claims, steps.verdict_files, f"A run of overparam in {plan.figures}")
 
 
 def page(plan: Plan) -> None:
-    from overparam.review.page import write_page
+    from overparam.pipeline.judging import present
 
-    with Steps(plan).page().making():
-        write_page(EXHIBITS, plan.results, plan.figures, commands(plan))
+    with (steps := Steps(plan)).page().making():
+        curve = steps.robustness().parent == plan.results
+        present(plan.results, plan.figures, dict.fromkeys(plan.reviewed, plan), curve=curve)
 
 
 def record(plan: Plan) -> None:

@@ -1,38 +1,72 @@
 """What a finished run prints."""
 
+import textwrap
 from collections.abc import Sequence
 
-from overparam.pipeline.commands import commands
-from overparam.pipeline.ledger import CLAIMS
-from overparam.pipeline.plan import Plan
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED
-from overparam.review.verdicts import ours, tally, verdicts
+import pandas as pd
+
+from overparam.pipeline.judging import verdicts
+from overparam.pipeline.steps import Steps
+from overparam.review import wording
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED
 from overparam.store.frames import read_frame
 
 
-def announce(plan: Plan, drawn: Sequence[str], *, judged: bool, page_is_current: bool) -> str:
+def announce(steps: Steps, rules: set[str]) -> str:
     """The count of verdicts and the page's path; or, after some exhibits alone, their verdicts."""
-    page, lines = plan.figures / "index.html", [""]
-    ending = [f"See {plan.drawings(n)[0]}" for n in drawn if not judged or n not in plan.reviewed]
-    if "custom" in drawn:
-        lines.append(read_frame(plan.parquet("custom"))["used"].iloc[0])
-    if page_is_current:
-        ending.append(f"Reviewer's page: {page}")
-    elif page.exists() and set(drawn) & set(plan.reviewed):
-        ending.append(f"{page} is out of date. The target `all` renews it.")
+    plan, lines = steps.plan, [""]
+    drawn = [name for name in steps.names if name in rules and not steps.is_stale(steps.draw(name))]
+    judged = "claims" in rules and not steps.is_stale(steps.judge())
     if judged:
         claims = read_frame(plan.parquet("claims"))
         shown = claims[claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])]
     else:
-        own = {name: each for name, each in commands(plan).items() if name in drawn}
-        shown = claims = verdicts(CLAIMS, plan.results, own)
-    for _, claim in shown.iterrows():
-        measured = (
-            claim["reason"] if ours(claim) == "-" else f"{ours(claim)}, needs {claim['criterion']}"
-        )
-        reduced = " [reduced]" if claim["reduced"] else ""
-        lines.append(f"  {claim['verdict']:<15}{claim['claim']}{reduced}: {measured}")
-    if len(claims):
+        own = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
+        shown = claims = verdicts(plan.results, own, steps.robustness())
+    if "check" in rules and len(one := claims[claims["claim"] == plan.settings.claim]):
+        lines += _card(one.iloc[0])
+    elif len(claims):
+        lines += [_line(claim) for _, claim in shown.iterrows()]
+        lines += [
+            f"  Recorded as {c['recorded_verdict']} at scale {c['recorded_scale']}, "
+            f"but {c['verdict']} here: {c['claim']}"
+            for _, c in claims.iterrows()
+            if wording.differs(c)
+        ]
         variant = f", variant {plan.settings.variant}" if plan.settings.variant else ""
-        lines.append(f"Verdicts at scale {plan.settings.scale}{variant}: {tally(claims)}.")
-    return "\n".join(lines + ending)
+        lines.append(f"Verdicts at scale {plan.settings.scale}{variant}: {wording.tally(claims)}.")
+    if "custom" in drawn:
+        lines.append(read_frame(plan.parquet("custom"))["used"].iloc[0])
+    return "\n".join(
+        [*lines, *_places(steps, [n for n in drawn if not judged or n not in plan.reviewed], drawn)]
+    )
+
+
+def _line(claim: pd.Series) -> str:
+    measured = f"{wording.ours(claim)}, needs {claim['criterion']}"
+    parts = [claim["reason"] if claim["verdict"] == NOT_TESTED else measured]
+    parts += ["its control passes too"] * (claim["control_verdict"] == "reproduced")
+    told = "; ".join(filter(None, [*parts, wording.robustness(claim)]))
+    return (
+        f"  {claim['verdict']:<15}{claim['claim']}{' [reduced]' * bool(claim['reduced'])}: {told}"
+    )
+
+
+def _card(claim: pd.Series) -> list[str]:
+    facts = {"Claim": f"{claim['claim']} ({claim['place']})", "Says": claim["says"]}
+    facts |= wording.facts(claim)
+    lines = [
+        textwrap.fill(text, 100, initial_indent=f"{heading:<11}", subsequent_indent=" " * 11)
+        for heading, text in facts.items()
+    ]
+    return [*lines, *[f"To test it {claim['command']}"] * (claim["verdict"] == NOT_TESTED)]
+
+
+def _places(steps: Steps, apart: Sequence[str], drawn: Sequence[str]) -> list[str]:
+    plan, page = steps.plan, steps.plan.figures / "index.html"
+    lines = [f"See {plan.drawings(name)[0]}" for name in apart]
+    if not page.exists():
+        return lines
+    if not steps.is_stale(steps.page()):
+        return [*lines, f"Reviewer's page: {page}"]
+    return lines + [f"{page} is out of date. The target `all` renews it."] * bool(drawn)

@@ -21,13 +21,18 @@ from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import missing
 from overparam.errors import UserError
 from overparam.pipeline import recovery
-from overparam.pipeline.catalog import EXHIBITS
+from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.plan import Job, Plan
 from overparam.pipeline.steps import Step, Steps
 from overparam.settings.merge import refuse_altered_variant
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
+from overparam.store.machine import visible_gpus
 
 SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
+NEEDS = {
+    "custom": "custom={path: FILE, target: NAME}",
+    "sweep": "sweep={exhibit: table_6_2, over: {cubic_cnn.width: [10, 20]}}",
+}
 
 
 class Build:
@@ -40,8 +45,12 @@ class Build:
             refuse_altered_variant(config, given.config_args or [], given.configfiles)
             self.plan = Plan(config)
             if workflow.is_main_process:
-                self.plan.refuse_too_large(run for own in self.plan.runs.values() for run in own)
-        self.steps = Steps(self.plan)
+                for name in [*EXHIBITS, "sweep"]:
+                    self.plan.refuse_too_large(self.plan.runs_of(name))
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps(self.plan, self.workflow.dag_settings.targets)
 
     def command(self, wildcards: Any) -> str:
         """Starts a job with the user's settings. It works as printed, in any shell."""
@@ -57,7 +66,7 @@ class Build:
         return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
 
     def job(self, wildcards: Any) -> Job:
-        return self.plan.jobs[wildcards.job]
+        return self.plan.job(wildcards.job)
 
     def minutes(self, wildcards: Any) -> int:
         """A job's time limit."""
@@ -71,25 +80,47 @@ class Build:
 
     def runs(self, wildcards: Any) -> list[Any]:
         """The marks of the jobs behind an exhibit. A job whose runs were copied in has none."""
-        if not (runs := self.plan.runs[wildcards.exhibit]):
-            sys.exit("overparam: custom needs your file: --config 'custom={path: F, target: NAME}'")
-        step = self.steps.gather(wildcards.exhibit)
-        marks = {self.plan.job_of[run.key].mark for run in runs}
+        if not (runs := self.plan.runs_of(name := wildcards.exhibit)):
+            sys.exit(f"overparam: {name} needs its settings, as in: --config '{NEEDS[name]}'")
+        step, job_of = self.steps.gather(name), self.plan.job_of(name)
+        marks = {job_of[run.key].mark for run in runs}
         marks = {mark for mark in marks if mark.exists()}
         if self.steps.is_stale(step):
             from overparam.store.frames import is_intact  # pyarrow is slow to import.
 
             with _without_traceback():
                 lacking = (run for run in runs if not is_intact(run.path, run.key))
-                marks |= {Path(self._forced(self.plan.job_of[run.key].mark)) for run in lacking}
+                marks |= {Path(self._forced(job_of[run.key].mark)) for run in lacking}
         return self._inputs(step, sorted(marks))
 
-    def sources(self, find: Callable[[], Step]) -> Callable[[Any], list[Any]]:
+    def sources(self, find: Callable[[Steps], Step]) -> Callable[[Any], list[Any]]:
         """The input function of a step: the files that other rules make for it."""
-        return lambda wildcards: self._inputs(step := find(), self.steps.made(step.sources))
+        return lambda wildcards: self._inputs(
+            step := find(self.steps), self.steps.made(step.sources)
+        )
 
-    def title(self, exhibit: str) -> str:
-        return EXHIBITS[exhibit].title
+    def checked(self, wildcards: Any) -> list[str]:
+        """The figure or table behind the claim that the setting `claim` names."""
+        from overparam.pipeline.ledger import find_claim  # pandas is slow to import.
+
+        with _without_traceback():
+            return list(map(str, self.plan.drawings(find_claim(self.plan.settings.claim).exhibit)))
+
+    def gpu(self, wildcards: Any) -> int | None:
+        """1 for a job that will train on a GPU. Snakemake then runs no more of them than fit."""
+        return 1 if self._gpus else None
+
+    def title(self, name: str) -> str:
+        return (EXHIBITS | SURVEYS)[name].title
+
+    @cached_property
+    def _gpus(self) -> int:
+        s, workflow = self.plan.settings, self.workflow
+        local = not workflow.executor_plugin or workflow.local_exec
+        count = 0 if s.device == "cpu" else s.gpus or (visible_gpus() if local else 0)
+        if count and local and "gpu" not in workflow.global_resources:
+            workflow.global_resources["gpu"] = count
+        return count
 
     def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
         self._prepared  # noqa: B018

@@ -6,6 +6,7 @@ from overparam.studies.chapter_4 import runs as chapter_4
 from overparam.studies.chapter_5 import runs as chapter_5
 from overparam.studies.chapter_6 import runs as chapter_6
 from overparam.studies.custom import runs as custom
+from overparam.studies.exhibit import Exhibit
 from overparam.studies.volterra import runs as volterra
 
 
@@ -29,4 +30,24 @@ EXHIBITS = {
         key=lambda exhibit: exhibit.name.startswith(("theory", "custom")),  # The papers' go first.
     )
 }
-STANDARD = [name for name in EXHIBITS if name != "custom"]
+RECORDED = [name for name in EXHIBITS if name != "custom"]
+STANDARD = [name for name in EXHIBITS if EXHIBITS[name].by_default]
+SURVEYS = {  # These go through exhibits under several settings; see `points`.
+    survey.name: survey
+    for survey in (
+        Exhibit("sweep", "A sweep", list, (), draw="overparam.drawing.sweep:sweep"),
+        Exhibit(
+            "robustness",
+            "Robustness: each claim's statistic under each choice",
+            list,
+            (),
+            draw="overparam.review.curve:specification_curve",
+        ),
+    )
+}
+
+
+def chapter(exhibit: str) -> str:
+    """The study that an exhibit belongs to, as a heading."""
+    own = (study for study in STUDIES if exhibit in [each.name for each in study.EXHIBITS])
+    return "".join(study.__name__.split(".")[-2] for study in own).replace("_", " ").title()

@@ -3,14 +3,19 @@
 import atexit
 import logging
 import sys
+import threading
 import time
+from importlib import import_module
 
-from overparam.pipeline import recovery
+from snakemake.settings.types import DeploymentMethod
+
+from overparam.pipeline import recovery, warm
 from overparam.pipeline.build import Build
 from overparam.pipeline.steps import Steps
 from overparam.store.code import remember_digests
 
-STEP_SECONDS = 2  # Of a job that computes no run, and of any job's start.
+STEP_SECONDS = 1  # Of a job that computes no run, and of any job's start.
+WARM_FROM = 3  # Jobs.
 CHATTER = ("Select jobs to execute", "Execute ", "Touching output file", "Activating conda")
 
 
@@ -27,13 +32,18 @@ class Console(logging.Filter):
         from tqdm import tqdm
 
         remember_digests()
-        dag, jobs = self._workflow.dag, self._build.plan.jobs
+        dag, plan = self._workflow.dag, self._build.plan
         self._seconds = {
-            dag.jobid(job): STEP_SECONDS + (jobs[name].seconds if name else 0)
+            dag.jobid(job): STEP_SECONDS + (plan.job(name).seconds if name else 0)
             for job in dag.needrun_jobs()
             for name in [job.wildcards_dict.get("job")]
         }
         self._begun = 0
+        conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
+        if self._workflow.local_exec and not conda and len(self._seconds) >= WARM_FROM:
+            self._warm = warm.start()
+        # While the jobs run, so that the verdicts follow at once.
+        threading.Thread(target=import_module, args=["overparam.pipeline.announce"]).start()
         self._bar = tqdm(
             total=sum(self._seconds.values()),
             bar_format="{percentage:3.0f}% |{bar:20}| {elapsed}, about {remaining} left\r",
@@ -73,14 +83,7 @@ class Console(logging.Filter):
     def _announcement(self) -> str:
         from overparam.pipeline.announce import announce  # pandas is slow to import.
 
-        plan, dag = self._build.plan, self._workflow.dag
-        rules, steps = {job.rule.name for job in dag.jobs}, Steps(plan)
-        return announce(
-            plan,
-            [name for name in plan.runs if name in rules and not steps.is_stale(steps.draw(name))],
-            judged="claims" in rules and not steps.is_stale(steps.judge()),
-            page_is_current=not steps.is_stale(steps.page()),
-        )
+        return announce(Steps(self._build.plan), {job.rule.name for job in self._workflow.dag.jobs})
 
     def _idle(self) -> None:
         workflow, dag = self._workflow, self._workflow.dag

@@ -1,9 +1,11 @@
 """Removes stored runs, on request only."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from overparam.errors import UserError
+from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.plan import Plan
 from overparam.settings.general import SCALES
 from overparam.store.frames import read_frame
@@ -21,7 +23,9 @@ def forget_runs(plan: Plan) -> None:
 def prune_runs(plan: Plan) -> None:
     """Removes the runs that no stored exhibit shows, and that neither `plan` nor a scale needs."""
     plans = (plan, *(Plan({"scale": scale}) for scale in SCALES))
-    used = {run.key for each in plans for runs in each.runs.values() for run in runs}
+    used = {
+        run.key for each in plans for name in [*EXHIBITS, "sweep"] for run in each.runs_of(name)
+    }
     for path in RUNS.parent.glob("*/*.parquet"):
         if path.stem != "claims":
             used.update(k for keys in read_frame(path)["run_key"].unique() for k in keys.split("+"))
@@ -33,4 +37,4 @@ def _remove(paths: Iterable[Path]) -> None:
     for path in stored:
         print(f"Removing {path}")
         path.unlink()
-    print(f"Removed {len(stored)} files.")
+    print(f"Removed {len(stored)} files.", file=sys.stderr)

@@ -1,5 +1,9 @@
 """Every study's claims."""
 
+from difflib import get_close_matches
+
+from overparam.errors import UserError
+from overparam.review.claims import Claim
 from overparam.studies.chapter_2 import claims as chapter_2
 from overparam.studies.chapter_3 import claims as chapter_3
 from overparam.studies.chapter_4 import claims as chapter_4
@@ -7,6 +11,7 @@ from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6 import claims as chapter_6
 from overparam.studies.chapter_6 import claims_theory as chapter_6_theory
 from overparam.studies.volterra import claims as volterra
+from overparam.studies.volterra import claims_resolvent as resolvent
 
 CLAIMS = [
     *chapter_2.CLAIMS,
@@ -16,4 +21,15 @@ CLAIMS = [
     *chapter_6.CLAIMS,
     *chapter_6_theory.CLAIMS,
     *volterra.CLAIMS,
+    *resolvent.CLAIMS,
 ]
+
+
+def find_claim(name: str | None) -> Claim:
+    """The claim of that id, in any letter case."""
+    by_id = {claim.id.lower(): claim for claim in CLAIMS}
+    if (typed := (name or "").lower()) in by_id:
+        return by_id[typed]
+    near = [own for own in by_id if typed and typed in own] or get_close_matches(typed, by_id, 5, 0)
+    shown = ", ".join(by_id[own].id for own in near[:8])
+    raise UserError(f"There is no claim {name!r}. The nearest: {shown}. docs/claims.md lists all.")

@@ -1,107 +1,90 @@
-"""From settings to runs, and from runs to jobs."""
+"""From settings to runs, jobs and files."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError
-from overparam.pipeline.catalog import EXHIBITS, STANDARD, Settings
+from overparam.pipeline import points
+from overparam.pipeline.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS, Settings
+from overparam.pipeline.jobs import Job, grouped
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
-from overparam.store.code import digest
-from overparam.store.locations import STATE
 from overparam.store.machine import memory_megabytes
 from overparam.store.runs import Run
 
-SHARED_SECONDS = 20  # Short runs share jobs of about this length, and so one import of torch.
 
+class Part(NamedTuple):
+    """One exhibit's runs under one plan, and the columns that tell them from the other parts'."""
 
-@dataclass
-class Job:
-    """Runs of one experiment that one process computes."""
-
-    runs: list[Run]
-
-    @cached_property
-    def name(self) -> str:
-        return f"{self.runs[0].experiment.name}-{digest([run.key for run in self.runs])}"
+    plan: "Plan"
+    exhibit: str
+    columns: dict[str, Any]
 
     @property
-    def mark(self) -> Path:
-        """The job's declared output. Its runs are undeclared, so Snakemake never deletes one."""
-        return STATE / "jobs" / f"{self.name}.done"
-
-    @property
-    def seconds(self) -> float:
-        return sum(run.seconds for run in self.runs)
-
-    @property
-    def megabytes(self) -> int:
-        return max(run.megabytes for run in self.runs)
-
-    @property
-    def downloads(self) -> list[str]:
-        """The data sets that the job reads from `data_dir`."""
-        names = {run.data.name for run in self.runs if run.data and not run.data.path}
-        return sorted(name for name in names if DATASETS[name].folders)
-
-    def __str__(self) -> str:
-        more = f" (and {len(self.runs) - 1} more)" if len(self.runs) > 1 else ""
-        return f"{self.runs[0].says}{more}"
+    def runs(self) -> list[Run]:
+        return self.plan.runs[self.exhibit]
 
 
 class Plan:
     """What the user's settings ask for. Making one checks them, and writes nothing."""
 
-    def __init__(self, user: Mapping[str, Any]) -> None:
+    def __init__(self, user: Mapping[str, Any], exhibits: Iterable[str] = EXHIBITS) -> None:
         self.user = user
         _refuse_exhibits_as_blocks(user)
         self.settings = settings = load_settings(Settings, user)
-        if unknown := [name for name in settings.exhibits if name not in STANDARD]:
-            raise UserError(f"exhibits: must be among {', '.join(STANDARD)} (got {unknown[0]!r})")
-        self.reviewed = [name for name in STANDARD if name in (settings.exhibits or STANDARD)]
-        self.runs = {name: list(exhibit.runs(settings)) for name, exhibit in EXHIBITS.items()}
+        if unknown := [name for name in settings.exhibits if name not in RECORDED]:
+            raise UserError(f"exhibits: must be among {', '.join(RECORDED)} (got {unknown[0]!r})")
+        self.reviewed = [name for name in RECORDED if name in (settings.exhibits or STANDARD)]
+        self.runs = {name: list(EXHIBITS[name].runs(settings)) for name in exhibits}
         self.data_dir = Path(settings.data_dir).expanduser()
         folder = f"{settings.scale}-{settings.variant}" if settings.variant else settings.scale
         self.results, self.figures = Path("results", folder), Path("figures", folder)
+        self.parts, self.job_of = cache(self._parts), cache(self._job_of)
 
     @cached_property
     def labels(self) -> Labels:
         return Labels(self.settings)
 
-    @cached_property
-    def job_of(self) -> dict[str, Job]:
-        """Each run's job, by its key. Runs share a job only if the same exhibits need them."""
-        runs: dict[str, Run] = {}
-        needed_by: dict[str, set[str]] = defaultdict(set)
-        for exhibit, own in self.runs.items():
-            for run in own:
-                runs.setdefault(run.key, run)
-                needed_by[run.key].add(exhibit)
-        groups = defaultdict(list)
-        for key, run in runs.items():
-            groups[run.experiment, frozenset(needed_by[key])].append(run)
-        jobs = (job for group in groups.values() for job in _packed(group))
-        return {run.key: job for job in jobs for run in job.runs}
+    @property
+    def device(self) -> str:
+        """Asking for GPUs rules out a silent run on the CPU."""
+        s = self.settings
+        return "cuda" if s.gpus and s.device == "auto" else s.device
 
-    @cached_property
-    def jobs(self) -> dict[str, Job]:
-        return {job.name: job for job in self.job_of.values()}
+    def runs_of(self, name: str) -> list[Run]:
+        """The runs behind an exhibit, the sweep or the test of robustness."""
+        return [run for part in self.parts(name) for run in part.runs]
+
+    def job(self, name: str) -> Job:
+        """The job of that name."""
+        for target in ("", *SURVEYS):
+            for job in self.job_of(target).values():
+                if job.name == name:
+                    return job
+        raise UserError("The code or a data file changed during the build. Start it again.")
 
     def parquet(self, name: str) -> Path:
         """An exhibit's numbers, or the verdicts."""
         return self.results / f"{name}.parquet"
 
-    def drawings(self, exhibit: str) -> list[Path]:
-        return [self.figures / f"{exhibit}.{suffix}" for suffix in EXHIBITS[exhibit].suffixes]
+    def drawings(self, name: str) -> list[Path]:
+        """An exhibit's figure or table. The first file is the one that a screen shows."""
+        style = self.settings.style
+        endings = [
+            "png",
+            "pdf",
+            *["svg"] * style.svg,
+            *["caption.tex"] * (style.notes == "caption"),
+        ]
+        if (EXHIBITS | SURVEYS)[name].is_table:
+            endings = ["md", "tex", "tabular.tex"]
+        return [self.figures / f"{name}.{ending}" for ending in endings]
 
     def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
         """What an exhibit adds to a run's rows: their origin, and what to say about them."""
-        own = EXHIBITS[exhibit]
+        own, data = EXHIBITS[exhibit], run.data
         rounded = {name: pair for name, pair in run.rounded.items() if pair[0] != pair[1]}
         return {
             **run.columns,
@@ -109,9 +92,10 @@ class Plan:
             "experiment": run.experiment.name,
             "description": run.says,
             "scale": self.settings.scale,
-            "data": run.data.label if run.data else "synthetic",
-            "stand_in": bool(run.data and run.data.stand_in),
-            "stand_in_note": run.data.stand_in if run.data else "",
+            "data": data.label if data else "synthetic",
+            "stand_in": bool(data and data.stand_in),
+            "stand_in_note": data.stand_in if data else "",
+            "stand_in_alike": bool(data and data.alike),
             "addition": own.addition,
             "rounded": "; ".join(f"{k} {a:g} ran as {b:g}" for k, (a, b) in rounded.items()),
             **self.labels.columns(own.blocks, run.columns.values(), borrowed=own.borrows),
@@ -131,15 +115,19 @@ class Plan:
                     "max_memory_gb if the jobs have more."
                 )
 
+    def _parts(self, name: str) -> list[Part]:
+        if name in EXHIBITS:
+            return [Part(self, name, {})]
+        s = self.settings
+        found = points.sweep(self.user, s) if name == "sweep" else points.robustness(s)
+        return [Part(Plan(p.user, [p.exhibit]), p.exhibit, p.columns) for p in found]
 
-def _packed(runs: list[Run]) -> Iterator[Job]:
-    job = Job([])
-    for run in runs:
-        if job.runs and (run.experiment.uses_gpu or job.seconds + run.seconds > SHARED_SECONDS):
-            yield job
-            job = Job([])
-        job.runs.append(run)
-    yield job
+    def _job_of(self, target: str) -> dict[str, Job]:
+        """Each run's job, by its key. A survey adds jobs for the runs that no exhibit has."""
+        if target not in SURVEYS:
+            return self.job_of("") if target else grouped(self.runs)
+        shared = self.job_of("")
+        return shared | grouped({target: (r for r in self.runs_of(target) if r.key not in shared)})
 
 
 def _refuse_exhibits_as_blocks(user: Mapping[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """The steps after the runs, and whether each is up to date, judged by content and never by time."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -10,12 +10,22 @@ from typing import Any
 
 from filelock import FileLock
 
-from overparam.pipeline.catalog import EXHIBITS
+from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.commands import commands
 from overparam.pipeline.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
 from overparam.store.locations import PACKAGE, REFERENCE, ROOT, STATE
+
+GATHERING = {
+    "": "overparam.pipeline.gather:summarised",
+    "sweep": "overparam.pipeline.gather:swept",
+    "robustness": "overparam.pipeline.robustness",
+}
+WRITING = {
+    True: "overparam.drawing.export:write_table",
+    False: "overparam.drawing.export:write_figure",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +59,29 @@ class Step:
 class Steps:
     """A plan's steps, each worked out when it is first asked for."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, targets: Collection[str] = ()) -> None:
+        self.plan, self.targets, self.names = plan, targets, [*EXHIBITS, *SURVEYS]
         self.gather, self.draw = cache(self._gather), cache(self._draw)
         self.judge, self.page = cache(self._judge), cache(self._page)
         self.is_stale = cache(self._is_stale)
+        self.verdict_files = [
+            plan.parquet("claims"),
+            plan.figures / "review.md",
+            plan.figures / "claims.tex",
+        ]
         self._makers: dict[Path, Callable[[], Step]] = {plan.parquet("claims"): self.judge}
-        for name in EXHIBITS:
+        for name in self.names:
             self._makers[plan.parquet(name)] = partial(self.gather, name)
             self._makers |= dict.fromkeys(plan.drawings(name), partial(self.draw, name))
+
+    def robustness(self) -> Path:
+        """This folder's test of robustness, if it is asked for or up to date; else the recorded."""
+        own = self.plan.parquet("robustness")
+        if "robustness" in self.targets or (
+            own.exists() and not self.is_stale(self.draw("robustness"))
+        ):
+            return own
+        return ROOT / REFERENCE / own.name
 
     def made(self, paths: Iterable[Path]) -> list[Path]:
         """Those of `paths` that a step makes."""
@@ -67,33 +91,36 @@ class Steps:
         earlier = (self._makers[path]() for path in self.made(step.sources))
         return not step.is_current() or any(map(self.is_stale, earlier))
 
-    def _gather(self, exhibit: str) -> Step:
-        plan, summary = self.plan, EXHIBITS[exhibit].summary
-        runs = plan.runs[exhibit]
-        code = ["overparam.pipeline.gather:summarised", *([summary] if summary else [])]
-        columns = [plan.columns(exhibit, run) for run in runs]
-        sources = [run.path for run in runs]
-        return self._step(f"{exhibit}-gather", code, columns, sources, [plan.parquet(exhibit)])
+    def _gather(self, name: str) -> Step:
+        parts = self.plan.parts(name)
+        summaries = {EXHIBITS[part.exhibit].summary for part in parts}
+        code = [GATHERING.get(name, GATHERING[""]), *sorted(filter(None, summaries))]
+        columns = [[p.columns, *(p.plan.columns(p.exhibit, run) for run in p.runs)] for p in parts]
+        sources = [run.path for run in self.plan.runs_of(name)]
+        return self._step(f"{name}-gather", code, columns, sources, [self.plan.parquet(name)])
 
-    def _draw(self, exhibit: str) -> Step:
-        plan, code = self.plan, ["overparam.drawing.export:render", EXHIBITS[exhibit].draw]
-        return self._step(
-            f"{exhibit}-draw", code, None, [plan.parquet(exhibit)], plan.drawings(exhibit)
-        )
+    def _draw(self, name: str) -> Step:
+        plan, own = self.plan, (EXHIBITS | SURVEYS)[name]
+        code = [own.draw, WRITING[own.is_table], "overparam.drawing.style"]
+        settings = [own.title, plan.settings.style.model_dump()]
+        return self._step(f"{name}-draw", code, settings, [plan.parquet(name)], plan.drawings(name))
 
     def _judge(self) -> Step:
-        plan, code = self.plan, ["overparam.review.verdicts", "overparam.pipeline.ledger"]
+        plan, code = self.plan, ["overparam.pipeline.judging:verdicts", "overparam.review.wording"]
         sources = [plan.parquet(name) for name in plan.reviewed]
-        return self._step("claims", code, commands(plan), sources, [plan.parquet("claims")])
+        sources += [tries := self.robustness(), ROOT / REFERENCE / "claims.parquet"]
+        sources += plan.drawings("robustness") if tries in self._makers else []
+        return self._step("claims", code, self._commands(), sources, self.verdict_files)
 
     def _page(self) -> Step:
-        plan = self.plan
+        plan, code = self.plan, ["overparam.pipeline.judging:present"]
         sources = [plan.parquet("claims"), PACKAGE / "review" / "page.html"]
-        for name in plan.reviewed:
-            recorded = ROOT / REFERENCE / f"{name}.parquet"
-            sources += [plan.parquet(name), *plan.drawings(name), recorded]
-        outputs = [plan.figures / "index.html"]
-        return self._step("page", ["overparam.review.page"], commands(plan), sources, outputs)
+        for name in [*plan.reviewed, *["robustness"] * (self.robustness() in self._makers)]:
+            sources += [plan.parquet(name), *plan.drawings(name)]
+        return self._step("page", code, self._commands(), sources, [plan.figures / "index.html"])
+
+    def _commands(self) -> list[Any]:
+        return [commands(self.plan, name) for name in self.plan.reviewed]
 
     def _step(
         self, name: str, code: list[str], settings: Any, sources: list[Path], outputs: list[Path]

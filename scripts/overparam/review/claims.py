@@ -1,7 +1,7 @@
 """What a claim is, and how an interval becomes a verdict."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,7 +49,9 @@ class Criterion:
             return f"{'above' if self.strict else 'at least'} {self.least:.3g}"
         if self.least > -math.inf:
             return f"from {self.least:.3g} to {self.most:.3g}"
-        refuted = "" if self.refuted_above is None else f"; refuted above {self.refuted_above:.3g}"
+        refuted = {None: "", math.inf: "; a miss refutes nothing"}.get(
+            self.refuted_above, f"; refuted above {self.refuted_above or 0:.3g}"
+        )
         return f"{'below' if self.strict else 'at most'} {self.most:.3g}{refuted}"
 
 
@@ -66,11 +68,39 @@ def at_most(most: float, refuted_above: float | None = None) -> Criterion:
 
 
 @dataclass(frozen=True)
+class Control:
+    """A deliberately wrong version: the claim's rows, or those that `where` picks, changed."""
+
+    says: str
+    change: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
+    where: Mapping[str, Any] = field(default_factory=dict)
+
+
+def instead(says: str, **columns: str) -> Control:
+    """The control in which each of `columns` holds another column's values."""
+    return Control(says, lambda rows: rows.assign(**{a: rows[b] for a, b in columns.items()}))
+
+
+def shuffled(column: str, name: str, by: str = "seed") -> Control:
+    """The control in which `column` says nothing: its levels rotate among the runs, by seed."""
+
+    def rotated(rows: pd.DataFrame) -> pd.DataFrame:
+        level, levels = pd.factorize(rows[column], sort=True)
+        turn, turns = pd.factorize(rows[by], sort=True)
+        shift = (turn + 0.5) * len(levels) // len(turns)
+        return rows.assign(**{column: levels[(level + shift.astype(int)) % len(levels)]})
+
+    return Control(f"the {name} shuffled among the runs", rotated)
+
+
+@dataclass(frozen=True)
 class Claim:
     """One claim about the rows of `exhibit` that match `where`. `says` is our paraphrase.
 
-    `needs_training` rules out briefly trained networks. `testable_at` is the least scale with real
-    data that tests the claim.
+    `controls` must not pass; a sentence in their place says why there can be none. `untestable`
+    gives the reason why some rows cannot decide the claim, or "". `testable_at` is the least scale
+    with real data that can. `detail` reports what else the rows show, and `cause` explains a miss.
+    A claim `on_published` numbers rests on none of our runs.
     """
 
     id: str
@@ -80,8 +110,12 @@ class Claim:
     statistic: str
     measure: Callable[[pd.DataFrame], Estimate]
     criterion: Criterion
+    controls: Sequence[Control] | str
     where: Mapping[str, Any] = field(default_factory=dict)
     paper: float = math.nan
     remark: str = ""
-    needs_training: bool = False
+    untestable: Callable[[pd.DataFrame], str] = lambda rows: ""
     testable_at: str = "laptop"
+    detail: Callable[[pd.DataFrame], str] = lambda rows: ""
+    cause: str = ""
+    on_published: bool = False

@@ -1,74 +1,41 @@
-"""A user's runs against the recorded runs that have the same settings."""
-
-from typing import NamedTuple
+"""Sets verdicts beside the recorded ones, and beside those under other choices."""
 
 import pandas as pd
 
-SAME_RUN = ["settings", "data_checksum"]
-ROUNDING = 1e-6
+from overparam.review.claims import NOT_TESTED, REPRODUCED
+
+RECORDED_COLUMNS = ["verdict", "value", "low", "high", "scale"]
+CLOSE = 0.05  # Two statistics agree within this share, even where their intervals do not meet.
 
 
-class Tolerance(NamedTuple):
-    """Runs agree if their means of `column` differ by at most `absolute` + `relative` x ours."""
-
-    column: str
-    relative: float = 0.0
-    absolute: float = 0.0
-
-    def __str__(self) -> str:
-        return f"{100 * self.relative:g}%" if self.relative else f"{self.absolute:g}"
-
-
-# Seeds are shared, so runs differ by rounding alone. Training amplifies that; formulas do not.
-TOLERANCES = {
-    "fig_3_1": [Tolerance("sgd_risk", ROUNDING), Tolerance("n_ridge", 0.01)],
-    "table_3_1": [Tolerance("sgd_risk", ROUNDING), Tolerance("n_ridge", 0.01)],
-    "fig_4_1": [Tolerance("loss", 0.05)],
-    "fig_4_2": [Tolerance("distance", 0.05)],
-    "fig_4_3": [Tolerance("activations_changed", 0.05)],
-    "fig_5_1": [Tolerance("least_width", 0.5)],  # One step of the grid.
-    "table_6_1": [Tolerance("test_accuracy", absolute=1.5)],
-    "fig_6_1": [Tolerance("high_frequency_energy", 0.25)],
-    "table_6_2": [Tolerance("test_error", absolute=0.01)],
-    "fig_6_2": [
-        Tolerance("feature_learning", absolute=0.01),
-        Tolerance("noise_memorisation", absolute=0.01),
-    ],
-    "volterra_fig_1": [Tolerance("psi", 1e-4), Tolerance("loss", 1e-4)],
-    "volterra_fig_2": [Tolerance("value", 1e-4)],
-    "volterra_fig_3": [Tolerance("omega", 1e-4), Tolerance("statistic", 1e-4)],
-    "theory_bounds": [Tolerance("exact", ROUNDING)],
-    "theory_rates": [Tolerance("risk", ROUNDING)],
-    "theory_inflation": [Tolerance("sgd_risk", 1e-4), Tolerance("ridge_risk", 1e-4)],
-    "theory_ntrf": [Tolerance("gd_loss", 0.05), Tolerance("linearisation_error", 0.05)],
-    "theory_convex": [Tolerance("test_error", absolute=0.01)],
-    "theory_adam_sweep": [Tolerance("test_error", absolute=0.05)],
-    "theory_volterra": [Tolerance("psi", 1e-4)],
-}
+def beside_recorded(claims: pd.DataFrame, recorded: pd.DataFrame) -> pd.DataFrame:
+    """Adds the `recorded_` columns, and `agrees`: null where either side has no statistic."""
+    theirs = recorded.set_index("claim")[RECORDED_COLUMNS].add_prefix("recorded_")
+    both = claims.join(theirs, on="claim")
+    meet = (both["low"] <= both["recorded_high"]) & (both["recorded_low"] <= both["high"])
+    close = (both["value"] - both["recorded_value"]).abs() <= CLOSE * both["recorded_value"].abs()
+    known = both["value"].notna() & both["recorded_value"].notna()
+    return both.assign(agrees=(meet | close).astype("boolean").where(known))
 
 
-class Comparison(NamedTuple):
-    """One column over the shared runs, shown at the run where the two differ most."""
+def with_choices(claims: pd.DataFrame, tries: pd.DataFrame | None, origin: str) -> pd.DataFrame:
+    """Adds the counts of the settings that were tried, and those that change the verdict.
 
-    tolerance: Tolerance
-    runs: int
-    yours: float
-    recorded: float
-    agree: bool
-
-
-def compare(exhibit: str, yours: pd.DataFrame, recorded: pd.DataFrame) -> list[Comparison]:
-    """Empty where no run of the user's has the settings and the data of a recorded one."""
-    found = []
-    for tolerance in TOLERANCES.get(exhibit, []):
-        means = [frame.groupby(SAME_RUN)[tolerance.column].mean() for frame in (yours, recorded)]
-        both = pd.concat(means, axis=1, join="inner", keys=["yours", "recorded"]).dropna(how="all")
-        if both.empty:
+    `tries` has one row per claim and choice, with our defaults first. `origin` is "recorded" or
+    "this run". A claim that it lacks counts its own settings alone.
+    """
+    tested = (
+        {} if tries is None else dict(iter(tries[tries["verdict"] != NOT_TESTED].groupby("claim")))
+    )
+    rows = []
+    for claim, verdict in zip(claims["claim"], claims["verdict"], strict=True):
+        if (own := tested.get(claim)) is None:
+            rows.append((int(verdict != NOT_TESTED), int(verdict == REPRODUCED), "", ""))
             continue
-        allowed = tolerance.absolute + tolerance.relative * both["recorded"].abs()
-        excess = ((both["yours"] - both["recorded"]).abs() / allowed).fillna(float("inf"))
-        worst = both.iloc[int(excess.argmax())]
-        found.append(
-            Comparison(tolerance, len(both), worst["yours"], worst["recorded"], excess.max() <= 1)
-        )
-    return found
+        usual = own["verdict"].iloc[0] if verdict == NOT_TESTED else verdict
+        flips = own[own["verdict"] != usual]
+        size = f"{origin}, at {'a reduced' if own['size'].iloc[0] else 'full'} size"
+        told = "; ".join(flips["choice"] + ": " + flips["verdict"])
+        rows.append((len(own), int((own["verdict"] == REPRODUCED).sum()), told, size))
+    names = ["choices_tried", "choices_holding", "choices_flipping", "choices_size"]
+    return claims.join(pd.DataFrame(rows, columns=names, index=claims.index))

@@ -2,43 +2,40 @@
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
+from PIL import Image
 
 from overparam.drawing.caveats import caveats
-from overparam.drawing.tables import plain
-from overparam.review.claims import VERDICTS
-from overparam.review.commands import Commands
-from overparam.review.comparison import compare
+from overparam.drawing.tables import Table, plain
+from overparam.review import wording
+from overparam.review.claims import NOT_TESTED, VERDICTS
 from overparam.review.durations import duration
-from overparam.review.verdicts import ours
 from overparam.store.atomic import write_text
-from overparam.store.frames import read_frame
-from overparam.store.locations import REFERENCE, ROOT
 
 SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True))
 
 
+class Section(NamedTuple):
+    """One exhibit: its rows, its table if it is one, its files, and the command that reruns it."""
+
+    name: str
+    title: str
+    chapter: str
+    frame: pd.DataFrame
+    table: Table | None
+    parquet: str
+    command: str
+
+
 def write_page(
-    exhibits: Mapping[str, Any],
-    results: Path,
-    figures: Path,
-    commands: Mapping[str, Commands],
-    *,
-    recorded: bool = False,
+    claims: pd.DataFrame, sections: Sequence[Section], figures: Path, *, recorded: bool = False
 ) -> None:
-    """Writes index.html into `figures`, for the exhibits that `commands` names."""
-    claims = read_frame(results / "claims.parquet")
-    sections = [
-        _section(exhibits[name], results, figures, recorded)
-        | {"command": own.rerun, "claims": claims[claims["exhibit"] == name].to_dict("records")}
-        for name, own in commands.items()
-    ]
+    """Writes index.html into `figures`, which holds the sections' pictures."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -46,45 +43,47 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    rows = claims.to_dict("records")
     html = environment.get_template("page.html").render(
         folder=figures.name,
         recorded=recorded,
-        sections=sections,
+        sections=[
+            _shown(section, figures) | {"claims": [c for c in rows if c["exhibit"] == section.name]}
+            for section in sections
+        ],
+        chapters=sorted(
+            {section.chapter for section in sections if section.name in set(claims["exhibit"])}
+        ),
         counts={verdict: (claims["verdict"] == verdict).sum() for verdict in VERDICTS},
-        reduced=((claims["reduced"] != "") & (claims["verdict"] != VERDICTS[-1])).sum(),
+        reduced=((claims["reduced"] != "") & (claims["verdict"] != NOT_TESTED)).sum(),
+        differing=[claim for claim in rows if wording.differs(claim)],
         signs=SIGNS,
-        ours=ours,
+        wording=wording,
         plain=plain,
     )
     write_text(figures / "index.html", html)
 
 
-def _section(exhibit: Any, results: Path, figures: Path, recorded: bool) -> dict[str, Any]:
-    name = exhibit.name
-    frame = read_frame(parquet := results / f"{name}.parquet")
-    runs, is_table = frame.drop_duplicates("run_key"), name.startswith("table")
+def _shown(section: Section, figures: Path) -> dict[str, Any]:
+    frame, found = section.frame, section._asdict()
+    if section.table:
+        found |= {"note": section.table.note, "download": f"{section.name}.tex"}
+    else:
+        with Image.open(path := figures / f"{section.name}.png") as picture:
+            found |= {"note": picture.info["Description"], "download": f"{section.name}.pdf"}
+        found["picture"] = base64.b64encode(path.read_bytes()).decode()
+    runs = frame.drop_duplicates("run_key")
     choices = (tuple(choice) for text in frame["choices"].unique() for choice in json.loads(text))
-    reference = ROOT / REFERENCE / parquet.name
-    has_reference = not recorded and reference.exists()
-    return {
-        "name": name,
-        "title": exhibit.title,
-        "table": resolve_name(exhibit.draw)(frame) if is_table else None,
-        "picture": None
-        if is_table
-        else base64.b64encode((figures / f"{name}.png").read_bytes()).decode(),
-        "download": f"{name}.{exhibit.suffixes[1]}",
+    return found | {
         "caveats": caveats(frame),
         "choices": list(dict.fromkeys(choices)),
-        "costs": [_cost(part) for _, part in runs.groupby(["scale", "hardware"])],
-        "parquet": parquet.name if recorded else f"../../{parquet.as_posix()}",
-        "comparisons": compare(name, frame, read_frame(reference)) if has_reference else [],
+        "costs": [_cost(part) for (_, on), part in runs.groupby(["scale", "hardware"]) if on],
     }
 
 
 def _cost(runs: pd.DataFrame) -> str:
     first = runs.iloc[0]
-    wall, cpu = (duration(runs[f"{kind}_seconds"].sum()) for kind in ("wall", "cpu"))
+    wall, cpu = (duration(runs[column].sum()) for column in ("wall_seconds", "cpu_seconds"))
     count = f"{len(runs)} run{'s' * (len(runs) > 1)}"
     return (
         f"{wall} ({cpu} of CPU time) for {count} at scale {first['scale']}, on {first['hardware']}"

@@ -31,6 +31,11 @@ def chosen(description: str, *, size: bool = False) -> Any:
     return Field(description=description, json_schema_extra={"origin": "chosen", "size": size})
 
 
+def added(description: str) -> Any:
+    """A setting that adds runs of the user's, and changes no other."""
+    return Field(description=description, json_schema_extra={"origin": "user", "size": False})
+
+
 def nothing(value: Any) -> Any:
     """None for YAML's ways of writing it, which `--config` hands over as text."""
     return None if value in ("null", "Null", "NULL", "~", "") else value
@@ -61,7 +66,6 @@ Count = Annotated[int, _Typed, Field(ge=1, lt=INT64)]
 Several = Annotated[int, _Typed, Field(ge=2, lt=INT64)]
 Size = Annotated[int, _Typed, Field(ge=8, lt=INT64)]
 Positive = Annotated[float, _Typed, Field(gt=0)]
-Negative = Annotated[float, _Typed, Field(lt=0)]
 NonNegative = Annotated[float, _Typed, Field(ge=0)]
 BelowOne = Annotated[float, _Typed, Field(ge=0, lt=1)]
 Fraction = Annotated[float, _Typed, Field(gt=0, le=1)]

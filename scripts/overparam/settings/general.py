@@ -1,11 +1,11 @@
 """The settings that say how the workflow runs. Each study adds its own blocks to them."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from overparam.settings.fields import Block, Count, Index, Optional, Positive
+from overparam.settings.fields import Block, Count, Index, Optional, Positive, added
 
 SCALES = ("quick", "laptop", "paper")
 
@@ -16,6 +16,41 @@ def _folder_name(name: str) -> str:
     if not re.fullmatch(r"[\w.-]*", name):
         raise ValueError("may hold only letters, digits, '_', '.' and '-'")
     return name
+
+
+Venue = Literal[
+    "aaai",
+    "aaai_full",
+    "aistats",
+    "aistats_full",
+    "cvpr",
+    "cvpr_full",
+    "iclr",
+    "icml",
+    "icml_full",
+    "jmlr",
+    "neurips",
+    "tmlr",
+]
+
+
+class Style(Block):
+    """How figures and tables look. A change only redraws."""
+
+    venue: Optional[Venue] = added("Takes the width and the font size from a venue's template")
+    width: Optional[Annotated[Positive, Field(ge=2.5, le=20)]] = added("In inches; by default 7")
+    font_size: Optional[Annotated[Positive, Field(ge=5, le=24)]] = added("In points; by default 8")
+    notes: Literal["figure", "caption"] = added("Where the notes go: figure or caption")
+    svg: bool = added("Also write each figure as SVG")
+
+
+class Sweeping(Block):
+    """The target `sweep`."""
+
+    exhibit: Optional[str] = added("The exhibit to repeat")
+    over: dict[str, Annotated[list[Any], Field(min_length=1)]] = added(
+        "Each dotted key's values; every combination is run"
+    )
 
 
 class General(Block):
@@ -34,8 +69,16 @@ class General(Block):
     mirrors: Names = Field(
         description="Download addresses, tried in order; empty to forbid downloads"
     )
-    device: Literal["auto", "cpu", "cuda"] = Field(description="Where Table 6.1's networks train")
-    gpus: Index = Field(description="GPUs on the cluster; above 0, each CNN job asks for one")
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        description="Where Table 6.1's and Chapter 4's networks train"
+    )
+    gpus: Index = Field(
+        description="GPUs that those networks must use; 0 takes this machine's, if any"
+    )
     max_memory_gb: Optional[Positive] = Field(
         description="A run that needs more is refused; by default, this machine's memory"
     )
+    claim: Optional[str] = Field(description="The claim that the target `check` reports")
+
+    style: Style
+    sweep: Sweeping

@@ -57,7 +57,11 @@ class Labels:
         found: dict[str, list[str]] = {"reduced": [], "changed": [], "adjusted": []}
         choices = []
         for own, scale, paper in self._settings:
-            if own.path[0] not in blocks or not names.issuperset(own.path[1:-1]):
+            if (
+                own.origin == "user"
+                or own.path[0] not in blocks
+                or not names.issuperset(own.path[1:-1])
+            ):
                 continue
             name = ".".join(own.path[1:])
             stated = own.origin == "stated" and not borrowed

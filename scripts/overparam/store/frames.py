@@ -1,5 +1,6 @@
 """Parquet files with a format version and checksums."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import pyarrow.parquet as pq
 from overparam.errors import UserError
 from overparam.store.atomic import replacing
 from overparam.store.formats import FORMAT_VERSION, refuse_newer
+from overparam.store.runs import Run
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +40,20 @@ def is_intact(path: Path, key: str) -> bool:
     except (DamagedFile, FileNotFoundError):
         return False
     return True
+
+
+def take_in(run: Run) -> bool:
+    """Whether the run is stored, once a portable result has been turned into parquet."""
+    if run.portable.exists() and not run.path.exists():
+        import pandas as pd
+
+        try:
+            stored = json.loads(run.portable.read_bytes())
+            refuse_newer(stored["format_version"], run.portable)
+            write_frame(pd.DataFrame(stored["rows"]).assign(**stored["provenance"]), run.path)
+        except (ValueError, KeyError) as error:
+            raise DamagedFile(f"{run.portable} is damaged ({error}). Copy it again.") from error
+    return run.path.exists()
 
 
 def _verified(path: Path, key: str | None) -> pa.Table:

@@ -5,6 +5,8 @@ import os
 import platform
 import re
 import resource
+import shutil
+import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -26,12 +28,25 @@ def processor() -> str:
 def versions() -> str:
     """The versions of Python, of this package and of the numerical libraries, as JSON."""
     own = {"overparam": __version__, "python": platform.python_version()}
-    return json.dumps(own | {name: version(name) for name in LIBRARIES})
+    return json.dumps(
+        own | {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+    )
 
 
 def memory_megabytes() -> float:
     """This machine's memory."""
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e6
+
+
+def visible_gpus() -> int:
+    """The NVIDIA GPUs that torch could use here, counted without importing it."""
+    if not shutil.which("nvidia-smi") or version("torch").endswith("+cpu"):
+        return 0
+    listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True).stdout
+    count = len(re.findall(r"^GPU \d", listing, re.MULTILINE))
+    if (allowed := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return count
+    return min(count, len(re.findall(r"(?:^|,)\s*\w", allowed)))
 
 
 def peak_megabytes() -> float:

@@ -30,7 +30,8 @@ class Experiment(NamedTuple):
 class Data:
     """What a run reads: a data set of the catalogue, or a user's file at `path`.
 
-    `stand_in` says, where it is not empty, what other data this replaces.
+    `stand_in` says, where it is not empty, what other data this replaces. Claims are judged on
+    such data only if it is `alike`.
     """
 
     name: str
@@ -39,6 +40,7 @@ class Data:
     stand_in: str = ""
     path: Path | None = None
     megabytes: int = 0
+    alike: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,15 @@ class Run:
     def path(self) -> Path:
         """Where the result is stored, below the working folder."""
         return RUNS / self.experiment.name / f"{self.key}.parquet"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path.with_suffix(".checkpoint")
+
+    @property
+    def portable(self) -> Path:
+        """The result as JSON, from a machine that could write no parquet."""
+        return self.path.with_suffix(".json")
 
 
 @cache

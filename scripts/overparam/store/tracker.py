@@ -1,6 +1,7 @@
 """A run's progress: shown to the user, and kept in a checkpoint from which it resumes."""
 
 import io
+import pickle
 import sys
 import time
 import zipfile
@@ -41,7 +42,11 @@ class Tracker:
         if not _is_intact(self.path):
             print(f"{self.label}: {self.path} is damaged; starting again", file=sys.stderr)
             return None
-        checkpoint = torch.load(self.path, map_location="cpu", weights_only=True)
+        try:
+            checkpoint = torch.load(self.path, map_location="cpu", weights_only=True)
+        except pickle.UnpicklingError:
+            print(f"{self.label}: its state is not all tensors; starting again", file=sys.stderr)
+            return None
         refuse_newer(checkpoint["format_version"], self.path)
         self._wall_start -= checkpoint["wall_seconds"]
         self._cpu_start -= checkpoint["cpu_seconds"]

@@ -1,10 +1,18 @@
 """What a study declares about each of its figures and tables."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from overparam.store.runs import Run
+
+
+class Outcome(NamedTuple):
+    """What a sweep draws: `column` for each value of `by`, where the columns `at` are largest."""
+
+    column: str
+    by: tuple[str, ...] = ()
+    at: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,10 @@ class Exhibit:
     Each is a "module:function", which only the job that needs it imports. `blocks` are the settings
     that it depends on. `borrows` says that the paper states those for another exhibit, so here
     they are our choice. `addition` says that the papers have no such exhibit.
+
+    It is recorded from the scales in `recorded_from`, each value of the column `part` by itself.
+    `part_setting` is the block and the key that list those values, if a setting does.
+    `later_columns` have the values to assume in a parquet from before they were added.
     """
 
     name: str
@@ -22,11 +34,16 @@ class Exhibit:
     runs: Callable[[Any], Iterable[Run]]
     blocks: tuple[str, ...]
     draw: str
+    outcome: Outcome | None = None
     summary: str | None = None
     addition: bool = False
     borrows: bool = False
+    by_default: bool = True
+    recorded_from: tuple[str, ...] = ("quick", "laptop", "paper")
+    part: str | None = None
+    part_setting: tuple[str, str] | None = None
+    later_columns: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def suffixes(self) -> tuple[str, str]:
-        """The endings of its files; the first is the one that a screen shows."""
-        return ("md", "tex") if self.name.startswith("table") else ("png", "pdf")
+    def is_table(self) -> bool:
+        return self.name.startswith("table")

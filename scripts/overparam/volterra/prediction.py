@@ -36,11 +36,12 @@ def predict(
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def evolve(modes: Modes, plan: Schedule, zeta: float) -> pd.DataFrame:
+def evolve(modes: Modes, plan: Schedule, zeta: float, noise_factor: float = 1) -> pd.DataFrame:
     """Follows each mode's mean y, and the covariance of its iterate x and `previous` point p."""
     sigma, target = modes.singular.numpy(), modes.target.numpy()
     s = sigma**2
-    noise = 2 * zeta * (1 - zeta) * s / modes.samples  # The gradient's variance per unit of loss.
+    # The gradient's variance per unit of loss. A factor other than 1 makes a control.
+    noise = noise_factor * 2 * zeta * (1 - zeta) * s / modes.samples
     curvature = zeta * (s + modes.penalty)
     y = previous = modes.x0.numpy()
     xx = xp = pp = np.zeros_like(s)

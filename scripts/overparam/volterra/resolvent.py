@@ -1,11 +1,13 @@
 """Assumption 3: whether the data look unstructured enough for Psi."""
 
+import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from overparam.numerics.arguments import Array, require
+from overparam.numerics.products import product
 from overparam.volterra.problem import checked
 
 
@@ -23,22 +25,35 @@ class ResolventCheck(NamedTuple):
         return max(self.target, self.off_diagonal, self.diagonal) < self.limit
 
 
-def resolvent_check(A: Array, b: Array, *, z: float = -0.5) -> ResolventCheck:
-    """Assumption 3 at one real point z < 0 of its contour. Forms an n x n matrix."""
+def resolvent_check(A: Array, b: Array, *, z: complex = -0.5) -> ResolventCheck:
+    """Assumption 3 at one point z: below 0, or off the real line. Forms an n x n matrix."""
     A, b, *_ = checked(A, b)
     require(len(A) > 1, "A must have 2 rows or more")
-    R = resolvent(A, z)
+    require(z.imag or z.real < 0, f"z must be below 0 or off the real line, not {z}")
+    R = resolvent(*torch.linalg.eigh(A @ A.T), z)
     diagonal = (R.diagonal() - R.diagonal().mean()).abs().max().item()
-    largest = off_diagonal(R).max().item()
-    return ResolventCheck((R @ b).abs().max().item(), largest, diagonal, len(A) ** -0.25)
+    target, largest = (R @ b.to(R)).abs().max().item(), off_diagonal(R).max().item()
+    return ResolventCheck(target, largest, diagonal, len(A) ** -0.25)
 
 
-def resolvent(A: Tensor, z: float) -> Tensor:
-    """(A A^T - z I)^-1 for a real z < 0."""
-    require(z < 0, f"z must be below 0, not {z}")
-    shifted = A @ A.T
-    shifted.diagonal().sub_(z)
-    return torch.cholesky_inverse(torch.linalg.cholesky(shifted))
+def resolvent(values: Tensor, vectors: Tensor, z: complex) -> Tensor:
+    """(M - z I)^-1, from the eigenvalues of M and its eigenvectors as columns."""
+    gaps = values - z.real
+    scaled = vectors / (gaps**2 + z.imag * z.imag)
+    real = product(scaled * gaps, vectors.T)
+    return torch.complex(real, product(scaled * z.imag, vectors.T)) if z.imag else real
+
+
+def contour(norm: float, points: int) -> list[complex]:
+    """Evenly spaced on the upper half of Assumption 3's contour, 1/2 from [0, 1 + |A|^2].
+
+    On the lower half the resolvent is the conjugate, and has entries of the same size.
+    """
+    end, bend = 1 + norm**2, math.pi / 4
+    lengths = torch.linspace(-bend, end + bend, points, dtype=torch.float64)
+    nearest = lengths.clamp(0, end)
+    around = nearest + 0.5j * torch.exp(-2j * (lengths - nearest))
+    return [complex(z.real, round(z.imag, 12)) for z in around.tolist()]
 
 
 def off_diagonal(R: Tensor) -> Tensor:

@@ -3,55 +3,76 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, at_most
-from overparam.review.estimates import Estimate, exact, log_slope
+from overparam.review.claims import HIDDEN, Claim, Control, at_most, instead
+from overparam.review.estimates import Estimate, exact, slope
 from overparam.studies.chapter_2.names import SPECTRA
+from overparam.studies.chapter_2.summary import BOUNDS, slack
 
 
 def bounds() -> Iterator[Claim]:
-    def largest(smaller: str, larger: str, rows: pd.DataFrame) -> Estimate:
-        return exact((rows[smaller] / rows[larger]).max())
+    def largest(column: str, rows: pd.DataFrame) -> Estimate:
+        return exact((1 / slack(rows, column)).max())
 
-    for place, averaging, column in (
-        ("Theorem 2.2.4", "all", "upper"),
-        ("Theorem 2.2.6", "all", "lower"),
-        ("Corollary 2.2.7", "all", "large_step"),
-        ("Corollary 2.2.8", "all", "crude"),
-        ("Theorem 2.2.10", "tail", "upper"),
-        ("Theorem 2.2.11", "tail", "lower"),
-    ):
+    def report(column: str, rows: pd.DataFrame) -> str:
+        parts = slack(rows, column).groupby(rows["part"])
+        told = (
+            f"{part} {s.min():.3g} at least and {s.median():.3g} at the median" for part, s in parts
+        )
+        return f"Slack over {parts.size().max()} cases, as a factor: {'; '.join(told)}."
+
+    def scaled(column: str, part: str, factor: float, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(**{column: rows[column] * np.where(rows["part"] == part, factor, 1)})
+
+    for place, (averaging, column) in BOUNDS.items():
         lower = column == "lower"
+        factor, size = (100, "larger") if lower else (0.01, "smaller")
         yield Claim(
             f"T{place.split()[1]}",
             "theory_bounds",
             place,
             f"The risk of SGD's {'tail average' if averaging == 'tail' else 'average'} "
             f"is {'at least' if lower else 'at most'} the bound.",
-            f"largest ratio of {'bound to exact risk' if lower else 'exact risk to bound'}",
-            partial(largest, *((column, "exact") if lower else ("exact", column))),
+            f"largest ratio of {'bound to exact risk' if lower else 'exact risk to bound'}, "
+            "over the instances and over bias and variance apart",
+            partial(largest, column),
             at_most(1),
-            {"averaging": averaging, "part": "total"},
+            [
+                Control(f"its {part} terms 100 times {size}", partial(scaled, column, part, factor))
+                for part in ("bias", "variance")
+            ],
+            {"averaging": averaging},
             remark="In the form that its proof gives." if place.endswith("11") else "",
+            detail=partial(report, column),
         )
 
 
 def rates() -> Iterator[Claim]:
-    def final_growth(rows: pd.DataFrame) -> Estimate:
-        last = rows.nlargest(2, "steps")
-        return exact(log_slope(last["steps"], last["risk"] / last["rate"]).value)
+    def excess(rows: pd.DataFrame) -> Estimate:
+        last = rows[rows["steps"] >= 2**24]
+        return exact(
+            slope(np.log(np.log(last["steps"])), np.log(last["risk"] / last["rate"])).value
+        )
 
+    slower = {
+        "two_level": "N^0.6 large eigenvalues",
+        "polynomial": "eigenvalues k^-1.4",
+        "logarithmic": "eigenvalues 1 / (k log^1.1 k)",
+        "exponential": "eigenvalues exp(-sqrt k)",
+    }
     for case, name in SPECTRA.items():
         yield Claim(
             f"T2.2.9-{case.replace('_', '-')}",
             "theory_rates",
             "Corollary 2.2.9",
             f"{name}: the risk falls at least at the stated rate.",
-            "log-log slope of risk / rate between the two largest N",
-            final_growth,
-            at_most(0.05, refuted_above=0.25),
-            {"case": case},
+            "the power of log N by which risk / rate grows, from N = 2^24 to 2^32",
+            excess,
+            at_most(0.5, refuted_above=1),
+            [instead(f"a slower spectrum, with {slower[case]}", risk="slower_risk")],
+            {"case": case, "panel": "limit"},
             remark=HIDDEN,
         )
     yield Claim(
@@ -62,6 +83,8 @@ def rates() -> Iterator[Claim]:
         "largest relative change of the risk at 4 times the dimension",
         lambda rows: exact((rows["risk_longer"] / rows["risk"] - 1).abs().max()),
         at_most(0.01),
+        "None: it checks our own numerics, and the paper has no version of it to get wrong.",
+        {"panel": "stepped"},
     )
 
 

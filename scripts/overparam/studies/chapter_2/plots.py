@@ -1,15 +1,16 @@
 """Chapter 2's figures."""
 
+from itertools import product
+
 import pandas as pd
+from matplotlib.axes import Axes
 
 from overparam.drawing import theme
 from overparam.studies.chapter_2.names import SPECTRA
+from overparam.studies.chapter_2.summary import BOUNDS, slack
 
-AVERAGING = {
-    "all": "All iterates (Theorems 2.2.4, 2.2.6)",
-    "tail": "Tail, s = N (Theorems 2.2.10, 2.2.11)",
-}
-PARTS = {"bias": "Bias (risk without label noise)", "variance": "Variance (from label noise)"}
+AVERAGING = {"all": "Average of all iterates", "tail": "Tail average, s = N"}
+PARTS = {"bias": "Bias (without label noise)", "variance": "Variance (from label noise)"}
 FORMULAS = {  # The spectrum, and the stated rate.
     "two_level": (r"$s = N^{1/2}$, $d = N^{3/2}$", "$N^{-1/2}$"),
     "polynomial": (r"$\lambda_k = k^{-3/2}$", "$N^{-1/3}$"),
@@ -19,69 +20,79 @@ FORMULAS = {  # The spectrum, and the stated rate.
 
 
 def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
+    laws = frame[frame["panel"] == "power laws"]
     figure, axes = theme.panels(2, 3, height=2.3)
-    for row, (averaging, runs) in zip(axes, frame.groupby("averaging"), strict=True):
-        for index, (decay, curves) in enumerate(runs.groupby("spectrum_decay")):
-            own = theme.style(index)
-            for ax, part in zip(row, PARTS, strict=False):
-                c = curves[curves["part"] == part]
-                ax.fill_between(
-                    c["steps"], c["lower"], c["upper"], color=own["color"], alpha=0.08, linewidth=0
-                )
-                ax.plot(
-                    c["steps"],
-                    c["upper"],
-                    "--",
-                    c["steps"],
-                    c["lower"],
-                    ":",
-                    color=own["color"],
-                    linewidth=0.9,
-                )
-                ax.plot(c["steps"], c["exact"], **own, label=theme.power(r"\lambda_i", decay))
-            row[2].plot(c["steps"], c["k_star"].clip(lower=0.5), **own)
-        for ax, label in zip(row, [*PARTS.values(), "Effective dimension, $k^*$"], strict=True):
-            theme.log_ticks(ax, c["steps"].iloc[::2])
-            theme.log_y(ax)
-            ax.set(xlabel="Iterates averaged, $N$", ylabel=label)
-        row[1].set_title(AVERAGING[str(averaging)])
+    dimension, slacks = axes[:, 2]
+    for index, (decay, spectrum) in enumerate(laws.groupby("spectrum_decay")):
+        own, label = theme.style(index), theme.power(r"\lambda_i", decay)
+        for ax, (averaging, part) in zip(axes[:, :2].flat, product(AVERAGING, PARTS), strict=True):
+            c = spectrum[(spectrum["averaging"] == averaging) & (spectrum["part"] == part)]
+            ax.fill_between(
+                c["steps"], c["lower"], c["upper"], color=own["color"], alpha=0.08, lw=0
+            )
+            ax.plot(
+                c["steps"], c["upper"], "--", c["steps"], c["lower"], ":", c=own["color"], lw=0.9
+            )
+            ax.plot(c["steps"], c["exact"], **own, label=label)
+            ax.set(title=AVERAGING[averaging], ylabel=PARTS[part])
+        dimension.plot(c["steps"], c["k_star"].clip(lower=0.5), **own)
+    dimension.set(title="Both averages", ylabel="Effective dimension, $k^*$")
+    for ax in (*axes[:, :2].flat, dimension):
+        theme.log_ticks(ax, c["steps"].iloc[::2])
+        theme.log_y(ax)
+        ax.set_xlabel("Iterates averaged, $N$")
     for dash, label in (("--", "Upper bound"), (":", "Lower bound")):
-        axes[0, 0].plot([], [], dash, color=theme.GREY, label=label)
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
-    first = frame.iloc[0]
+        dimension.plot([], [], dash, color=theme.GREY, label=label)
+    _slacks(slacks, frame)
+    theme.legend(figure)
+    first = laws.iloc[0]
     note = (
         f"Solid lines are exact. Gaussian data with d = {first['dimension']}, w*[i] = "
         f"i^-{first['target_decay']:g}, noise variance {first['noise_variance']:g} and the step "
-        "size 1 / (6 tr H). Theorem 2.2.11 is in the form that its proof gives."
+        "size 1 / (6 tr H). Theorem 2.2.11 is in the form that its proof gives. Slack is the "
+        "factor between a bound and the risk: its least value, and a line to its median, over "
+        f"these and {frame['instance'].nunique()} random problems."
     )
     return theme.Drawing(figure, note)
+
+
+def _slacks(ax: Axes, frame: pd.DataFrame) -> None:
+    for row, (averaging, column) in enumerate(BOUNDS.values()):
+        rows = frame[frame["averaging"] == averaging]
+        for index, (part, own) in enumerate(slack(rows, column).groupby(rows["part"])):
+            y, label = [row + 0.3 * index - 0.15] * 2, f"Slack of the {part}"
+            ax.plot(
+                [own.min(), own.median()], y, **theme.style(2 + index), markevery=2, label=label
+            )
+    ax.axvline(1, color=theme.GREY, linewidth=0.5)
+    ax.set_yticks(range(len(BOUNDS)), [place.split()[1] for place in BOUNDS])
+    ax.set(title="Every bound", xlabel="Slack", xscale="log", ylim=(len(BOUNDS) - 0.5, -0.5))
 
 
 def theory_rates(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(2, 2, height=2.1)
     for ax, (case, (spectrum, rate)) in zip(axes.flat, FORMULAS.items(), strict=True):
-        c = frame[frame["case"] == case]
-        ax.plot(c["steps"], c["risk"], **theme.style(0), label="Exact risk")
-        if case != "two_level":
-            ax.plot(
-                c["steps"],
-                c["risk_longer"],
-                "s",
-                color=theme.RED,
-                markersize=6,
-                fillstyle="none",
-                label="At 4 times d",
-            )
-        scaled = c["rate"] * (c["risk"] / c["rate"]).max()
-        ax.plot(c["steps"], scaled, "--", color=theme.GREY, label=f"Stated rate, {rate}")
-        theme.log_ticks(ax, c["steps"])
+        rows = frame[frame["case"] == case]
+        rows = rows.assign(**{c: rows[c] / rows["rate"] for c in ("risk", "slower_risk")})
+        stepped, limit = (rows[rows["panel"] == panel] for panel in ("stepped", "limit"))
+        ax.plot(stepped["steps"], stepped["risk"], **theme.style(2), label="Step by step")
+        ax.plot(limit["steps"], limit["risk"], **theme.style(0), label="In bins")
+        ax.plot(
+            limit["steps"],
+            limit["slower_risk"],
+            "--",
+            color=theme.RED,
+            label="Control: a slower spectrum",
+        )
+        ax.set(title=f"{SPECTRA[case]}: {spectrum}", xlabel="Samples, $N$", xscale="log")
+        ax.set_ylabel(f"Risk over {rate}")
         theme.log_y(ax)
-        ax.set(title=f"{SPECTRA[case]}: {spectrum}", xlabel="Samples, $N$", ylabel="Excess risk")
-        ax.legend(loc="lower left")
+    theme.legend(figure)
     first = frame.iloc[0]
     note = (
-        f"The average of all iterates, at the step size {first['step_size']:g}, with w*[k] = 1/k. "
-        f"Infinite spectra are cut at d = {first['dimension']:,}. Each rate is scaled to touch the "
-        "risk from above. The rates are upper bounds, so a faster decay agrees with them."
+        "The exact risk over the stated rate, which must stay bounded. The average of all "
+        f"iterates, at the step size {first['step_size']:g}, with w*[k] = 1/k. Step by step, "
+        f"infinite spectra are cut at d = {first['dimension']:,.0f}. In bins, eigenvalues within "
+        "22% of each other are taken as equal."
     )
     return theme.Drawing(figure, note)

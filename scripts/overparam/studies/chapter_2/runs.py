@@ -6,9 +6,11 @@ from itertools import product
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_2.names import SPECTRA
 from overparam.studies.chapter_2.settings import Settings
-from overparam.studies.exhibit import Exhibit
+from overparam.studies.exhibit import Exhibit, Outcome
 
 RISK_BOUNDS = Experiment("risk_bounds", "overparam.studies.chapter_2.train:risk_bounds")
+RANDOM_BOUNDS = Experiment("random_bounds", "overparam.studies.chapter_2.train:random_bounds")
+RATE_LIMIT = Experiment("rate_limit", "overparam.studies.chapter_2.train:rate_limit")
 RISK_RATE = Experiment("risk_rate", "overparam.studies.chapter_2.train:risk_rate")
 
 
@@ -22,7 +24,14 @@ def bounds(settings: Settings) -> Iterator[Run]:
             shared | {"spectrum_decay": decay, "steps": N, "burn_in": N * (averaging == "tail")},
             seconds=N * 5e-5,
             memory={"theory_bounds.dimension": 200 * s.dimension},
-            columns={"averaging": averaging},
+            columns={"averaging": averaging, "panel": "power laws"},
+        )
+    for instance in range(s.instances):
+        yield Run(
+            RANDOM_BOUNDS,
+            f"SGD's exact risk and its bounds on random problem {instance}",
+            {"instance": instance, "seed": s.seed},
+            columns={"panel": "random"},
         )
 
 
@@ -36,6 +45,14 @@ def rates(settings: Settings) -> Iterator[Run]:
             s.model_dump() | {"case": case, "steps": N},
             seconds=N * (entries + 10000) * 6e-9,
             memory={"theory_rates.dimension or .steps": 150 * entries},
+            columns={"panel": "stepped"},
+        )
+    for case, name in SPECTRA.items():
+        yield Run(
+            RATE_LIMIT,
+            f"SGD's exact risk up to N = 2^32: {name.lower()}",
+            s.model_dump(include={"step_size", "noise_variance"}) | {"case": case},
+            columns={"panel": "limit"},
         )
 
 
@@ -46,6 +63,7 @@ EXHIBITS = [
         bounds,
         ("theory_bounds",),
         draw="overparam.studies.chapter_2.plots:theory_bounds",
+        outcome=Outcome("exact", ("averaging", "part"), ("steps",)),
         addition=True,
     ),
     Exhibit(
@@ -54,6 +72,7 @@ EXHIBITS = [
         rates,
         ("theory_rates",),
         draw="overparam.studies.chapter_2.plots:theory_rates",
+        outcome=Outcome("risk", ("case",), ("steps",)),
         addition=True,
     ),
 ]

@@ -7,6 +7,7 @@ from pydantic import Field
 from overparam.settings.fields import (
     Block,
     Count,
+    Index,
     NonNegative,
     Positive,
     Size,
@@ -24,6 +25,10 @@ class TheoryBounds(Block):
     target_decay: NonNegative = chosen("w*[i] is i^-decay")
     noise_variance: Positive = chosen("Variance of the label noise")
     steps: Sweep[Annotated[Count, Field(ge=500)]] = chosen("N; tail averaging has s = N", size=True)
+    instances: Annotated[Count, Field(le=10000)] = chosen(
+        "Random problems on which each bound is also judged", size=True
+    )
+    seed: Index = chosen("Seed of those problems")
 
 
 class TheoryRates(Block):

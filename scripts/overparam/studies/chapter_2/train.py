@@ -1,15 +1,30 @@
 """The exact risk of averaged SGD, beside Chapter 2's bounds and rates."""
 
+import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import torch
+from torch import Tensor
 
 from overparam.linear import bounds
+from overparam.linear.limits import Bins, binned, risks_at_powers_of_2
 from overparam.linear.problem import power_law
 from overparam.linear.rates import example_rate, example_spectrum
-from overparam.linear.sgd import sgd_risk
+from overparam.linear.sgd import risk_weights, sgd_risk
+from overparam.numerics.seeding import seed_from
 
 LONGER = 4  # The factor by which the check on truncation lengthens the spectrum.
+POWERS = range(12, 33, 2)
+SPECTRA = {  # The corollary's, and one that falls a little more slowly.
+    "polynomial": (lambda k: k**-1.5, lambda k: k**-1.4),
+    "logarithmic": (
+        lambda k: 1 / (k * np.log(k + 1) ** 2),
+        lambda k: 1 / (k * np.log(k + 1) ** 1.1),
+    ),
+    "exponential": (lambda k: np.exp(-k), lambda k: np.exp(-(k**0.5))),
+}
 
 
 def risk_bounds(
@@ -24,27 +39,23 @@ def risk_bounds(
     """One row for each part: the bias (without label noise), the variance, and their total."""
     lam, w_star = power_law(dimension, spectrum_decay), power_law(dimension, target_decay)
     gamma = 1 / (6 * lam.sum().item())
-    common: dict[str, Any] = {"noise_variance": noise_variance, "steps": steps}
-    timing: dict[str, Any] = {"step_size": gamma, "burn_in": burn_in}
-    bias = sgd_risk(lam, w_star, **timing, noise_variance=0, steps=steps)
-    variance = sgd_risk(lam, 0 * w_star, **timing, **common)
-    if burn_in:
-        found = {
-            "lower": bounds.tail_lower_bound(lam, w_star, **timing, **common),
-            "upper": bounds.tail_upper_bound(lam, w_star, **timing, **common),
-        }
-    else:
-        found = {
-            "lower": bounds.lower_bound(lam, w_star, step_size=gamma, **common),
-            "upper": bounds.upper_bound(lam, w_star, step_size=gamma, **common),
-            "large_step": bounds.large_step_bound(lam, w_star, **common),
-            "crude": bounds.crude_bound(lam, w_star, **common),
-        }
-    rows = [
-        {"part": part, "exact": exact, **{name: getattr(b, part) for name, b in found.items()}}
-        for part, exact in (("bias", bias), ("variance", variance), ("total", bias + variance))
+    return _beside_bounds(lam, w_star, noise_variance, gamma, burn_in, steps, large_step=True)
+
+
+def random_bounds(*, instance: int, seed: int) -> pd.DataFrame:
+    """The same rows on one random problem: at a random step, with a burn-in, at the large step."""
+    draws = np.random.default_rng(seed_from("bounds", instance, seed))
+    d, N = draws.integers(1, 30), int(draws.integers(bounds.LEAST_STEPS, 700))
+    lam = torch.from_numpy(np.exp(draws.uniform(-9, 1, d)))
+    w_star = torch.from_numpy(draws.normal(size=d)) * lam ** draws.uniform(-0.5, 1)
+    trace, s = lam.sum().item(), round(N * 4 ** draws.uniform(-1, 0.5))
+    gamma = 10 ** draws.uniform(-3, -0.01) / (3 * trace)
+    parts = [
+        _beside_bounds(lam, w_star, 1, gamma, 0, N).assign(averaging="all"),
+        _beside_bounds(lam, w_star, 1, gamma, s, N).assign(averaging="tail"),
+        _beside_bounds(lam, w_star, 1, 1 / (6 * trace), 0, N, True).assign(averaging="all"),
     ]
-    return pd.DataFrame(rows).assign(step_size=gamma, k_star=found["upper"].k_star)
+    return pd.concat(parts).assign(dimension=d, steps=N)
 
 
 def risk_rate(
@@ -65,3 +76,57 @@ def risk_rate(
     ]
     rate = example_rate(case, steps=steps)
     return pd.DataFrame([{"risk": risks[0], "risk_longer": risks[-1], "rate": rate}])
+
+
+def rate_limit(*, case: str, step_size: float, noise_variance: float) -> pd.DataFrame:
+    """One row for each N up to 2^32: the risk on the case's spectrum, and on a slower one."""
+
+    def risks(bins: Bins, largest: int) -> list[float]:
+        return risks_at_powers_of_2(
+            bins, noise_variance=noise_variance, step_size=step_size, largest=largest
+        )
+
+    if case == "two_level":
+        own, slower = ([risks(_two_levels(2.0**p, r), p)[p] for p in POWERS] for r in (0.5, 0.6))
+    else:
+        own, slower = (
+            np.take(risks(binned(f), POWERS[-1]), POWERS).tolist() for f in SPECTRA[case]
+        )
+    steps = [2**p for p in POWERS]
+    rates = [example_rate(case, steps=N) for N in steps]
+    return pd.DataFrame({"steps": steps, "risk": own, "slower_risk": slower, "rate": rates})
+
+
+def _two_levels(N: float, r: float) -> Bins:
+    count = torch.tensor([N**r, N**1.5 - N**r], dtype=torch.float64)
+    return Bins(1 / count, count, torch.stack([math.pi**2 / 6 - 1 / count[0], 1 / count[0]]))
+
+
+def _beside_bounds(
+    lam: Tensor, w: Tensor, noise: float, gamma: float, s: int, N: int, large_step: bool = False
+) -> pd.DataFrame:
+    weights = risk_weights(lam, lam.new_tensor([gamma]), s, N)
+    bias, variance = weights.risk(w, 0).item(), weights.risk(0 * w, noise).item()
+    common: dict[str, Any] = {"noise_variance": noise, "steps": N}
+    if s:
+        found = {
+            "lower": bounds.tail_lower_bound(lam, w, step_size=gamma, burn_in=s, **common),
+            "upper": bounds.tail_upper_bound(lam, w, step_size=gamma, burn_in=s, **common),
+        }
+    else:
+        found = {
+            "lower": bounds.lower_bound(lam, w, step_size=gamma, **common),
+            "upper": bounds.upper_bound(lam, w, step_size=gamma, **common),
+        }
+    if large_step and not s:
+        found["large_step"] = bounds.large_step_bound(lam, w, **common)
+        found["crude"] = bounds.crude_bound(lam, w, **common)
+    return pd.DataFrame(
+        {
+            "part": ["bias", "variance", "total"],
+            "exact": [bias, variance, bias + variance],
+            **{name: [b.bias, b.variance, b.total] for name, b in found.items()},
+            "step_size": gamma,
+            "k_star": found["upper"].k_star,
+        }
+    )

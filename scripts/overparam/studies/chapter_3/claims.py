@@ -1,11 +1,12 @@
 """Chapter 3's claims."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Criterion, above, at_most
-from overparam.review.estimates import Estimate, log_slope
+from overparam.review.claims import HIDDEN, Claim, Control, Criterion, above, at_most, instead
+from overparam.review.estimates import Estimate, exact, log_slope
 from overparam.studies.chapter_3.names import (
     THEOREMS,
 )
@@ -16,6 +17,9 @@ def chapter_3() -> Iterator[Claim]:
         last = rows.sort_values("n_sgd").iloc[-1]
         return Estimate(*(last[["n_ridge", "n_ridge_low", "n_ridge_high"]] / last["n_sgd"]))
 
+    def wasteful(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(n_ridge=(rows["n_ridge"] * rows["n_ridge"].min()) ** 0.5)
+
     for decay, spectrum in ((1, "1/i"), (2, "1/i^2")):
         yield Claim(
             f"3.1-linear-decay{decay}",
@@ -25,6 +29,7 @@ def chapter_3() -> Iterator[Claim]:
             "log-log slope of ridge's sample size on SGD's",
             lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
             Criterion(0.8, 1.25),
+            [Control("an SGD whose extra samples count only by their square root", wasteful)],
             {"spectrum_decay": decay, "target_decay": 0},
         )
         yield Claim(
@@ -35,6 +40,7 @@ def chapter_3() -> Iterator[Claim]:
             "ridge's sample size over SGD's, at the largest size",
             advantage,
             above(2),
+            [Control("w* = 1, which is not in the top directions", where={"target_decay": 0})],
             {"spectrum_decay": decay, "target_decay": 10},
         )
 
@@ -49,6 +55,8 @@ def inflation() -> Iterator[Claim]:
         "3.4.5": "On one Gaussian instance, ridge needs about the square of SGD's samples.",
         "3.4.6": "If w* lies in the top directions, SGD rivals ridge with as many samples.",
     }
+    idle = instead("an SGD that learns nothing", sgd_risk="null_risk")
+    uninflated = instead("SGD with only ridge's samples", sgd_risk="sgd_risk_uninflated")
     for theorem, place in THEOREMS.items():
         yield Claim(
             f"T{theorem}",
@@ -58,9 +66,39 @@ def inflation() -> Iterator[Claim]:
             "log-log slope, on N, of SGD's risk over ridge's at the stated sample sizes",
             lambda rows: log_slope(rows["size"], rows["sgd_risk"] / rows["ridge_risk"]),
             at_most(0.1, refuted_above=0.5),
+            [idle, uninflated] if theorem in ("3.4.2", "3.4.3") else [idle],
             {"theorem": theorem},
             remark=HIDDEN,
         )
 
 
-CLAIMS = [*chapter_3(), *inflation()]
+def orders() -> Iterator[Claim]:
+    def growth(smaller: str, larger: str, rows: pd.DataFrame) -> Estimate:
+        worst = (rows[smaller] / rows[larger]).groupby([rows["size"], rows["seed"]]).max()
+        return log_slope(worst.index.get_level_values(0), worst)
+
+    yield Claim(
+        "T3.7.1",
+        "theory_orders",
+        "Theorem 3.7.1",
+        "The risk of tail-averaged SGD is at most a constant times the stated order.",
+        "log-log slope, on N, of the largest ratio of risk to order over six problems",
+        lambda rows: exact(growth("sgd_risk", "sgd_order", rows).value),
+        at_most(0.1, refuted_above=0.5),
+        [instead("the order for N^2 samples", sgd_order="sgd_wrong_order")],
+        remark=HIDDEN,
+    )
+    yield Claim(
+        "T3.7.2",
+        "theory_orders",
+        "Theorem 3.7.2",
+        "The risk of ridge regression is at least a constant times the stated order.",
+        "log-log slope, on N, of the largest ratio of order to risk over problems and penalties",
+        partial(growth, "ridge_order", "ridge_risk"),
+        at_most(0.1, refuted_above=0.5),
+        [instead("the order for sqrt(N) samples", ridge_order="ridge_wrong_order")],
+        remark=f"{HIDDEN} The constant b is 2.",
+    )
+
+
+CLAIMS = [*chapter_3(), *inflation(), *orders()]

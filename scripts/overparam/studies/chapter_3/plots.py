@@ -3,17 +3,17 @@
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.drawing.theme import GREY, Drawing, log_ticks, log_y, panels, power, style
 from overparam.studies.chapter_3.names import THEOREMS
 
 DATA = {"one_hot": "One-hot data", "gaussian": "Gaussian data"}
 
 
-def fig_3_1(frame: pd.DataFrame) -> Drawing:
-    figure, axes = panels(1, frame["spectrum_decay"].nunique(), height=2.8, sharey=True)
-    for ax, (decay, spectrum) in zip(axes.flat, frame.groupby("spectrum_decay"), strict=True):
+def fig_3_1(frame: pd.DataFrame) -> theme.Drawing:
+    figure, panels = theme.facets(frame, "spectrum_decay", height=2.7, sharey=True)
+    for ax, spectrum in panels:
+        decay = spectrum["spectrum_decay"].iloc[0]
         for index, (target, curve) in enumerate(spectrum.groupby("target_decay")):
-            n, own = curve["n_sgd"], style(index)
+            n, own = curve["n_sgd"], theme.style(index)
             ax.fill_between(
                 n,
                 curve["n_ridge_low"],
@@ -24,20 +24,20 @@ def fig_3_1(frame: pd.DataFrame) -> Drawing:
             )
             ax.plot(n, curve["n_ridge"], color=own["color"])
             ax.plot(n, curve["n_ridge_simulated"], **own, linestyle="none", markerfacecolor="white")
-            ax.plot([], [], **own, markerfacecolor="white", label=power("w^*[i]", target))
-        ax.plot(n, n, color=GREY, linestyle=":", label="Equal sizes")
-        log_ticks(ax, n)
-        ax.set(title=power(r"\lambda_i", decay), xlabel="Samples for SGD")
-    log_y(axes[0, 0])
-    axes[0, 0].set_ylabel("Samples for ridge to reach the same risk")
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+            ax.plot([], [], **own, markerfacecolor="white", label=theme.power("w^*[i]", target))
+        ax.plot(n, n, color=theme.GREY, linestyle=":", label="Equal sizes")
+        theme.log_ticks(ax, n)
+        ax.set(title=theme.power(r"\lambda_i", decay), xlabel="Samples for SGD")
+        ax.set_ylabel("Samples for ridge to reach the same risk")
+    theme.log_y(ax)
+    theme.legend(figure)
     runs, flagged = frame["runs"].iloc[0], (frame["flag"] != "").sum()
     note = (
         f"Lines use SGD's exact risk; markers use the mean of {runs} simulated runs. Bands are 95% "
         f"intervals over ridge's {runs} draws. Step sizes and penalties are tuned."
     )
     left_out = f" Left out, at the edge of a grid: {flagged} points (see Table 3.1)."
-    return Drawing(figure, note + (left_out if flagged else ""))
+    return theme.Drawing(figure, note + (left_out if flagged else ""))
 
 
 def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
@@ -53,12 +53,12 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
         top.set(
             title=title, xscale="log", xlabel="Samples for SGD", ylabel="Samples for ridge to match"
         )
-        bottom.set(xlabel="The theorem's $N$", ylabel="SGD's risk / ridge's risk")
+        bottom.set(title=title, xlabel="The theorem's $N$", ylabel="SGD's risk / ridge's risk")
         bottom.axhline(1, color=theme.GREY, linewidth=0.5)
         theme.log_ticks(bottom, frame.loc[frame["data_model"] == data, "size"])
         theme.log_y(top)
         theme.log_y(bottom)
-    figure.legend(loc="outside upper center", ncols=4)
+    theme.legend(figure)
     note = (
         "Both methods are tuned. Top: dashed lines are each theorem's pair of sample sizes, with "
         "hidden constants at 1. Bottom: the risks at those sizes; the theorems say that the ratio "
@@ -68,3 +68,29 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(
         figure, note + (f" {edge} of {len(frame)} runs were tuned to a grid's end." if edge else "")
     )
+
+
+def theory_orders(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[sgd, ridge]] = theme.panels(1, 2, height=2.5)
+    frame = frame.assign(
+        sgd=frame["sgd_risk"] / frame["sgd_order"], ridge=frame["ridge_order"] / frame["ridge_risk"]
+    )
+    for index, (_, rows) in enumerate(frame.groupby(["spectrum_decay", "target_decay"])):
+        first = rows.iloc[0]
+        label = theme.power(r"\lambda_i", first["spectrum_decay"])
+        label += ", " + theme.power("w^*[i]", first["target_decay"])
+        theme.band(sgd, rows, "size", "sgd", **theme.style(index), label=label)
+        theme.band(ridge, rows, "size", "ridge", **theme.style(index))
+    sgd.set(title="Theorem 3.7.1: SGD", ylabel="Risk / its upper order")
+    ridge.set(title="Theorem 3.7.2: ridge", ylabel="Its lower order / risk")
+    for ax in (sgd, ridge):
+        theme.log_ticks(ax, frame["size"])
+        theme.log_y(ax)
+        ax.set_xlabel("Samples, $N$")
+    theme.legend(figure)
+    note = (
+        "The theorems say that both ratios stay bounded. Gaussian data with d = "
+        f"{first['dimension']}. SGD averages iterates N to 2N - 1, at the step size 1 / (3 tr H). "
+        f"Ridge's bands span {frame['seed'].nunique()} seeds and the penalties 1 and sqrt(N)."
+    )
+    return theme.Drawing(figure, note)

@@ -7,13 +7,14 @@ from itertools import product
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_3.names import THEOREMS
 from overparam.studies.chapter_3.settings import Settings
-from overparam.studies.exhibit import Exhibit
+from overparam.studies.exhibit import Exhibit, Outcome
 
 TUNED_SGD = Experiment("tuned_sgd", "overparam.studies.chapter_3.train:tuned_sgd")
 TUNED_RIDGE = Experiment("tuned_ridge", "overparam.studies.chapter_3.train:ridge_curve")
 SAMPLE_INFLATION = Experiment(
     "sample_inflation", "overparam.studies.chapter_3.train_inflation:sample_inflation"
 )
+RISK_ORDERS = Experiment("risk_orders", "overparam.studies.chapter_3.train_inflation:risk_orders")
 
 
 def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
@@ -51,17 +52,36 @@ def inflation(settings: Settings) -> Iterator[Run]:
     s = settings.theory_inflation
     best_cases = {"3.3.2": "one_hot_sizes", "3.4.5": "gaussian_sizes"}
     for theorem, place in THEOREMS.items():
+        signal = 1.0 if theorem in (*best_cases, "3.4.6") else s.signal_to_noise
         key = best_cases.get(theorem, "sizes")
         for N, seed in product(dict(s)[key], s.seeds):
-            seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N**2 * 1.2e-4, "3.4.5": N**4 * 4e-7}
+            seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N * 8e-3, "3.4.5": N**4 * 4e-7}
             size = {"3.3.2": 5000 * N, "3.4.5": 5 * N**4}.get(theorem, 80 * N**2)
             yield Run(
                 SAMPLE_INFLATION,
                 f"Tuned SGD against tuned ridge for {place}, N = {N}, seed {seed}",
-                {"theorem": theorem, "size": N, "runs": s.runs, "seed": seed},
+                {
+                    "theorem": theorem,
+                    "size": N,
+                    "runs": s.runs,
+                    "seed": seed,
+                    "signal_to_noise": signal,
+                },
                 seconds=0.05 + seconds.get(theorem, N**2 * 1e-5),
                 memory={f"theory_inflation.{key}": size, "theory_inflation.runs": 1000 * s.runs},
             )
+
+
+def orders(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_orders
+    for N, seed in product(s.sizes, s.seeds):
+        yield Run(
+            RISK_ORDERS,
+            f"The risks of SGD and ridge beside their orders, N = {N}, seed {seed}",
+            s.model_dump(exclude={"sizes", "seeds"}) | {"size": N, "seed": seed},
+            seconds=N * 1e-4 + s.runs * s.dimension**3 * 1e-8,
+            memory={"theory_orders.dimension and .runs": 16 * s.dimension**2 * (s.runs + 4)},
+        )
 
 
 EXHIBITS = [
@@ -71,6 +91,7 @@ EXHIBITS = [
         sgd_vs_ridge,
         ("sgd_vs_ridge",),
         draw="overparam.studies.chapter_3.plots:fig_3_1",
+        outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
         summary="overparam.studies.chapter_3.summary:table_3_1",
     ),
     Exhibit(
@@ -79,6 +100,7 @@ EXHIBITS = [
         sgd_vs_ridge,
         ("sgd_vs_ridge",),
         draw="overparam.studies.chapter_3.tables:table_3_1",
+        outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
         summary="overparam.studies.chapter_3.summary:table_3_1",
         addition=True,
     ),
@@ -88,6 +110,16 @@ EXHIBITS = [
         inflation,
         ("theory_inflation",),
         draw="overparam.studies.chapter_3.plots:theory_inflation",
+        outcome=Outcome("sgd_risk", ("theorem",), ("size",)),
+        addition=True,
+    ),
+    Exhibit(
+        "theory_orders",
+        "Theorems 3.7.1 and 3.7.2: the orders of the two risks",
+        orders,
+        ("theory_orders",),
+        draw="overparam.studies.chapter_3.plots:theory_orders",
+        outcome=Outcome("ridge_risk", ("spectrum_decay", "target_decay"), ("size",)),
         addition=True,
     ),
 ]

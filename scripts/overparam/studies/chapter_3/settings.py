@@ -39,11 +39,22 @@ class SgdVsRidge(Block):
 class TheoryInflation(Block):
     """Theorems 3.3.1 to 3.4.6."""
 
-    sizes: Sweep[Size] = chosen("N = d for the results on every instance", size=True)
+    sizes: Sweep[Size] = chosen("Ridge's samples for the results on every instance", size=True)
     one_hot_sizes: Sweep[Size] = chosen("SGD's samples in Theorem 3.3.2", size=True)
     gaussian_sizes: Sweep[Size] = chosen(
         "SGD's samples in Theorem 3.4.5, whose d is their square", size=True
     )
+    signal_to_noise: Positive = chosen("R^2 of the instances for Results 3.3.1 and 3.4.2 to 3.4.4")
+    runs: Several = chosen("Draws of X for each seed")
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
+class TheoryOrders(Block):
+    """Theorems 3.7.1 and 3.7.2, on Figure 3.1's six kinds of problem."""
+
+    dimension: Count = chosen("d")
+    sizes: Sweep[Size] = chosen("N", size=True)
+    noise_variance: Positive = chosen("Variance of the label noise")
     runs: Several = chosen("Draws of X for each seed")
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
@@ -53,3 +64,4 @@ class Settings(General):
 
     sgd_vs_ridge: SgdVsRidge
     theory_inflation: TheoryInflation
+    theory_orders: TheoryOrders

@@ -2,18 +2,20 @@
 
 import pandas as pd
 
-from overparam.drawing.tables import Cell, Math, Table
+from overparam.drawing.tables import Cell, Math, Stack, Table
+
+NARROW = (0, 1, 2, 4, 5, 7, 8)  # In a column, the two tuned values are left out.
 
 
 def table_3_1(frame: pd.DataFrame) -> Table:
     header: list[Cell] = [
         Math(r"\lambda_i", "λᵢ"),
         Math("w^*[i]", "w*[i]"),
-        Math(r"N_\mathrm{sgd}", "SGD samples"),
-        "Step size",
+        Math(r"N_\mathrm{sgd}", "N SGD"),
+        Stack(["Step", "size"]),
     ]
-    header += ["Risk", "Simulated", "Penalty", Math(r"N_\mathrm{ridge}", "Ridge samples"), "Ratio"]
-    rows = [
+    header += ["Risk", "Simul.", "Penalty", Math(r"N_\mathrm{ridge}", "N ridge"), "Ratio"]
+    rows: list[list[Cell]] = [
         [
             *(_power(row[decay]) for decay in ("spectrum_decay", "target_decay")),
             f"{row['n_sgd']:,}",
@@ -24,14 +26,14 @@ def table_3_1(frame: pd.DataFrame) -> Table:
     ]
     note = (
         "Risk is the exact excess risk of the average of iterates N/2 to N-1. "
-        "Simulated is the mean of "
+        "Simul. is the mean of "
         f"{frame['runs'].iloc[0]} runs. Ratio is ridge's samples over SGD's."
     )
     if flags := sorted(set(frame["flag"]) - {""}):
         note += f" Flagged: {'; '.join(flags)}."
-    return Table(
-        "The samples that tuned ridge regression needs to match tuned SGD", header, rows, note, 2
-    )
+    title = "The samples that tuned ridge regression needs to match tuned SGD"
+    head, *body = ([row[i] for i in NARROW] for row in (header, *rows))
+    return Table(title, header, rows, note, 2, narrow=Table(title, head, body, note, 2))
 
 
 def _power(decay: float) -> Cell:

@@ -10,8 +10,10 @@ import torch
 from torch import Tensor
 
 from overparam.linear import inflation
+from overparam.linear.orders import ridge_order, sgd_order
 from overparam.linear.problem import power_law
 from overparam.linear.ridge import draw_design
+from overparam.linear.sgd import risk_weights
 from overparam.linear.tuning import (
     Tuned,
     best,
@@ -28,7 +30,7 @@ DOUBLINGS = 12  # How far the search for ridge's matching sample size goes.
 
 
 class Instance(NamedTuple):
-    """A problem with unit noise and signal. The risk is averaged over the rows of `targets`."""
+    """A problem with unit noise. The risk is averaged over the rows of `targets`."""
 
     lam: Tensor
     targets: Tensor
@@ -37,12 +39,16 @@ class Instance(NamedTuple):
     data: str = "gaussian"
 
 
-def sample_inflation(*, theorem: str, size: int, runs: int, seed: int) -> pd.DataFrame:
+def sample_inflation(
+    *, theorem: str, size: int, signal_to_noise: float, runs: int, seed: int
+) -> pd.DataFrame:
     """One row: both risks at the theorem's sizes, and the size at which ridge matches SGD."""
-    lam, targets, n_sgd, n_ridge, data = instance(theorem, size, seed)
+    lam, targets, n_sgd, n_ridge, data = instance(theorem, size, signal_to_noise, seed)
     # One-hot data has |x| = 1, so its steps are stable up to 2, which is also 2 / tr H.
-    grid = step_size_grid(lam, GRID)
-    sgd = best(grid, tail_average(lam, grid, n_sgd, data).risk((targets**2).mean(0).sqrt(), 1))
+    grid, w_star = step_size_grid(lam, GRID), (targets**2).mean(0).sqrt()
+    sgd, uninflated = (
+        best(grid, tail_average(lam, grid, n, data).risk(w_star, 1)) for n in (n_sgd, size)
+    )
 
     @cache
     def ridge(n: int) -> Tuned:
@@ -62,6 +68,8 @@ def sample_inflation(*, theorem: str, size: int, runs: int, seed: int) -> pd.Dat
         "n_sgd": n_sgd,
         "n_ridge": n_ridge,
         "sgd_risk": sgd.risk,
+        "sgd_risk_uninflated": uninflated.risk,
+        "null_risk": (lam @ w_star**2).item() / 2,
         "ridge_risk": ridge(n_ridge).risk,
         "n_ridge_matching": matching,
         "at_edge": sgd.at_edge or ridge(n_ridge).at_edge,
@@ -69,8 +77,11 @@ def sample_inflation(*, theorem: str, size: int, runs: int, seed: int) -> pd.Dat
     return pd.DataFrame([row])
 
 
-def instance(theorem: str, N: int, seed: int) -> Instance:
-    """The proof's instance for a best case, and one of ours, with d = N, for the other theorems."""
+def instance(theorem: str, N: int, signal: float, seed: int) -> Instance:
+    """The proof's instance for a best case, and one of ours for the other theorems.
+
+    The theorems are about ridge where it generalises. With d = N / log N its risk tends to zero.
+    """
     if theorem in ("3.3.2", "3.4.5"):
         one_hot = theorem == "3.3.2"
         case = inflation.one_hot_best_case if one_hot else inflation.gaussian_best_case
@@ -78,17 +89,55 @@ def instance(theorem: str, N: int, seed: int) -> Instance:
         limit = round(inflation.ridge_sample_limit(N))
         return Instance(lam, w_star[None], N, limit, "one_hot" if one_hot else "gaussian")
 
-    lam = power_law(N, 1.5 if theorem == "3.4.2" else 1)
+    d = N if theorem == "3.4.6" else round(N / math.log(N))
+    lam = power_law(d, 1.5 if theorem == "3.4.2" else 1)
     targets = {
-        "3.4.3": torch.eye(N)[-1:],  # The direction that SGD learns last.
-        "3.4.4": torch.randn(RANDOM_TARGETS, N, generator=generator("targets", N, seed)),
-        "3.4.6": power_law(N, 2)[None],
-    }.get(theorem, torch.ones(1, N)).double()
+        "3.3.1": torch.ones(1, d),
+        "3.4.4": torch.randn(RANDOM_TARGETS, d, generator=generator("targets", N, seed)),
+        "3.4.6": power_law(d, 2)[None],
+    }.get(theorem, torch.eye(d)[-1:]).double()  # Otherwise the direction that SGD learns last.
     lam = lam / lam.sum() if theorem == "3.3.1" else lam
-    targets = targets / (targets**2 @ lam).mean().sqrt()
+    targets = targets * (signal / (targets**2 @ lam).mean()).sqrt()
     n_sgd = float(N)
     if theorem == "3.4.2":
         n_sgd = inflation.sufficient_sgd_samples(lam, targets[0], noise_variance=1, ridge_samples=N)
     elif theorem in ("3.4.3", "3.4.4"):
         n_sgd = inflation.power_law_sgd_samples(N, decay=1, rotation_invariant=theorem == "3.4.4")
     return Instance(lam, targets, round(n_sgd), N, "one_hot" if theorem == "3.3.1" else "gaussian")
+
+
+def risk_orders(
+    *, dimension: int, size: int, noise_variance: float, runs: int, seed: int
+) -> pd.DataFrame:
+    """One row per problem and penalty: both risks beside their orders, and beside wrong orders.
+
+    The wrong ones have N^2 samples for SGD's upper bound, and sqrt(N) for ridge's lower bound.
+    """
+    rows, N, noise = [], size, {"noise_variance": noise_variance}
+    for decay in (1, 2):
+        lam, draws = (
+            power_law(dimension, decay),
+            np.random.default_rng(seed_from("orders", decay, N, seed)),
+        )
+        gamma, penalties = 1 / (3 * lam.sum().item()), lam.new_tensor([1, N**0.5])
+        weights = risk_weights(lam, lam.new_tensor([gamma]), N, N)
+        designs = [draw_design(lam, N, draws) for _ in range(runs)]
+        for target in (0, 1, 10):
+            w = power_law(dimension, target)
+            ridge = sum(design.risk(lam, w, noise_variance, penalties) for design in designs)
+            for penalty, risk in zip(
+                penalties.tolist(), torch.as_tensor(ridge).tolist(), strict=True
+            ):
+                row = {
+                    "spectrum_decay": decay,
+                    "target_decay": target,
+                    "penalty": penalty,
+                    "sgd_risk": weights.risk(w, noise_variance).item(),
+                    "sgd_order": sgd_order(lam, w, **noise, gamma=gamma, N=N),
+                    "sgd_wrong_order": sgd_order(lam, w, **noise, gamma=gamma, N=N**2),
+                    "ridge_risk": risk / runs,
+                    "ridge_order": ridge_order(lam, w, **noise, penalty=penalty, N=N),
+                    "ridge_wrong_order": ridge_order(lam, w, **noise, penalty=penalty, N=N**0.5),
+                }
+                rows.append(row)
+    return pd.DataFrame(rows)

@@ -5,10 +5,15 @@ from itertools import product
 
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_4.settings import Settings
-from overparam.studies.exhibit import Exhibit
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import images
 
-RELU_DESCENT = Experiment("relu_descent", "overparam.studies.chapter_4.train:relu_descent")
+RELU_DESCENT = Experiment(
+    "relu_descent", "overparam.studies.chapter_4.train:relu_descent", uses_gpu=True
+)
+INITIAL_GRADIENTS = Experiment(
+    "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
+)
 SECONDS_PER_FLOP = 1 / 80e9
 
 
@@ -16,9 +21,13 @@ def deep_relu(settings: Settings) -> Iterator[Run]:
     s = settings.deep_relu
     for name, own, inputs in (("mnist", s.mnist, 785), ("cifar10", s.cifar10, 3073)):
         data = images(settings, name, f"deep_relu.{name}.examples", own.examples, own.classes)
-        shared = own.model_dump() | s.model_dump(include={"depth", "last_entry", "target_loss"})
+        shared = own.model_dump(exclude={"iterations"}) | s.model_dump(
+            include={"depth", "last_entry"}
+        )
+        shared |= {"target_loss": s.target_loss if s.budget else 0.0}
+        shared |= {"centred": True} if s.centred else {}  # Version 1's keys have no such entry.
         for m, seed in product(s.widths, s.seeds):
-            cap = max(1, s.budget // m)
+            cap = max(1, s.budget // m) if s.budget else own.iterations
             flops = own.examples * (4 * inputs * m + 6 * (s.depth - 1) * m**2) * (cap + 15)
             weights, units = m * (inputs + s.depth * m), m * s.depth
             yield Run(
@@ -31,8 +40,22 @@ def deep_relu(settings: Settings) -> Iterator[Run]:
                     f"deep_relu.{name}.examples": 16 * inputs * own.examples,
                     "deep_relu.widths and .depth": 28 * weights + units * (3 * own.examples + 8192),
                 },
-                columns={"dataset": name},
+                columns={"dataset": name, "target_loss": s.target_loss, "centred": s.centred},
             )
+
+
+def gradients(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_gradients
+    data = images(settings, "mnist", "theory_gradients.examples", s.examples, [3, 8])
+    for m, seed in product(s.widths, s.seeds):
+        yield Run(
+            INITIAL_GRADIENTS,
+            f"The loss and the gradients at the start, width {m}, seed {seed}",
+            {"examples": s.examples, "depth": s.depth, "width": m, "seed": seed},
+            data,
+            seconds=s.depth * m**2 * (1e-8 + 8 * s.examples * SECONDS_PER_FLOP),
+            memory={"theory_gradients.widths and .depth": 12 * s.depth * m * (m + s.examples)},
+        )
 
 
 EXHIBITS = [
@@ -43,6 +66,8 @@ EXHIBITS = [
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_1",
         summary="overparam.studies.chapter_4.summary:fig_4_1",
+        outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
+        part="dataset",
     ),
     Exhibit(
         "fig_4_2",
@@ -51,6 +76,8 @@ EXHIBITS = [
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_2",
         summary="overparam.studies.chapter_4.summary:fig_4_2",
+        outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
+        part="dataset",
     ),
     Exhibit(
         "fig_4_3",
@@ -59,5 +86,17 @@ EXHIBITS = [
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_3",
         summary="overparam.studies.chapter_4.summary:fig_4_3",
+        outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
+        part="dataset",
+    ),
+    Exhibit(
+        "theory_gradients",
+        "Lemmas 4.5.1 and 4.5.2: the loss and the gradients at the start",
+        gradients,
+        ("theory_gradients",),
+        draw="overparam.studies.chapter_4.plots:theory_gradients",
+        outcome=Outcome("last_ratio", ("width",)),
+        summary="overparam.studies.chapter_4.summary:lemma_ratios",
+        addition=True,
     ),
 ]

@@ -10,6 +10,7 @@ from overparam.settings.fields import (
     Classes,
     Count,
     Index,
+    Optional,
     Positive,
     Several,
     Sweep,
@@ -25,6 +26,9 @@ class DeepReluData(Block):
     classes: Classes = stated("The two classes")
     examples: Several = stated("Training examples: the first of those classes", size=True)
     step_size: Positive = chosen("One step size for every width")
+    iterations: Count = chosen(
+        "Every width takes this many steps, unless `budget` is set", size=True
+    )
 
 
 class DeepRelu(Block):
@@ -33,10 +37,22 @@ class DeepRelu(Block):
     depth: Count = stated("Hidden layers")
     mnist: DeepReluData
     cifar10: DeepReluData
+    centred: bool = chosen("Subtract the mean image before scaling to unit norm")
     last_entry: BelowOne = chosen("The constant last entry of each unit-norm input")
     widths: Sweep[Annotated[Several, Field(multiple_of=2)]] = chosen("Widths", size=True)
-    target_loss: Positive = chosen("A run stops at this loss")
-    budget: Count = chosen("Or after this many iterations, divided by its width", size=True)
+    target_loss: Positive = chosen("Widths are also compared where they reach this loss")
+    budget: Optional[Count] = chosen(
+        "If set, a run stops at the target loss, or after this many steps over its width"
+    )
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
+class TheoryGradients(Block):
+    """Lemmas 4.5.1 and 4.5.2, at the initialisation, on centred 3s and 8s."""
+
+    depth: Count = chosen("Hidden layers")
+    examples: Annotated[Several, Field(le=9943)] = chosen("n")
+    widths: Sweep[Annotated[Several, Field(multiple_of=2)]] = chosen("Widths", size=True)
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
@@ -44,3 +60,4 @@ class Settings(General):
     """The chapter's blocks."""
 
     deep_relu: DeepRelu
+    theory_gradients: TheoryGradients

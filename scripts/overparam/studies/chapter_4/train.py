@@ -1,14 +1,16 @@
-"""Figures 4.1 to 4.3: gradient descent on one deep ReLU network."""
+"""Gradient descent on one deep ReLU network, and its loss and gradients at the start."""
 
 import math
 from typing import Any
 
 import pandas as pd
+import torch.nn.functional as F
+from torch import Tensor
 
 from overparam.datasets.binary import on_sphere, two_classes
 from overparam.datasets.images import Images
 from overparam.deep_relu import descent
-from overparam.deep_relu.layers import he_weights
+from overparam.deep_relu.layers import forward, he_weights
 from overparam.numerics.divergence import has_diverged
 from overparam.numerics.seeding import generator
 from overparam.store.tracker import Tracker
@@ -20,6 +22,7 @@ def relu_descent(
     *,
     data: Images,
     tracker: Tracker,
+    device: str,
     classes: list[int],
     examples: int,
     last_entry: float,
@@ -29,16 +32,17 @@ def relu_descent(
     target_loss: float,
     max_iterations: int,
     seed: int,
+    centred: bool = False,
 ) -> pd.DataFrame:
     """One row per iteration. The distance and the activations are NaN between measurements."""
-    pixels, y = two_classes(data.train_images, data.train_labels, classes, examples)
-    inputs = on_sphere(pixels, last_entry)
-    chunks = descent.in_chunks(inputs, y)
-    initial = he_weights(inputs.shape[1], width, depth, generator("relu_descent", width, seed))
+    inputs, y = _examples(data, classes, examples, last_entry, centred)
+    chunks = descent.in_chunks(inputs.to(device), y.to(device))
+    draws = generator("relu_descent", width, seed)
+    initial = [W.to(device) for W in he_weights(inputs.shape[1], width, depth, draws)]
     initial_patterns = descent.activation_patterns(initial, chunks)
 
     state: dict[str, Any] = tracker.resume() or {"weights": initial, "rows": []}
-    rows = state["rows"]
+    rows, state["weights"] = state["rows"], [W.to(device) for W in state["weights"]]
     while True:
         k, weights = len(rows), state["weights"]
         loss, gradients = descent.loss_and_gradients(weights, chunks)
@@ -55,3 +59,28 @@ def relu_descent(
             return pd.DataFrame(rows, columns=columns).assign(diverged=diverged)
         state["weights"] = [W - step_size * G for W, G in zip(weights, gradients, strict=True)]
         tracker.update(k + 1, max_iterations, state)
+
+
+def initial_gradients(
+    *, data: Images, examples: int, depth: int, width: int, seed: int
+) -> pd.DataFrame:
+    """One row: the loss, the mean of -l'(y f), and the gradient's norms in the layers."""
+    inputs, y = _examples(data, [3, 8], examples, last_entry=0.1, centred=True)
+    weights = he_weights(inputs.shape[1], width, depth, generator("initial", width, seed))
+    loss, gradients = descent.loss_and_gradients(weights, descent.in_chunks(inputs, y))
+    top = forward(weights, inputs.T)[-1]
+    row = {
+        "loss": loss,
+        "unbalanced_loss": F.softplus(-y * top.sum(0)).mean().item(),
+        "mean_slope": (-y * (descent.output_layer(width) @ top)).sigmoid().mean().item(),
+        "last_gradient": gradients[-1].norm().item(),
+        "largest_gradient": max(G.norm().item() for G in gradients),
+    }
+    return pd.DataFrame([row])
+
+
+def _examples(
+    data: Images, classes: list[int], examples: int, last_entry: float, centred: bool
+) -> tuple[Tensor, Tensor]:
+    pixels, y = two_classes(data.train_images, data.train_labels, classes, examples)
+    return on_sphere(pixels - pixels.mean(0) if centred else pixels, last_entry), y

@@ -28,7 +28,7 @@ def fig_5_1(frame: pd.DataFrame) -> theme.Drawing:
     theme.log_ticks(ax, curve["samples"])
     theme.log_y(ax)
     ax.set(title=first["data"], xlabel="Training examples, $n$", ylabel="Width")
-    figure.legend(loc="outside right center")
+    theme.legend(figure)
     note = (
         f"The least width by which half of {frame['seed'].nunique()} seeds had reached zero "
         f"training error, within {first['max_iterations']:,} iterations at the step size "
@@ -74,24 +74,46 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
     )
     descent.set(title="Theorem 5.3.3", xlabel="Radius, $R$", ylabel="Training loss")
 
-    for index, (column, label) in enumerate(
-        {"gd_error": "GD", "sgd_error": "Online SGD, random iterate"}.items()
-    ):
-        theme.band(errors, sizes, "samples", column, **theme.style(index), label=label)
+    theme.band(errors, sizes, "samples", "gd_error", **theme.style(0), label="GD")
+    online = {**theme.style(1), "label": "Online SGD, random iterate"}
+    theme.band(errors, parts["online"], "samples", "online_error", **online)
     errors.set(title="Theorems 5.3.4 and 5.3.5", xlabel="Samples, $n$", ylabel="Test error")
 
     ticks = (radii["radius"], widths["width"], radii["radius"], sizes["samples"])
     for ax, values in zip(figure.axes, ticks, strict=True):
         theme.log_ticks(ax, values)
         ax.set_yscale("log")
-        ax.set_ylim(bottom=ax.get_ylim()[0] / 1.5)  # Room for the legend.
+        ax.set_ylim(bottom=ax.get_ylim()[0] / 2)  # Room for the legend.
         theme.log_y(ax)
         if ax is not best:
             ax.legend(loc="lower left")
     first = radii.iloc[0]
     note = (
         f"Two classes of MNIST, L = {first['layers']}, and m = {first['width']} and n = "
-        f"{first['samples']} where they are not swept. GD takes at most {first['iterations']:,} "
-        f"steps of size 1 / (L m). {theme.seeds_note(frame)}"
+        f"{first['samples']} where they are not swept. GD takes at most {first['iterations']:,.0f} "
+        f"steps of size 1 / (L m); online SGD has its theorem's step. {theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+def theory_separation(frame: pd.DataFrame) -> theme.Drawing:
+    figure, panels = theme.facets(frame, "proposition", height=2.3, sharey=True)
+    for ax, rows in panels:
+        theme.band(
+            ax, rows, "target_loss", "ntrf_loss", **theme.style(0), label="At the stated radius"
+        )
+        theme.band(ax, rows, "target_loss", "wrong_ntrf_loss", **theme.style(1), label="Control")
+        targets = rows["target_loss"].unique()
+        ax.plot(targets, targets, "--", color=theme.GREY, label="The target")
+        theme.log_ticks(ax, targets)
+        ax.set(title=f"Proposition {rows['proposition'].iloc[0]}", xlabel=r"Target, $\epsilon$")
+        ax.set(ylabel=r"$\epsilon_\mathrm{NTRF}$, at most", yscale="log")
+    theme.legend(figure)
+    first = frame.iloc[0]
+    note = (
+        f"{first['examples']} points of the unit sphere in {first['dimension']} dimensions: with a "
+        f"linear margin of {first['margin']:g}, or with random labels for Proposition 5.4.6. The "
+        "control keeps only the radius's logarithms. The solver stops early, so each value is an "
+        f"upper bound. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)

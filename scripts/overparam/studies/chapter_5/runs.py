@@ -7,7 +7,7 @@ from pathlib import Path
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_5.settings import Settings
 from overparam.studies.chapter_5.widths import WIDTHS
-from overparam.studies.exhibit import Exhibit
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import file_data, images
 
 PUBLISHED_BOUNDS = Experiment(
@@ -15,6 +15,8 @@ PUBLISHED_BOUNDS = Experiment(
 )
 LEAST_WIDTH = Experiment("least_width", "overparam.studies.chapter_5.train:least_width")
 NTRF_DIGITS = Experiment("ntrf_digits", "overparam.studies.chapter_5.train_ntrf:ntrf_digits")
+ONLINE_SGD = Experiment("online_sgd", "overparam.studies.chapter_5.train_ntrf:online_sgd")
+SEPARATION = Experiment("separation", "overparam.studies.chapter_5.train_separation:separation")
 
 
 def published_bounds(settings: Settings) -> Iterator[Run]:
@@ -64,6 +66,33 @@ def ntrf(settings: Settings) -> Iterator[Run]:
                 "theory_ntrf.examples and .samples": 40 * kernels,
             },
         )
+    for n, seed in product(s.samples, s.seeds):
+        own = s.model_dump(include={"classes", "layers", "width"})
+        yield Run(
+            ONLINE_SGD,
+            f"Online SGD on {n} digits, seed {seed}",
+            own | {"samples": n, "radius": s.online_radius, "seed": seed},
+            data,
+            seconds=0.2 + n * 5e-4 + n**2 * 3e-6,
+            memory={"theory_ntrf.samples and .layers": 40 * s.layers * n**2},
+            columns={"panel": "online"},
+        )
+
+
+def separation(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_separation
+    m = max(s.width, 40 / s.margin**2)
+    for proposition, seed in product(("5.4.2", "5.4.4", "5.4.6"), s.seeds):
+        yield Run(
+            SEPARATION,
+            f"The NTRF class at the radius of Proposition {proposition}, seed {seed}",
+            s.model_dump(exclude={"seeds"}) | {"proposition": proposition, "seed": seed},
+            seconds=0.4,
+            memory={
+                "theory_separation.examples": 150 * s.examples * (s.examples + m + s.dimension),
+                "theory_separation.width and .dimension": 12 * (s.width**2 + m * s.dimension),
+            },
+        )
 
 
 EXHIBITS = [
@@ -81,6 +110,7 @@ EXHIBITS = [
         ("least_width",),
         draw="overparam.studies.chapter_5.plots:fig_5_1",
         summary="overparam.studies.chapter_5.summary:fig_5_1",
+        outcome=Outcome("least_width", ("samples",)),
     ),
     Exhibit(
         "theory_ntrf",
@@ -88,6 +118,16 @@ EXHIBITS = [
         ntrf,
         ("theory_ntrf",),
         draw="overparam.studies.chapter_5.plots:theory_ntrf",
+        outcome=Outcome("gd_error", ("samples",)),
+        addition=True,
+    ),
+    Exhibit(
+        "theory_separation",
+        "Section 5.4: the radius that separated data needs",
+        separation,
+        ("theory_separation",),
+        draw="overparam.studies.chapter_5.plots:theory_separation",
+        outcome=Outcome("ntrf_loss", ("proposition",), ("target_loss",)),
         addition=True,
     ),
 ]

@@ -8,6 +8,7 @@ from overparam.settings.fields import (
     Block,
     Classes,
     Count,
+    Fraction,
     Index,
     Positive,
     Several,
@@ -42,7 +43,21 @@ class TheoryNtrf(Block):
     iterations: Count = chosen("GD's steps before it is tested; each is 1 / (L m)", size=True)
     widths: Sweep[Several] = chosen("Widths for the linearisation error", size=True)
     linearisation_radius: Positive = chosen("R for the linearisation error")
+    online_radius: Positive = chosen("R in the step size that Theorem 5.3.5 prescribes")
     samples: Sweep[Several] = chosen("Sample sizes for the test errors", size=True)
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
+class TheorySeparation(Block):
+    """Propositions 5.4.2, 5.4.4 and 5.4.6, on synthetic points of the unit sphere."""
+
+    dimension: Several = chosen("d")
+    examples: Several = chosen("n")
+    margin: Annotated[Fraction, Field(ge=0.01, le=0.9)] = chosen(
+        "The linear margin of the separable points"
+    )
+    width: Several = chosen("m, where the proposition's own is out of reach or absent")
+    losses: Sweep[Annotated[Fraction, Field(lt=1)]] = chosen("The targets epsilon")
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
@@ -51,3 +66,4 @@ class Settings(General):
 
     least_width: LeastWidth
     theory_ntrf: TheoryNtrf
+    theory_separation: TheorySeparation

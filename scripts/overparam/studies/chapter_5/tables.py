@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from overparam.drawing.tables import Cell, Math, Table
+from overparam.drawing.tables import Math, Stack, Table
 
 
 def table_5_1(frame: pd.DataFrame) -> Table:
@@ -24,10 +24,13 @@ def table_5_1(frame: pd.DataFrame) -> Table:
         "sample size, L the depth and epsilon the target error. "
         + " ".join(cited["source"] + ": " + cited["citation"] + ".")
     )
-    return Table(
-        "Published conditions on the width, and sample complexities", header, rows, note, 6
+    title = "Published conditions on the width, and sample complexities"
+    head, *body = (
+        [Stack([source, network]), Stack([data, method]), Stack([width, samples])]
+        for source, data, method, width, samples, network in (header, *rows)
     )
+    return Table(title, header, rows, note, 6, narrow=Table(title, head, body, note, 3))
 
 
-def _formula(row: pd.Series, name: str) -> Cell:
+def _formula(row: pd.Series, name: str) -> str | Math:
     return Math(row[f"{name}_tex"], row[f"{name}_text"]) if row[f"{name}_tex"] else "-"

@@ -1,6 +1,6 @@
 """Chapter 5's theorems on two classes of digits: one width, one sample size and one seed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -29,11 +29,7 @@ def ntrf_digits(
     seed: int,
 ) -> pd.DataFrame:
     """Rows for one `panel`: "optimisation", "linearisation" or "generalisation"."""
-    available = int(np.isin(data.train_labels, classes).sum())
-    pixels, labels = two_classes(data.train_images, data.train_labels, classes, available)
-    chosen = np.random.default_rng(seed).permutation(available)[:samples]
-    X, y = on_sphere(pixels[chosen]), labels[chosen]
-    weights = initial_weights(X.shape[1], width, layers, generator("ntrf", width, seed))
+    X, y, weights = _problem(data, classes, layers, width, samples, seed)
     if panel == "linearisation":
         errors = [ntrf.linearisation_error(weights, X, y, radius=R) for R in radii]
         return pd.DataFrame({"radius": radii, "linearisation_error": errors})
@@ -43,20 +39,57 @@ def ntrf_digits(
     if panel == "optimisation":
         return pd.DataFrame(_against_ntrf(weights, X, y, radii, losses))
 
+    test_error = _test_error(data, classes)
+    online = _online_error(weights, X, y, step_size, test_error)
+    return pd.DataFrame(
+        [{"gd_loss": losses[-1], "gd_error": test_error(trained), "sgd_error": online}]
+    )
+
+
+def online_sgd(
+    *,
+    data: Images,
+    classes: list[int],
+    layers: int,
+    width: int,
+    samples: int,
+    radius: float,
+    seed: int,
+) -> pd.DataFrame:
+    """One row: online SGD at Theorem 5.3.5's step size, min(L R^2 / (n eps_NTRF), 1 / L) / m."""
+    X, y, weights = _problem(data, classes, layers, width, samples, seed)
+    least = ntrf.ntrf_loss(weights, X, y, radius=radius, iterations=300).loss
+    step_size = min(layers * radius**2 / (samples * least), 1 / layers) / width
+    error = _online_error(weights, X, y, step_size, _test_error(data, classes))
+    return pd.DataFrame([{"ntrf_loss": least, "step_size": step_size, "online_error": error}])
+
+
+def _problem(
+    data: Images, classes: list[int], layers: int, width: int, samples: int, seed: int
+) -> tuple[Tensor, Tensor, list[Tensor]]:
+    available = int(np.isin(data.train_labels, classes).sum())
+    pixels, labels = two_classes(data.train_images, data.train_labels, classes, available)
+    chosen = np.random.default_rng(seed).permutation(available)[:samples]
+    X, y = on_sphere(pixels[chosen]), labels[chosen]
+    return X, y, initial_weights(X.shape[1], width, layers, generator("ntrf", width, seed))
+
+
+def _test_error(data: Images, classes: list[int]) -> Callable[[list[Tensor]], float]:
     held_out = int(np.isin(data.test_labels, classes).sum())
-    test_pixels, test_y = two_classes(data.test_images, data.test_labels, classes, held_out)
-    test_X = on_sphere(test_pixels)
+    pixels, y = two_classes(data.test_images, data.test_labels, classes, held_out)
+    X = on_sphere(pixels)
+    return lambda W: (y * ntrf.outputs(W, X) <= 0).float().mean().item()
 
-    def test_error(W: list[Tensor]) -> float:
-        return (test_y * ntrf.outputs(W, test_X) <= 0).float().mean().item()
 
-    online, errors = weights, []
-    for i in range(samples):
-        if i % max(1, samples // SGD_EVALUATIONS) == 0:
-            errors.append(test_error(online))
-        _, online = ntrf.gradient_descent(online, X[i : i + 1], y[i : i + 1], step_size, 1)
-    row = {"gd_loss": losses[-1], "gd_error": test_error(trained), "sgd_error": np.mean(errors)}
-    return pd.DataFrame([row])
+def _online_error(
+    W: list[Tensor], X: Tensor, y: Tensor, step_size: float, error: Callable[[list[Tensor]], float]
+) -> float:
+    errors = []
+    for i in range(len(y)):
+        if i % max(1, len(y) // SGD_EVALUATIONS) == 0:
+            errors.append(error(W))
+        _, W = ntrf.gradient_descent(W, X[i : i + 1], y[i : i + 1], step_size, 1)
+    return float(np.mean(errors))
 
 
 def _against_ntrf(

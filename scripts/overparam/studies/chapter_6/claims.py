@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import Claim, Criterion, above, at_most, below
+from overparam.review.claims import Claim, Control, Criterion, above, at_most, below, instead
 from overparam.review.estimates import Estimate, mean, ratio_difference
 from overparam.studies.chapter_6 import published
 from overparam.studies.chapter_6.names import MODELS, OPTIMIZERS
+
+LEAST_IMAGES_SEEN = 100_000  # Two passes over CIFAR-10. Fewer say nothing about an optimiser.
 
 
 def section_6_1() -> Iterator[Claim]:
@@ -21,6 +23,23 @@ def section_6_1() -> Iterator[Claim]:
         energies = rows.set_index("optimizer")[["high_frequency_energy", "energy"]]
         return ratio_difference(energies.loc["adam"], energies.loc["sgd"])
 
+    def brief(rows: pd.DataFrame) -> str:
+        seen = (rows["epochs"] * rows["train_images"]).min()
+        return f"Trained too briefly: on fewer than {LEAST_IMAGES_SEEN:,} images in all." * bool(
+            seen < LEAST_IMAGES_SEEN
+        )
+
+    def alike(rows: pd.DataFrame) -> pd.DataFrame:
+        sgd = rows[rows["optimizer"] == "sgd"]
+        twin = sgd.assign(optimizer="adam")
+        if "correct" in rows:
+            twin["correct"] = [np.roll(correct, 1) for correct in sgd["correct"]]
+        return pd.concat([sgd, twin])
+
+    def start_kept(rows: pd.DataFrame) -> str:
+        kept = rows.groupby("optimizer")["start_kept"].first()
+        return f"Adam keeps {kept['adam']:.0%} of the random start, and SGD {kept['sgd']:.0%}."
+
     for model, name in MODELS.items():
         yield Claim(
             f"6.1-gap-{model}",
@@ -30,25 +49,33 @@ def section_6_1() -> Iterator[Claim]:
             "SGD's test accuracy less Adam's, in points",
             accuracy_gap,
             above(0),
+            [Control("in Adam's place, SGD's accuracy on other test images", alike)],
             {"model": model},
             paper=round(published.ACCURACY[model, "sgd"] - published.ACCURACY[model, "adam"], 2),
             remark="The interval is paired over the test images, "
             "and leaves out the spread between seeds."
             + ("" if model == "alexnet" else " At full size this network needs a GPU."),
-            needs_training=True,
+            untestable=brief,
             testable_at="laptop" if model == "alexnet" else "paper",
         )
-    yield Claim(
-        "6.1-noisy-filters",
-        "fig_6_1",
-        "Figure 6.1",
-        "Adam leaves AlexNet's first layer noisier than SGD does.",
-        "Adam's share of high-frequency energy less SGD's",
-        noisier,
-        above(0),
-        remark="The interval is over the 64 filters, and leaves out the spread between seeds.",
-        needs_training=True,
-    )
+    for ending, recipe, under in (
+        ("", "table_6_1", "Table 6.1's recipe"),
+        ("-second-recipe", "second_recipe", "a recipe with stronger decay"),
+    ):
+        yield Claim(
+            f"6.1-noisy-filters{ending}",
+            "fig_6_1",
+            "Figure 6.1",
+            f"Adam leaves AlexNet's first layer noisier than SGD does, under {under}.",
+            "Adam's share of high-frequency energy less SGD's",
+            noisier,
+            above(0),
+            [Control("SGD's filters in Adam's place", alike)],
+            {"recipe": recipe},
+            remark="The interval is over the 64 filters, and leaves out the spread between seeds.",
+            untestable=brief,
+            detail=start_kept,
+        )
 
 
 def table_6_2() -> Iterator[Claim]:
@@ -65,6 +92,7 @@ def table_6_2() -> Iterator[Claim]:
             "training error",
             partial(error, "train_error"),
             at_most(0),
+            [instead("the network after one step", train_error="untrained_error")],
             own,
             published.TRAIN_ERROR[optimizer],
         )
@@ -83,6 +111,7 @@ def table_6_2() -> Iterator[Claim]:
             "test error",
             partial(error, "test_error"),
             criterion,
+            [_other(optimizer)],
             own,
             published.TEST_ERROR[optimizer],
         )
@@ -105,6 +134,20 @@ def figure_6_2() -> Iterator[Claim]:
         rises = curve[tenth:] - curve[:-tenth]
         return float(abs(rises[-1]) / np.abs(rises).max())
 
+    def cut_at_steepest(column: str, rows: pd.DataFrame) -> pd.DataFrame:
+        steepest = rows.groupby("seed")[column].transform(lambda c: c.diff().fillna(0).argmax())
+        return rows[rows.groupby("seed").cumcount() <= steepest.clip(lower=2)]
+
+    def from_peak(rows: pd.DataFrame) -> pd.DataFrame:
+        peak = rows.groupby("seed")["feature_learning"].transform(lambda c: c.argmax())
+        return rows[rows.groupby("seed").cumcount() >= peak]
+
+    cut = "the run stopped at its steepest rise"
+    controls = {
+        "adam-learns-first": Control("the run from the feature's peak on", from_peak),
+        "adam-levels-off": Control(cut, partial(cut_at_steepest, "noise_memorisation")),
+        "gd-levels-off": Control(cut, partial(cut_at_steepest, "feature_learning")),
+    }
     late = "its change in the last tenth of training over its largest in any tenth"
     entries: list[tuple[str, str, str, Curves, Criterion]] = [
         (
@@ -166,8 +209,14 @@ def figure_6_2() -> Iterator[Claim]:
             statistic,
             partial(over_seeds, measure),
             criterion,
-            {"optimizer": name.partition("-")[0]},
+            [controls.get(name, _other(optimizer := name.partition("-")[0]))],
+            {"optimizer": optimizer},
         )
+
+
+def _other(optimizer: str) -> Control:
+    other = "gd" if optimizer == "adam" else "adam"
+    return Control(f"{OPTIMIZERS[other]} in its place", where={"optimizer": other})
 
 
 CLAIMS = [*section_6_1(), *table_6_2(), *figure_6_2()]

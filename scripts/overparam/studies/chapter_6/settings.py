@@ -1,8 +1,10 @@
 """Chapter 6's settings."""
 
-from typing import Annotated, Literal, Self
+import re
+from contextlib import suppress
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from overparam.settings.fields import (
     BelowOne,
@@ -14,12 +16,37 @@ from overparam.settings.fields import (
     Positive,
     Several,
     Sweep,
+    added,
     chosen,
     stated,
 )
 from overparam.settings.general import General
 
 Model = Literal["alexnet", "vgg16", "resnet18"]
+
+
+def _typed(value: Any) -> Any:
+    """An argument as YAML would have it, since `--config` hands over text."""
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(value)
+    return {"true": True, "false": False, "null": None}.get(value.lower(), value)
+
+
+def _plugins(given: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    for name, own in given.items():
+        if name.lower() in ("adam", "gd", "sgd"):
+            raise ValueError(f"{name} is one of the paper's; give yours another name")
+        if not re.fullmatch(r"[^\W\d]\w*(\.\w+)+", str(own.get("class"))):
+            raise ValueError(f"{name} needs a class, such as torch.optim.RMSprop or my_file.Lion")
+    return {name: {key: _typed(v) for key, v in own.items()} for name, own in given.items()}
+
+
+Plugins = Annotated[dict[str, dict[str, Any]], AfterValidator(_plugins)]
 
 
 class Network(Block):
@@ -55,6 +82,13 @@ class Adam(Block):
     weight_decay: NonNegative = chosen("Weight decay, added to the gradient")
 
 
+class SecondRecipe(Block):
+    """Figure 6.1's second pair of AlexNets, in which more of the random start decays."""
+
+    sgd_step_size: Positive = chosen("SGD's first learning rate")
+    adam_weight_decay: NonNegative = chosen("Adam's weight decay")
+
+
 class ImageClassifiers(Block):
     """Section 6.1."""
 
@@ -64,6 +98,8 @@ class ImageClassifiers(Block):
     resnet18: Network
     sgd: Sgd
     adam: Adam
+    second_recipe: SecondRecipe
+    optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
     drops: list[Fraction] = chosen(
         "The learning rate falls tenfold after these shares of the epochs"
     )
@@ -88,6 +124,7 @@ class CubicCnn(Block):
     adam_step_size: Positive = stated("Adam's learning rate")
     gd_step_size: Positive = stated("GD's learning rate")
     seeds: Sweep[Index] = chosen("Seeds")
+    optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
 
     @model_validator(mode="after")
     def _noise_fits(self) -> Self:
@@ -118,6 +155,16 @@ class TheoryAdamSweep(Block):
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
+class TheoryOptimizers(Block):
+    """Table 6.2's question, asked of seven more optimisers, in the setting of `cubic_cnn`."""
+
+    rate_factors: Sweep[Positive] = chosen("Multiples of each optimiser's central rate", size=True)
+    duration: Annotated[Fraction, Field(ge=1e-6)] = chosen(
+        "Iterations are multiplied by this, and rates divided", size=True
+    )
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
 class Settings(General):
     """The chapter's blocks."""
 
@@ -125,3 +172,4 @@ class Settings(General):
     cubic_cnn: CubicCnn
     theory_convex: TheoryConvex
     theory_adam_sweep: TheoryAdamSweep
+    theory_optimizers: TheoryOptimizers

@@ -7,18 +7,23 @@ from overparam.adam.filters import energies
 from overparam.studies.chapter_6 import published
 
 ALEXNET_FILTERS = (64, 3, 11, 11)
+WHOLE = {"epochs": int, "train_images": int, "test_images": int, "by_user": bool}
 
 
 def table_6_1(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per network and optimiser."""
     cells = zip(rows["model"], rows["optimizer"], strict=True)
-    printed = [published.ACCURACY[cell] for cell in cells]
+    printed = [published.ACCURACY.get(cell, np.nan) for cell in cells]
     return rows.drop(columns="filters").assign(paper_test_accuracy=printed)
 
 
 def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per optimiser and filter. `weights` is in the order (channel, row, column)."""
-    parts = []
+    """One row per recipe, optimiser and filter. `weights` is in the order (channel, row, column).
+
+    `start_kept` is the coefficient of the random start in a run's filters.
+    """
+    [start] = rows.loc[rows["recipe"] == "start", "filters"]
+    rows, parts = rows[rows["recipe"] != "start"].astype(WHOLE), []
     for position, flat in enumerate(rows["filters"]):
         filters = np.reshape(flat, ALEXNET_FILTERS)
         high, total = energies(filters)
@@ -30,18 +35,30 @@ def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
                 weights=weights,
                 high_frequency_energy=high,
                 energy=total,
+                start_kept=np.dot(flat, start) / np.dot(start, start),
             )
         )
     return pd.concat(parts).drop(columns=["filters", "correct", "accuracy_by_epoch"])
 
 
 def table_6_2(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per run, at its end."""
-    ends = rows.drop_duplicates("run_key", keep="last")
-    return ends.assign(
-        paper_train_error=ends["optimizer"].map(published.TRAIN_ERROR),
-        paper_test_error=ends["optimizer"].map(published.TEST_ERROR),
+    """One row per run, at its end, with the training error of its seed's untrained network."""
+    is_control = rows["untrained"].notna()
+    untrained, table = ends(rows[is_control]), ends(rows[~is_control])
+    return (
+        table.drop(columns="untrained")
+        .astype({"by_user": bool})
+        .assign(
+            untrained_error=table["seed"].map(untrained.set_index("seed")["train_error"]),
+            paper_train_error=table["optimizer"].map(published.TRAIN_ERROR),
+            paper_test_error=table["optimizer"].map(published.TEST_ERROR),
+        )
     )
+
+
+def ends(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per run, at its end."""
+    return rows.drop_duplicates("run_key", keep="last")
 
 
 def theory_adam_sweep(rows: pd.DataFrame) -> pd.DataFrame:

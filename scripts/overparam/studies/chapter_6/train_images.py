@@ -1,12 +1,16 @@
 """Table 6.1 and Figure 6.1: one network trained on CIFAR-10 with one optimiser."""
 
 import math
+import sys
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-import pandas as pd
 import torch
+from torch import Tensor
 
 from overparam.adam.architectures import ARCHITECTURES, CLASSES
+from overparam.adam.gradients import Gradients
 from overparam.adam.image_training import (
     Classifier,
     augmented_batches,
@@ -14,10 +18,12 @@ from overparam.adam.image_training import (
     learning_rate,
     train_epoch,
 )
+from overparam.adam.others import Adapted
 from overparam.datasets.images import Images
 from overparam.numerics.divergence import has_diverged
 from overparam.numerics.seeding import generator, seed_from
 from overparam.store.tracker import Tracker
+from overparam.studies.chapter_6.plugins import load_class
 
 OPTIMIZERS: dict[str, Any] = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}
 
@@ -38,8 +44,18 @@ def image_classifier(
     test_images: int,
     precision: str,
     seed: int,
-) -> pd.DataFrame:
-    """One row: the accuracies, each test image's outcome and the first layer's filters."""
+    plugin: dict[str, Any] | None = None,
+) -> list[dict[str, Any]]:
+    """One row: the accuracies, each test image's outcome and the first layer's filters.
+
+    `plugin` has the `class` and the `arguments` of another optimiser. `options` are then those of
+    the Adam that steps the parameters which it refuses.
+    """
+    if device != "cpu" and precision == "bfloat16" and torch.cuda.get_device_capability() < (8, 0):
+        print(
+            "This GPU is slow in bfloat16. image_classifiers.precision: float32 is faster.",
+            file=sys.stderr,
+        )
     sizes = (train_images, train_images, test_images, test_images)
     images, labels, held_out, held_out_labels = (
         torch.tensor(array[:size], device=device)  # type: ignore[index]
@@ -47,25 +63,31 @@ def image_classifier(
     )
     torch.manual_seed(seed_from("weights", model, seed))
     network = Classifier(ARCHITECTURES[model](), images, precision)
-    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    stepper = OPTIMIZERS[optimizer](network.parameters(), fused=True, **options)
+    layout = torch.contiguous_format if plugin else torch.channels_last  # A user's may call view.
+    network.to(device, memory_format=layout)  # type: ignore[call-overload]
+    gradients = Gradients(network, graphed=device != "cpu")
+    stepper = _optimizer(network.parameters(), optimizer, options, plugin)
+    rates = [group.get("lr") for group in stepper.param_groups]
 
     state: dict[str, Any] = tracker.resume() or {"accuracies": [], "diverged": False}
     if state["accuracies"]:
         network.load_state_dict(state["network"])
         stepper.load_state_dict(state["optimizer"])
     while (epoch := len(state["accuracies"])) < epochs and not state["diverged"]:
-        stepper.param_groups[0]["lr"] = learning_rate(options["lr"], drops, epoch, epochs)
+        for group, first in zip(stepper.param_groups, rates, strict=True):
+            if first:
+                group["lr"] = learning_rate(first, drops, epoch, epochs)
+        torch.manual_seed(seed_from("optimizer", seed, epoch))  # For one that draws numbers.
         shuffle = generator("batches", seed, epoch)
         batches = augmented_batches(
             images, labels, batch_size=batch_size, padding=crop_padding, generator=shuffle
         )
-        state["loss"] = train_epoch(network, stepper, batches)
+        state["loss"] = train_epoch(gradients, stepper, batches)
         state["diverged"] = has_diverged(state["loss"], math.log(CLASSES))
         state["correct"] = classified_correctly(network, held_out, held_out_labels).cpu()
         state["accuracies"].append(100 * state["correct"].sum().item() / len(held_out))
         state.update(network=network.state_dict(), optimizer=stepper.state_dict())
-        tracker.update(epoch + 1, epochs, state, save=True)
+        tracker.update(epoch + 1, epochs, state, save=device == "cpu")  # A GPU saves by the clock.
 
     row = {
         "epochs": len(state["accuracies"]),
@@ -77,4 +99,22 @@ def image_classifier(
         "filters": next(network.parameters()).detach().cpu().flatten().numpy(),
         "diverged": state["diverged"],
     }
-    return pd.DataFrame([row])
+    if plugin:
+        counts = [sum(W.numel() for W in part) for part in (stepper.taken, stepper.refused)]
+        row["share_left_to_adam"] = counts[1] / sum(counts)
+    return [row]
+
+
+def first_filters(*, model: str, seed: int) -> list[dict[str, Any]]:
+    """One row: the filters from which `image_classifier` starts."""
+    torch.manual_seed(seed_from("weights", model, seed))
+    return [{"filters": next(ARCHITECTURES[model]().parameters()).detach().flatten().numpy()}]
+
+
+def _optimizer(
+    parameters: Iterable[Tensor], name: str, options: dict[str, Any], plugin: dict[str, Any] | None
+) -> Any:
+    if not plugin:
+        return OPTIMIZERS[name](parameters, fused=True, **options)
+    kind, adam = load_class(plugin["class"]), partial(torch.optim.Adam, fused=True, **options)
+    return Adapted(kind, plugin["arguments"], parameters, options["weight_decay"], adam)

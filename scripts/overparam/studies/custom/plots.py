@@ -36,8 +36,9 @@ def custom(frame: pd.DataFrame) -> theme.Drawing:
         xscale="log",
     )
 
-    theme.around(psi, runs, "loss", "psi")
-    psi.set(title=r"$\Psi$ against mini-batch runs on your data", ylabel="Loss")
+    above = runs.assign(loss=runs["loss"] - runs["floor"], psi=runs["psi"] - runs["floor"])
+    theme.around(psi, above, "loss", "psi")
+    psi.set(title=r"$\Psi$ against mini-batch runs on your data", ylabel="Loss above its floor")
 
     for index, (name, label) in enumerate(ENTRIES.items()):
         resolvent.plot(
@@ -60,17 +61,18 @@ def custom(frame: pd.DataFrame) -> theme.Drawing:
 
     for ax in figure.axes:
         theme.log_y(ax)
-        ax.legend(fontsize=6.5)
+        ax.legend()
     for ax in (risks, resolvent):  # Their curves fill the panel, so the legend gets room above.
         low, high = ax.get_ylim()
-        ax.set_ylim(low, high * (high / low) ** 0.3)
-        ax.legend(fontsize=6.5, loc="upper center", ncols=2)
+        ax.set_ylim(low, high * (high / low) ** 0.45)
+        ax.legend(loc="upper center", ncols=2, borderaxespad=0, columnspacing=0.6)
     return theme.Drawing(figure, _note(last, bool(sizes["at_edge"].any()), runs))
 
 
 def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
-    means = runs.groupby("step")[["loss", "psi"]].mean()
-    gap = (means["loss"] / means["psi"] - 1).abs().max()
+    means = runs.groupby("step")[["loss", "psi"]].mean() - facts["floor"]
+    shown = means[means["psi"] > 1e-9 * means["psi"].max()]
+    gap = (shown["loss"] / shown["psi"] - 1).abs().max()
     sentences = [
         f"{facts['data']}. {facts.get('used', '')}",
         "The top right panel is a Gaussian model with your covariance, your least squares fit and "
@@ -78,7 +80,8 @@ def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
         "Its lower bound needs 500 averaged steps. The lower panels scale A and b to norm 1.",
         f"The batch fraction is {facts.get('batch_fraction', np.nan):.3g}, in whole rows.",
         "A tuned value is at the end of its grid." if at_edge else "",
-        f"The runs' mean is within {gap:.1%} of Psi."
+        f"Above the floor that least squares leaves, the runs' mean is within {gap:.1%} of Psi. "
+        "For a step size in torch's units, use `overparam tune`."
         if len(runs)
         else "The mini-batch runs diverged: lower custom.step_size.",
     ]

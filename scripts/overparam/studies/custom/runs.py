@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from overparam.store.runs import Experiment, Run
 from overparam.studies.custom.settings import Settings
-from overparam.studies.exhibit import Exhibit
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import file_data, user_file
 
 OWN_PROBLEM = Experiment("own_problem", "overparam.studies.custom.train:own_problem")
@@ -41,5 +41,7 @@ EXHIBITS = [
         custom,
         ("custom",),
         draw="overparam.studies.custom.plots:custom",
+        outcome=Outcome("loss", at=("step",)),
+        by_default=False,
     )
 ]

@@ -53,10 +53,11 @@ def own_problem(
         tracker.update(len(state["rows"]), len(samples), state)
 
     problem = checked(*_normalised(X, y))
+    modes = decompose(problem)
     panels = {
         "spectrum": pd.DataFrame(spectrum),
         "risk": pd.DataFrame(state["rows"]),
-        "psi": compare(problem, decompose(problem), **minibatch, seed=seed_from("custom", seed)),
+        "psi": compare(problem, modes, **minibatch, seed=seed_from("custom", seed)),
         "resolvent": _resolvent(X, y, seed),
     }
     frame = pd.concat([part.assign(panel=name) for name, part in panels.items()])
@@ -65,6 +66,7 @@ def own_problem(
         "features": X.shape[1],
         "feature_names": json.dumps(table.features),
         "used": str(table),
+        "floor": modes.floor,
         "batch_fraction": max(1, round(minibatch["batch_fraction"] * len(X))) / len(X),
         "noise_variance": model.noise_variance,
     }

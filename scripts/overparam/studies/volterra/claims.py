@@ -6,13 +6,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Criterion, above, at_most, below
+from overparam.review.claims import (
+    HIDDEN,
+    Claim,
+    Control,
+    Criterion,
+    at_most,
+    below,
+    instead,
+)
 from overparam.review.estimates import Estimate, log_slope, mean
-from overparam.studies.volterra import published
 from overparam.studies.volterra.names import METHODS
 
 SHRINKS = "log-log slope, on n, of a run's largest relative error"
 CENTRED = "mean relative error of the runs at the largest n"
+AS_ROOT_N = below(-0.25)  # Halfway from no concentration to the n^-1/2 of independent batches.
 WITHIN_5_PERCENT = Criterion(-0.05, 0.05)
 
 
@@ -25,6 +33,14 @@ def error_slope(measured: str, predicted: str, rows: pd.DataFrame) -> Estimate:
 def mean_error(measured: str, predicted: str, rows: pd.DataFrame) -> Estimate:
     rows = rows[(rows["samples"] == rows["samples"].max()) & (rows["step"] > 0)]
     return mean((rows[measured] / rows[predicted] - 1).groupby(rows["run"]).mean())
+
+
+def wrong(predicted: str) -> list[Control]:
+    """The prediction with its noise term left out, and doubled."""
+    return [
+        instead(f"{predicted.title()} {says}", **{predicted: f"{predicted}_{how}"})
+        for how, says in (("noiseless", "with no noise"), ("doubled", "with twice the noise"))
+    ]
 
 
 def concentration() -> Iterator[Claim]:
@@ -41,7 +57,8 @@ def concentration() -> Iterator[Claim]:
             f"{subject} gathers ever closer as n grows.",
             SHRINKS,
             partial(error_slope, measured, predicted),
-            below(0),
+            AS_ROOT_N,
+            wrong(predicted),
             {"method": method},
         )
         yield Claim(
@@ -51,35 +68,8 @@ def concentration() -> Iterator[Claim]:
             CENTRED,
             partial(mean_error, measured, predicted),
             WITHIN_5_PERCENT,
+            wrong(predicted),
             {"method": method},
-        )
-
-
-def resolvent() -> Iterator[Claim]:
-    subjects = {
-        "cifar": "CIFAR's pixels meet",
-        "cifar_features": "CIFAR's random features meet",
-        "mnist": "MNIST's pixels, outliers included, break",
-        "mnist_cut": "MNIST's pixels, cut at the percentile, meet",
-        "mnist_features_cut": "MNIST's random features, cut at the percentile, meet",
-    }
-    for series, subject in subjects.items():
-        slope, remarks = published.RESOLVENT[series][0], ["The point z and the scaling are ours."]
-        if series.startswith("cifar"):
-            remarks.append("CIFAR-10 replaces CIFAR-5M unless resolvent.cifar5m is set.")
-        if series != "mnist" and slope >= -0.25:
-            remarks.append("The published slope misses the criterion too.")
-        yield Claim(
-            f"V2-{series.replace('_', '-')}",
-            "volterra_fig_2",
-            "Volterra Figure 2",
-            f"{subject} the off-diagonal condition of Assumption 3.",
-            "log-log slope of the entry on n",
-            lambda rows: log_slope(rows["samples"], rows["value"]),
-            above(-0.25) if series == "mnist" else below(-0.25),
-            {"series": series},
-            slope,
-            " ".join(remarks),
         )
 
 
@@ -98,7 +88,8 @@ def theorem_7() -> Iterator[Claim]:
             f"{method}: the loss tends to Psi as n grows.",
             SHRINKS,
             partial(error_slope, "loss", "psi"),
-            below(0),
+            AS_ROOT_N,
+            wrong("psi"),
             {"series": series},
             remark=HIDDEN,
         )
@@ -109,7 +100,8 @@ def theorem_7() -> Iterator[Claim]:
         "The distance to the signal tends to Omega as n grows.",
         SHRINKS,
         partial(error_slope, "statistic", "omega"),
-        below(0),
+        AS_ROOT_N,
+        wrong("omega"),
         {"series": "momentum"},
         remark=HIDDEN,
     )
@@ -121,6 +113,7 @@ def theorem_7() -> Iterator[Claim]:
         "mean relative error of the runs",
         partial(mean_error, "loss", "psi"),
         WITHIN_5_PERCENT,
+        wrong("psi"),
         {"panel": "digits"},
     )
     yield Claim(
@@ -131,8 +124,9 @@ def theorem_7() -> Iterator[Claim]:
         "simulated loss at Psi's pick over the best simulated loss",
         regret,
         at_most(1.1),
+        wrong("psi")[:1],
         {"panel": "tuning"},
     )
 
 
-CLAIMS = [*concentration(), *resolvent(), *theorem_7()]
+CLAIMS = [*concentration(), *theorem_7()]

@@ -1,6 +1,5 @@
 """The Volterra paper's figures."""
 
-import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -9,84 +8,34 @@ from matplotlib.colors import LogNorm
 from overparam.drawing import theme
 from overparam.studies.volterra.names import METHODS
 
-CUT = "{percentile:g}th percentile"
-SERIES = {
-    "cifar": "Pixels, largest",
-    "cifar_features": "Random features, largest",
-    "mnist": "Pixels, largest",
-    "mnist_cut": f"Pixels, {CUT}",
-    "mnist_features_cut": f"Random features, {CUT}",
-}
-
 
 def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
-    methods, sizes = sorted(frame["method"].unique()), sorted(frame["samples"].unique())
-    figure, axes = theme.panels(len(methods), len(sizes), height=2.0, sharey="row")
-    for (method, n), runs in frame.groupby(["method", "samples"]):
-        ax = axes[methods.index(method), sizes.index(n)]
+    frame, sizes = frame.sort_values(["method", "samples"]), frame["samples"].nunique()
+    figure, panels = theme.facets(
+        frame, "method", "samples", columns=sizes, height=2.0, sharey=True
+    )
+    for ax, runs in panels:
         theme.around(ax, runs, "loss", "psi")
-        ax.set_title(f"{METHODS[str(method)]}, n = {n:,}")
-    for first in axes[:, 0]:
-        first.set_ylabel(r"Loss, $\|Ax - b\|^2 / 2$")
-        theme.log_y(first)
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+        ax.set(title=_title(runs), ylabel=r"Loss, $\|Ax - b\|^2 / 2$")
+    theme.log_y(ax)
+    theme.legend(figure)
     return theme.Drawing(figure, _settings_note(frame))
-
-
-def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
-    figure, axes = theme.panels(1, 2, height=3.4, sharey=True)
-    for ax, (_, part) in zip(axes.flat, frame.groupby("dataset"), strict=True):
-        for index, (series, rows) in enumerate(part.groupby("series")):
-            first, own = rows.iloc[0], theme.style(index)
-            slopes = f"{_slope(rows)} (published {first['paper_slope']:+.2f})"
-            label = f"{SERIES[str(series)].format(percentile=first['percentile'])}: {slopes}"
-            theme.band(ax, rows, "samples", "value", **own, label=label)
-            points = rows.drop_duplicates("samples")
-            ax.plot(
-                points["samples"],
-                points["paper_value"],
-                ":",
-                **own,
-                markerfacecolor="white",
-                linewidth=0.8,
-            )
-        n = points["samples"]
-        ax.plot(n, n**-0.25, "--", color=theme.GREY, label="$n^{-1/4}$, the limit in Assumption 3")
-        theme.log_ticks(ax, n)
-        ax.set(title=first["data"], xlabel="Samples, $n$")
-        ax.legend(loc="upper left", bbox_to_anchor=(-0.03, -0.2), fontsize=6.5)
-    theme.log_y(axes[0, 0])
-    axes[0, 0].set_ylabel("Off-diagonal entry of the resolvent")
-    note = (
-        f"Filled: ours, the mean and range of {frame['draw'].nunique()} draws "
-        f"at z = {first['z']:g}; "
-        "the legend gives log-log slopes. Hollow: the points published in Figure 2 of Paquette and "
-        'Paquette, "High-dimensional Optimization".'
-    )
-    swapped = (
-        "" if (frame["data"] == "CIFAR-5M").any() else " The paper uses CIFAR-5M, not CIFAR-10."
-    )
-    return theme.Drawing(figure, note + swapped)
-
-
-def _slope(rows: pd.DataFrame) -> str:
-    if rows["samples"].nunique() < 2:
-        return "no slope"
-    return f"{np.polyfit(np.log(rows['samples']), np.log(rows['value']), 1)[0]:+.2f}"
 
 
 def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:
     d = frame["dimension"]
     scaled = frame.assign(statistic=d * frame["statistic"], omega=d * frame["omega"])
-    figure, axes = theme.panels(1, frame["samples"].nunique(), height=2.5, sharey=True)
-    for ax, (n, runs) in zip(axes.flat, scaled.groupby("samples"), strict=True):
+    figure, panels = theme.facets(scaled, "samples", height=2.3, sharey=True)
+    for ax, runs in panels:
         theme.around(ax, runs, "statistic", "omega")
-        ax.set_title(f"Heavy-ball momentum, n = {n:,}")
-    axes[0, 0].set_ylabel(r"Population risk $\times\, d$")
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return theme.Drawing(
-        figure, f"{_settings_note(frame)} The risk is of order 1/d, so it is scaled."
-    )
+        ax.set(title=_title(runs), ylabel=r"Population risk $\times\, d$")
+    theme.legend(figure)
+    note = f"{_settings_note(frame)} The risk is of order 1/d, so it is scaled."
+    return theme.Drawing(figure, note)
+
+
+def _title(runs: pd.DataFrame) -> str:
+    return f"{METHODS[runs['method'].iloc[0]]}, n = {runs['samples'].iloc[0]:,}"
 
 
 def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
@@ -104,9 +53,6 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
         title="Theorem 7: the error falls with n",
         xlabel="Samples, $n$",
         ylabel=r"$\mathrm{max}_t\, |L(x_t) / \Psi(t) - 1|$",
-    )
-    figure.legend(
-        *errors.get_legend_handles_labels(), loc="outside upper center", ncols=5, columnspacing=1
     )
 
     n = gaussian["samples"].max()
@@ -127,6 +73,7 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
     digits.legend()
 
     _grid(tuning, grid)
+    theme.legend(figure, errors, tuning)
     note = (
         f"{frame['run'].nunique()} runs each. Top left: means, and the middle half of the runs. "
         "The other panels use heavy-ball momentum. In the grid, blank cells diverge."
@@ -141,7 +88,7 @@ def _grid(ax: Axes, runs: pd.DataFrame) -> None:
     if stable.any():
         bar = {"label": r"Final $\Psi$"}
         sns.heatmap(table, ax=ax, norm=LogNorm(), cmap="cividis", cbar_kws=bar)
-    picks = {"psi": (r"Best by $\Psi$", "o", 11), "loss": ("Best simulated", "X", 6)}
+    picks = {"psi": (r"Best by $\Psi$", "o", 9), "loss": ("Best simulated", "X", 5)}
     for column, (label, marker, size) in picks.items():
         row, position = divmod(int(cells[column].fillna(float("inf")).argmin()), table.shape[1])
         ax.plot(
@@ -155,8 +102,7 @@ def _grid(ax: Axes, runs: pd.DataFrame) -> None:
         )
     ax.grid(False)
     ax.tick_params(axis="y", rotation=0)
-    ax.set(xlabel=r"Step size, $\gamma$", ylabel=r"Momentum, $\Delta$")
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=2, markerscale=0.8)
+    ax.set(title=r"Tuning by $\Psi$", xlabel=r"Step size, $\gamma$", ylabel=r"Momentum, $\Delta$")
 
 
 def _settings_note(frame: pd.DataFrame) -> str:

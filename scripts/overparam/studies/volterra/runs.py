@@ -1,12 +1,13 @@
 """The Volterra paper's exhibits, and the runs behind them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from overparam.errors import UserError
 from overparam.store.runs import Data, Experiment, Run
-from overparam.studies.exhibit import Exhibit
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import file_data, images, user_file
 from overparam.studies.volterra.names import METHODS
 from overparam.studies.volterra.settings import (
@@ -17,21 +18,32 @@ from overparam.studies.volterra.settings import (
 )
 
 GAUSSIAN = Experiment("volterra_gaussian", "overparam.studies.volterra.train:volterra_gaussian")
+CONTROLS = Experiment("volterra_controls", "overparam.studies.volterra.train:volterra_controls")
 DIGITS = Experiment("volterra_digits", "overparam.studies.volterra.train:volterra_digits")
 TUNING = Experiment("volterra_tuning", "overparam.studies.volterra.train:volterra_tuning")
 RESOLVENT_ENTRIES = Experiment(
     "resolvent_entries", "overparam.studies.volterra.train_resolvent:resolvent_entries"
 )
+METHOD_SETTINGS = ("method", "step_size", "step_decay", "momentum", "batch_fraction", "steps")
+# The settings that version 1's keys have no entry for, at the values that it ran.
+VERSION_1 = {
+    "scaling": "standardised",
+    "features": "standardised",
+    "contour_points": 0,
+    "contour_norm": 1,
+}
 
 
 def loss_concentration(settings: Settings) -> Iterator[Run]:
     s = settings.concentration
-    return (gaussian(s, n, method) for n in s.samples for method in ("momentum", "nesterov"))
+    for n, method in product(s.samples, ("momentum", "nesterov")):
+        yield from gaussian(s, n, method)
 
 
 def risk_concentration(settings: Settings) -> Iterator[Run]:
     s = settings.concentration
-    return (gaussian(s, n, "momentum") for n in s.samples)
+    for n in s.samples:
+        yield from gaussian(s, n, "momentum")
 
 
 def gaussian(
@@ -41,11 +53,11 @@ def gaussian(
     followed: str = "risk",
     step_decay: float = 0.0,
     **columns: str,
-) -> Run:
-    """Runs of one method on the Gaussian problem of size n."""
+) -> Iterator[Run]:
+    """Runs of one method on the Gaussian problem of size n, then its wrong predictions."""
     own = _problem(s, n) | s.model_dump(include={"step_size", "momentum", "batch_fraction"})
     d, block = own["dimension"], "theory_volterra" if columns else "concentration"
-    return Run(
+    run = Run(
         GAUSSIAN,
         f"{METHODS[columns.get('series', method)]} on a Gaussian problem, n = {n}",
         own | {"method": method, "followed": followed, "step_decay": step_decay},
@@ -53,6 +65,16 @@ def gaussian(
         memory=_memory(s, block, "samples and .ratio", n, d),
         columns=dict(columns),
         rounded={"ratio": (s.ratio, d / n), **_whole_rows(s.batch_fraction, n)},
+    )
+    yield run
+    method_settings = {key: run.settings[key] for key in METHOD_SETTINGS}
+    problem = {k: v for k, v in run.settings.items() if k not in (*METHOD_SETTINGS, "runs")}
+    yield replace(
+        run,
+        experiment=CONTROLS,
+        says=f"Wrong predictions, as controls: {run.says}",
+        settings=method_settings | {"problem": problem},
+        seconds=n * d * n * 5e-10,
     )
 
 
@@ -64,19 +86,27 @@ def resolvent(settings: Settings) -> Iterator[Run]:
     }
     if s.cifar5m:
         sources["cifar10"] = _cifar5m(s.cifar5m, max(s.samples))
+    else:
+        cifar = sources["cifar10"]
+        note = f"{cifar.stand_in} CIFAR-10 replaces the paper's CIFAR-5M.".strip()
+        sources["cifar10"] = replace(cifar, stand_in=note, alike=not cifar.stand_in)
     for (name, data), features, n in product(sources.items(), (0, s.random_features), s.samples):
         own = s.model_dump(include={"z", "percentile", "draws", "seed"})
+        later = s.model_dump(include=set(VERSION_1))
+        own |= {key: value for key, value in later.items() if value != VERSION_1[key]}
+        if not features:
+            own.pop("features", None)
         yield Run(
             RESOLVENT_ENTRIES,
             f"The resolvent of {n} images' {'features' if features else 'pixels'}, {data.label}",
             own | {"samples": n, "random_features": features},
             data,
-            seconds=s.draws * (0.05 + n * 2e-4 + n**2 * 3e-7),
+            seconds=s.draws * (0.05 + n * 2e-4 + n**3 * (4 + s.contour_points) * 8e-11),
             memory={
-                "resolvent.samples": 40 * n * (n + 3072),
+                "resolvent.samples": 64 * n * (n + 2000),
                 "resolvent.random_features": 32 * features * (n + 3072),
             },
-            columns={"dataset": name},
+            columns={"dataset": name, **later},
         )
 
 
@@ -84,7 +114,7 @@ def theorem_7(settings: Settings) -> Iterator[Run]:
     s = settings.theory_volterra
     for n, series in product(s.samples, METHODS):
         method, decay = ("momentum", s.step_decay) if series == "decaying" else (series, 0.0)
-        yield gaussian(s, n, method, "distance", decay, panel="gaussian", series=series)
+        yield from gaussian(s, n, method, "distance", decay, panel="gaussian", series=series)
 
     own = s.model_dump(include={"penalty", "momentum", "steps", "runs", "seed"})
     own |= {"step_size": s.digits_step_size, "batch_fraction": s.digits_batch_fraction}
@@ -148,13 +178,16 @@ EXHIBITS = [
         loss_concentration,
         ("concentration",),
         draw="overparam.studies.volterra.plots:volterra_fig_1",
+        outcome=Outcome("loss", ("method", "samples"), ("step",)),
+        summary="overparam.studies.volterra.summary:with_controls",
     ),
     Exhibit(
         "volterra_fig_2",
         "Volterra Figure 2: the resolvent's entries",
         resolvent,
         ("resolvent",),
-        draw="overparam.studies.volterra.plots:volterra_fig_2",
+        draw="overparam.studies.volterra.plots_resolvent:volterra_fig_2",
+        outcome=Outcome("value", ("series",), ("samples",)),
         summary="overparam.studies.volterra.summary:volterra_fig_2",
     ),
     Exhibit(
@@ -163,6 +196,8 @@ EXHIBITS = [
         risk_concentration,
         ("concentration",),
         draw="overparam.studies.volterra.plots:volterra_fig_3",
+        outcome=Outcome("statistic", ("samples",), ("step",)),
+        summary="overparam.studies.volterra.summary:with_controls",
         borrows=True,
     ),
     Exhibit(
@@ -171,6 +206,8 @@ EXHIBITS = [
         theorem_7,
         ("theory_volterra",),
         draw="overparam.studies.volterra.plots:theory_volterra",
+        outcome=Outcome("loss", ("series",), ("samples", "step")),
+        summary="overparam.studies.volterra.summary:with_controls",
         addition=True,
     ),
 ]

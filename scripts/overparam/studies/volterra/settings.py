@@ -1,16 +1,16 @@
 """The settings of the Volterra paper's exhibits."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from overparam.settings.fields import (
+    LARGEST,
     BelowOne,
     Block,
     Count,
     Fraction,
     Index,
-    Negative,
     NonNegative,
     Optional,
     Positive,
@@ -20,6 +20,17 @@ from overparam.settings.fields import (
     stated,
 )
 from overparam.settings.general import General
+
+
+def _point(value: Any) -> float | str:
+    """A real z as a number, and a complex one as text, which JSON can hold."""
+    try:
+        z = complex(str(value).replace(" ", "").replace("i", "j"))
+    except ValueError:
+        raise ValueError("must be a number, such as -0.5 or 1+1j") from None
+    if not (abs(z) < LARGEST and (z.imag or z.real < 0)):
+        raise ValueError("must be below 0 or off the real line, and finite")
+    return str(z).strip("()") if z.imag else z.real
 
 
 class GaussianProblem(Block):
@@ -51,7 +62,19 @@ class Resolvent(Block):
     random_features: Count = stated("Random features; we chose ReLU")
     percentile: Annotated[Positive, Field(le=100)] = stated("Where MNIST's entries are cut")
     cifar5m: Optional[str] = chosen("A CIFAR-5M part (.npz); without one, CIFAR-10 takes its place")
-    z: Negative = chosen("The point z; features are standardised, to a mean squared row norm of 1")
+    scaling: Literal["standardised", "unit_rows"] = chosen(
+        "Pixels: standardised to a mean squared row norm of 1, or raw in unit_rows"
+    )
+    features: Literal["plain", "standardised"] = chosen(
+        "Random features: plain, relu(A W) / sqrt(their number), or standardised"
+    )
+    z: Annotated[float | str, BeforeValidator(_point)] = chosen(
+        "The single point, such as -0.5 or 1+1j. The default was fitted to the published points"
+    )
+    contour_points: Annotated[Index, Field(le=1000)] = chosen(
+        "Points on the upper half of Assumption 3's contour"
+    )
+    contour_norm: Positive = chosen("|A| on the contour, which Assumption 1 needs bounded")
     draws: Count = chosen("Random subsets of each size", size=True)
     seed: Index = chosen("Seed")
 

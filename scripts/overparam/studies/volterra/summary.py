@@ -1,28 +1,45 @@
-"""Volterra Figure 2: its five series, with the published points beside ours."""
+"""The Volterra paper's exhibits, with the controls and the published points beside our runs."""
 
+import numpy as np
 import pandas as pd
 
 from overparam.studies.volterra.published import RESOLVENT, RESOLVENT_SAMPLES
 
-SERIES = {  # The data set, whether it has random features, and the statistic.
-    "cifar": ("cifar10", False, "largest"),
-    "cifar_features": ("cifar10", True, "largest"),
-    "mnist": ("mnist", False, "largest"),
-    "mnist_cut": ("mnist", False, "at_percentile"),
-    "mnist_features_cut": ("mnist", True, "at_percentile"),
+SERIES = {  # The data set, whether it has random features, and the statistic's columns.
+    "cifar": ("cifar10", False, "largest", "contour_largest"),
+    "cifar_features": ("cifar10", True, "largest", "contour_largest"),
+    "mnist": ("mnist", False, "largest", "contour_largest"),
+    "mnist_cut": ("mnist", False, "at_percentile", "contour_at_percentile"),
+    "mnist_features_cut": ("mnist", True, "at_percentile", "contour_at_percentile"),
 }
+
+
+def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
+    """The runs' rows, each with the wrong predictions for its step."""
+    is_control, same = (
+        rows["experiment"] == "volterra_controls",
+        ["samples", "method", "step_decay", "step"],
+    )
+    wrong = [f"{name}_{how}" for name in ("psi", "omega") for how in ("noiseless", "doubled")]
+    runs = rows[~is_control].astype({"run": int, "runs": int}).reset_index(drop=True)
+    found = runs[same].merge(rows.loc[is_control, [*same, *wrong]], "left")
+    return runs.fillna(found[wrong])
 
 
 def volterra_fig_2(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per series, sample size and draw."""
     parts = []
-    for series, (dataset, features, statistic) in SERIES.items():
+    for series, (dataset, features, statistic, on_contour) in SERIES.items():
         part = rows[(rows["dataset"] == dataset) & ((rows["random_features"] > 0) == features)]
         slope, points = RESOLVENT[series]
         printed = part["samples"].map(dict(zip(RESOLVENT_SAMPLES, points, strict=True)))
         parts.append(
             part.assign(
-                series=series, value=part[statistic], paper_value=printed, paper_slope=slope
+                series=series,
+                value=part[statistic],
+                contour_value=part.get(on_contour, np.nan),
+                paper_value=printed,
+                paper_slope=slope,
             )
         )
     return pd.concat(parts)

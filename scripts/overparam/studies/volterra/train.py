@@ -2,14 +2,16 @@
 
 from functools import lru_cache
 from itertools import product
+from typing import Any
 
 import pandas as pd
 import torch
 
 from overparam.datasets.images import Images
 from overparam.numerics.seeding import generator, seed_from
-from overparam.volterra.comparison import compare
+from overparam.volterra.comparison import compare, wrong_predictions
 from overparam.volterra.gaussian import draw_problem
+from overparam.volterra.methods import schedule
 from overparam.volterra.problem import Modes, Problem, checked, decompose
 
 
@@ -44,10 +46,27 @@ def volterra_gaussian(
     )
 
 
+def volterra_controls(
+    *,
+    problem: dict[str, Any],
+    method: str,
+    step_size: float,
+    step_decay: float,
+    momentum: float,
+    batch_fraction: float,
+    steps: int,
+) -> pd.DataFrame:
+    """One row per step: the wrong predictions for the runs of `volterra_gaussian`."""
+    plan = schedule(
+        method, [step_size / (1 + step_decay * k) for k in range(steps)], steps, momentum
+    )
+    return wrong_predictions(_problem(**problem)[1], plan, batch_fraction)
+
+
 @lru_cache(maxsize=1)
 def _problem(
-    n: int,
-    d: int,
+    samples: int,
+    dimension: int,
     signal: float,
     noise: float,
     start: float,
@@ -56,8 +75,10 @@ def _problem(
     seed: int,
 ) -> tuple[Problem, Modes]:
     """Shared by the runs of one job that differ only in the method."""
-    draws = generator("gaussian problem", n, d, seed)
-    drawn = draw_problem(n, d, signal=signal, noise=noise, start=start, generator=draws)
+    draws = generator("gaussian problem", samples, dimension, seed)
+    drawn = draw_problem(
+        samples, dimension, signal=signal, noise=noise, start=start, generator=draws
+    )
     statistic = drawn.population_risk() if followed == "risk" else drawn.distance_to_signal()
     problem = checked(drawn.A, drawn.b, penalty, drawn.x0, statistic)
     return problem, decompose(problem)
@@ -80,9 +101,10 @@ def volterra_digits(
     pixels = torch.from_numpy(data.train_images[:samples]).flatten(1).double()
     A, b = pixels - pixels.mean(0), torch.from_numpy(data.train_labels[:samples] % 2 - 0.5)
     problem = checked(A / torch.linalg.eigvalsh(A.T @ A)[-1].sqrt(), b / b.norm(), penalty)
-    return compare(
+    modes, plan = decompose(problem), schedule(method, step_size, steps, momentum)
+    paths = compare(
         problem,
-        decompose(problem),
+        modes,
         method=method,
         step_size=step_size,
         momentum=momentum,
@@ -91,6 +113,7 @@ def volterra_digits(
         runs=runs,
         seed=seed_from("digit batches", method, seed),
     )
+    return paths.merge(wrong_predictions(modes, plan, batch_fraction), on="step")
 
 
 def volterra_tuning(
@@ -127,5 +150,7 @@ def volterra_tuning(
             runs=runs,
             seed=seed_from("tuning batches", gamma, delta, seed),
         )
+        plan = schedule("momentum", gamma, steps, delta)
+        paths = paths.merge(wrong_predictions(modes, plan, batch_fraction), on="step")
         ends.append(paths[paths["step"] == steps].assign(step_size=gamma, momentum=delta))
     return pd.concat(ends).rename(columns={"diverged": "unstable"})

@@ -1,0 +1,55 @@
+"""Lays a figure out so that its labels neither overlap nor leave it."""
+
+import re
+from itertools import pairwise
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+WORD = re.compile(r"(?:\$.*?\$|\S)+")  # A formula is never broken.
+PASSES = 3
+
+
+def fit(figure: Figure) -> None:
+    """Wraps titles and labels to their panels, thins crowded ticks, and fixes the layout."""
+    engine = figure.get_layout_engine()
+    assert engine is not None
+    for _ in range(PASSES):
+        engine.execute(figure)
+        if not sum(map(_tidy, figure.axes)):
+            break
+    else:
+        engine.execute(figure)
+    figure.set_layout_engine("none")  # Every file gets this one layout.
+
+
+def _tidy(ax: Axes) -> bool:
+    """Whether anything had to change."""
+    box, spare = ax.bbox, 2 * ax.title.get_fontproperties().get_size_in_points()
+    changed = [
+        _wrap(ax.title, box.width + spare),
+        _wrap(ax.xaxis.label, box.width + spare),
+        _wrap(ax.yaxis.label, box.height + 2 * spare),
+    ]
+    low, high = sorted(ax.get_xlim())
+    ticks = [t for t in ax.get_xticklabels() if t.get_text() and low <= t.get_position()[0] <= high]
+    if any(a.x1 + spare / 4 > b.x0 for a, b in pairwise(t.get_window_extent() for t in ticks)):
+        ax.set_xticks([t.get_position()[0] for t in ticks[::2]], [t.get_text() for t in ticks[::2]])
+        changed.append(True)
+    return any(changed)
+
+
+def _wrap(text: Text, limit: float) -> bool:
+    def length() -> float:
+        box = text.get_window_extent()
+        return box.height if text.get_rotation() else box.width
+
+    if length() <= limit:
+        return False
+    before, lines = text.get_text(), list[str]()
+    for word in WORD.findall(before):
+        text.set_text(longer := " ".join([*lines[-1:], word]))
+        lines[-1:] = [longer] if length() <= limit else [*lines[-1:], word]
+    text.set_text("\n".join(lines))
+    return text.get_text() != before

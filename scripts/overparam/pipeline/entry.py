@@ -1,0 +1,84 @@
+"""The commands of `python -m overparam`."""
+
+import argparse
+import gc
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from overparam.errors import UserError
+from overparam.pipeline.actions import ACTIONS
+from overparam.pipeline.plan import Plan
+from overparam.pipeline.recovery import noting_failure
+from overparam.settings.merge import merge
+from overparam.studies.chapter_6.names import MODELS
+
+
+def run(arguments: list[str]) -> None:
+    """Runs one command. A user's mistake ends in a message, not a traceback."""
+    parser = argparse.ArgumentParser(prog="python -m overparam")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    job = commands.add_parser("job", help="one job of the workflow; its rules call this")
+    job.add_argument("--settings", type=json.loads, default={}, help="the user's, as JSON")
+    job.add_argument("action", choices=[action.__name__ for action in ACTIONS])
+    job.add_argument("names", nargs="*")
+    job.set_defaults(command=_job)
+
+    train = commands.add_parser("train", help="one cell of Table 6.1, without Snakemake")
+    train.add_argument("model", choices=list(MODELS))
+    train.add_argument("optimizer", choices=["sgd", "adam"])
+    train.set_defaults(command=_train)
+
+    together = commands.add_parser("train-missing", help="VGG-16 and ResNet-18, sharing one GPU")
+    together.set_defaults(command=_train_missing)
+    for command in (train, together):
+        command.add_argument("--scale", help="default: paper")
+        command.add_argument("--data-dir", help="the folder that has CIFAR-10; default: data")
+        command.add_argument("--device", help="auto, cpu or cuda; default: auto")
+        command.add_argument("--configfile", type=Path, help="a settings file")
+
+    given = parser.parse_args(arguments)
+    try:
+        given.command(given)
+    except (UserError, OSError, yaml.YAMLError) as error:
+        sys.exit(f"overparam: {error}")
+
+
+def _job(given: argparse.Namespace) -> None:
+    action = next(action for action in ACTIONS if action.__name__ == given.action)
+    gc.set_threshold(100_000)  # At the default, collecting takes a fifth of torch's import.
+    with noting_failure(" ".join([given.action, *given.names])):
+        action(Plan(given.settings), *given.names)
+    gc.freeze()  # Spares the last collection, at exit.
+
+
+def _train(given: argparse.Namespace) -> None:
+    from overparam.pipeline.execute import execute
+
+    plan = _plan(given, [given.model])
+    [run] = (r for r in plan.runs["table_6_1"] if r.settings["optimizer"] == given.optimizer)
+    execute([run], data_dir=plan.data_dir, device=plan.device)
+    print(run.path)
+
+
+def _train_missing(given: argparse.Namespace) -> None:
+    from overparam.pipeline.side_by_side import train_side_by_side
+
+    train_side_by_side(_plan(given, ["resnet18", "vgg16"]))
+
+
+def _plan(given: argparse.Namespace, models: list[str]) -> Plan:
+    stored: Any = given.configfile and yaml.safe_load(given.configfile.read_bytes())
+    if not isinstance(stored or {}, dict):
+        raise UserError(f"{given.configfile} must hold settings as `key: value` lines.")
+    flags = {key: value for key in ("scale", "data_dir", "device") if (value := vars(given)[key])}
+    user = merge(
+        {"scale": "paper", **(stored or {}), **flags}, {"image_classifiers": {"models": models}}
+    )
+    plan = Plan(user, ["table_6_1"])
+    plan.refuse_too_large(plan.runs["table_6_1"])
+    return plan

@@ -1,0 +1,73 @@
+"""Runs, grouped into the jobs that compute them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from overparam.datasets.catalog import DATASETS
+from overparam.store.code import digest
+from overparam.store.locations import STATE
+from overparam.store.runs import Run
+
+SHARED_SECONDS = 15  # Short runs share jobs of about this length.
+
+
+@dataclass
+class Job:
+    """Runs of one experiment that one process computes."""
+
+    runs: list[Run]
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.runs[0].experiment.name}-{digest([run.key for run in self.runs])}"
+
+    @property
+    def mark(self) -> Path:
+        """The job's declared output. Its runs are undeclared, so Snakemake never deletes one."""
+        return STATE / "jobs" / f"{self.name}.done"
+
+    @property
+    def seconds(self) -> float:
+        return sum(run.seconds for run in self.runs)
+
+    @property
+    def megabytes(self) -> int:
+        return max(run.megabytes for run in self.runs)
+
+    @property
+    def downloads(self) -> list[str]:
+        """The data sets that the job reads from `data_dir`."""
+        names = {run.data.name for run in self.runs if run.data and not run.data.path}
+        return sorted(name for name in names if DATASETS[name].folders)
+
+    def __str__(self) -> str:
+        more = f" (and {len(self.runs) - 1} more)" if len(self.runs) > 1 else ""
+        return f"{self.runs[0].says}{more}"
+
+
+def grouped(needs: Mapping[str, Iterable[Run]]) -> dict[str, Job]:
+    """Each run's job, by its key. Runs share a job only if the same exhibits need them."""
+    runs: dict[str, Run] = {}
+    needed_by: dict[str, set[str]] = defaultdict(set)
+    for exhibit, own in needs.items():
+        for run in own:
+            runs.setdefault(run.key, run)
+            needed_by[run.key].add(exhibit)
+    groups = defaultdict(list)
+    for key, run in runs.items():
+        groups[run.experiment, frozenset(needed_by[key])].append(run)
+    jobs = (job for group in groups.values() for job in _packed(group))
+    return {run.key: job for job in jobs for run in job.runs}
+
+
+def _packed(runs: list[Run]) -> Iterator[Job]:
+    job = Job([])
+    for run in runs:
+        if job.runs and job.seconds + run.seconds > SHARED_SECONDS:
+            yield job
+            job = Job([])
+        job.runs.append(run)
+    yield job

@@ -1,0 +1,73 @@
+"""From a folder of exhibits to its verdicts and its page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pandas as pd
+
+from overparam.pipeline.catalog import EXHIBITS, SURVEYS, chapter
+from overparam.pipeline.commands import command, commands
+from overparam.pipeline.gather import read_exhibit
+from overparam.pipeline.ledger import CLAIMS
+from overparam.pipeline.plan import Plan
+from overparam.review import wording
+from overparam.review.comparison import beside_recorded, with_choices
+from overparam.review.verdicts import COLUMNS, judge, selected
+from overparam.store.atomic import write_text
+from overparam.store.frames import read_frame, write_frame
+from overparam.store.locations import REFERENCE, ROOT
+
+Plans = Mapping[str, Plan]  # For each exhibit, the plan that made it.
+
+
+def verdicts(
+    results: Path, plans: Plans, robustness: Path, *, recorded: bool = False
+) -> pd.DataFrame:
+    """One row per claim of those exhibits, beside the recorded verdict and the other choices'."""
+    rows = []
+    for name, plan in plans.items():
+        frame, part = read_exhibit(results / f"{name}.parquet"), EXHIBITS[name].part
+        for claim in (claim for claim in CLAIMS if claim.exhibit == name):
+            scales = selected(frame, claim.where)["scale"]
+            own = Plan({"scale": scales.iloc[0]}, []) if recorded and len(scales) else plan
+            only = [claim.where[part]] if part in claim.where else []
+            rows.append(judge(claim, frame, commands(own, name, only)))
+    claims = pd.DataFrame(rows, columns=COLUMNS)
+    tries = read_frame(robustness) if robustness.exists() else None
+    claims = with_choices(
+        claims, tries, "recorded" if robustness.parent.name == REFERENCE.name else "this run"
+    )
+    ours = ROOT / REFERENCE / "claims.parquet"
+    return beside_recorded(
+        claims, claims if recorded else read_frame(ours) if ours.exists() else claims[:0]
+    )
+
+
+def write_verdicts(claims: pd.DataFrame, paths: list[Path], origin: str) -> None:
+    """Writes the parquet, the summary for a review, and the LaTeX macros."""
+    parquet, summary, macros = paths
+    write_frame(claims, parquet)
+    write_text(summary, wording.review(claims, origin))
+    write_text(macros, wording.macros(claims))
+
+
+def present(
+    results: Path, figures: Path, plans: Plans, *, curve: bool, recorded: bool = False
+) -> None:
+    """Writes the page. With `curve`, the figure of the test of robustness is its last section."""
+    from overparam.review.page import Section, write_page
+
+    sections = []
+    for name in [*plans, *["robustness"] * curve]:
+        own, frame = (EXHIBITS | SURVEYS)[name], read_exhibit(path := results / f"{name}.parquet")
+        if name in plans:
+            rerun = commands(
+                plans[name], name, list(frame[own.part].unique()) if own.part else []
+            ).rerun
+        else:
+            rerun = command(name, {"data": "full"} if recorded else next(iter(plans.values())).user)
+        table = resolve_name(own.draw)(frame) if own.is_table else None
+        link = path.name if recorded else f"../../{path.as_posix()}"
+        sections.append(Section(name, own.title, chapter(name), frame, table, link, rerun))
+    write_page(read_frame(results / "claims.parquet"), sections, figures, recorded=recorded)

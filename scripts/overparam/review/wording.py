@@ -1,0 +1,155 @@
+"""A claim's row in words, for the terminal, the page, the review and LaTeX."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from overparam.drawing.tables import markdown_text, tex
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, VERDICTS
+
+Row = Mapping[Any, Any] | pd.Series
+RULE = (
+    "A claim is reproduced when its whole 95% interval meets its criterion and its control, a "
+    "deliberately wrong version, does not pass. It is not reproduced when none of the interval "
+    "meets it. Where a result hides constants, a miss refutes it only beyond a second threshold, "
+    '"refuted above"; a smaller miss is inconclusive, since our sizes cannot tell it from them.'
+)
+
+
+def tally(claims: pd.DataFrame) -> str:
+    """The count of each verdict."""
+    return ", ".join(f"{(claims['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)
+
+
+def ours(claim: Row, prefix: str = "") -> str:
+    """A value with its interval."""
+    numbers = [claim[prefix + name] for name in ("value", "low", "high")]
+    value, low, high = (f"{number + 0:.3g}" for number in numbers)
+    if math.isnan(numbers[0]):
+        return "-"
+    return value if math.isnan(numbers[1]) or low == high else f"{value} ({low} to {high})"
+
+
+def holds(claim: Row) -> str:
+    """How the verdict fares under other choices, or "" if none was tried."""
+    if claim["choices_tried"] < 2:
+        return ""
+    return f"holds under {claim['choices_holding']} of {claim['choices_tried']} choices"
+
+
+def robustness(claim: Row) -> str:
+    """`holds`, with the choices that change the verdict."""
+    flips = f" ({claim['choices_flipping']})" if claim["choices_flipping"] else ""
+    return holds(claim) and f"{holds(claim)}{flips}"
+
+
+def differs(claim: Row) -> bool:
+    """Whether a tested claim has another verdict than the recorded one."""
+    verdicts = claim["verdict"], claim["recorded_verdict"]
+    return verdicts[1] in VERDICTS and NOT_TESTED not in verdicts and len(set(verdicts)) > 1
+
+
+def agreement(claim: Row) -> str:
+    """This run's verdict and statistic against the recorded ones."""
+    if pd.isna(claim["agrees"]):
+        return "nothing to compare"
+    verdicts = "the verdicts differ" if differs(claim) else "the verdicts agree"
+    return f"{verdicts}, and the statistics {'agree' if claim['agrees'] else 'differ'}"
+
+
+def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
+    """Everything about one claim, under its headings."""
+    paper = "no number" if pd.isna(claim["paper_value"]) else f"{claim['paper_value']:g}"
+    found = {"Statistic": claim["statistic"], "Criterion": claim["criterion"], "Paper": paper}
+    if claim["recorded_verdict"] in VERDICTS:
+        found["Recorded"] = (
+            f"{ours(claim, 'recorded_')} at scale {claim['recorded_scale']}: "
+            f"{claim['recorded_verdict']}"
+        )
+    if not recorded:
+        found["This run"] = f"{ours(claim)} at scale {claim['scale']}: {claim['verdict']}"
+        found["Agreement"] = agreement(claim)
+    outcome = claim["control_verdict"]
+    found |= {
+        "Why": claim["reason"],
+        "Also": claim["detail"],
+        "Control": claim["control"] + (f" ({outcome})" if outcome in VERDICTS else ""),
+        "Choices": robustness(claim) and f"{robustness(claim)}; {claim['choices_size']}",
+        "Reduced": claim["reduced"],
+        "Remark": claim["remark"],
+    }
+    return {heading: text for heading, text in found.items() if text}
+
+
+def review(claims: pd.DataFrame, origin: str) -> str:
+    """One page of Markdown, to paste into a review."""
+    rows = [claim for _, claim in claims.iterrows()]
+    good = claims[claims["verdict"] == REPRODUCED]
+    tried = good[good["choices_tried"] > 1]
+    lines = [
+        "# Do the papers' claims hold?\n",
+        f"{origin}: {tally(claims)}. {((claims['reduced'] != '') & claims['value'].notna()).sum()} "
+        f"verdicts rest on reduced sizes. {good['control_verdict'].notna().sum()} of the "
+        f"{len(good)} reproduced claims have a control, and "
+        f"{(tried['choices_holding'] == tried['choices_tried']).sum()} of the {len(tried)} tried "
+        "under other choices hold under all.\n",
+        RULE,
+    ]
+    sections = {
+        "Not reproduced": [
+            _item(c, c["says"], c["reason"]) for c in rows if c["verdict"] == NOT_REPRODUCED
+        ],
+        "Inconclusive": [_item(c, c["reason"]) for c in rows if c["verdict"] == INCONCLUSIVE],
+        "Different from the recorded verdict": [
+            f"- `{c['claim']}`: {c['verdict']} here; "
+            f"{c['recorded_verdict']} at scale {c['recorded_scale']}."
+            for c in rows
+            if differs(c)
+        ],
+        "Reproduced, but not under every choice": [
+            f"- `{c['claim']}` {markdown_text(robustness(c))}."
+            for _, c in tried[tried["choices_holding"] < tried["choices_tried"]].iterrows()
+        ],
+        "Not tested": [
+            f"- {markdown_text(str(reason))} "
+            f"({len(same)}: `{'`, `'.join(same['exhibit'].unique())}`)"
+            for reason, same in claims[claims["verdict"] == NOT_TESTED].groupby("reason")
+        ],
+    }
+    for heading, items in sections.items():
+        lines += [f"\n## {heading}\n", *items] if items else []
+    return "\n".join(lines) + "\n"
+
+
+def macros(claims: pd.DataFrame) -> str:
+    """LaTeX commands such as \\claimvalue{6.2-tests-adam}. An unknown id is an error."""
+    names = ("value", "low", "high", "interval", "verdict", "holds")
+    lines = [
+        r"\providecommand\claimfield[2]{\ifcsname claim/#1/#2\endcsname"
+        r"\csname claim/#1/#2\endcsname\else\errmessage{There is no claim #2}\fi}",
+        *(rf"\providecommand\claim{name}[1]{{\claimfield{{{name}}}{{#1}}}}" for name in names),
+    ]
+    for _, claim in claims.iterrows():
+        value, low, high = (_number(claim[name]) for name in names[:3])
+        texts = value, low, high, f"{low} to {high}", claim["verdict"], tex(holds(claim))
+        lines += [
+            rf"\expandafter\def\csname claim/{name}/{claim['claim']}\endcsname{{{text}}}"
+            for name, text in zip(names, texts, strict=True)
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _item(claim: Row, *sentences: str) -> str:
+    choices = f" It {robustness(claim)}." if holds(claim) else ""
+    measured = f"{ours(claim)}, needs {claim['criterion']}."
+    return f"- `{claim['claim']}`: " + markdown_text(" ".join([*sentences, measured]) + choices)
+
+
+def _number(value: float) -> str:
+    if not math.isfinite(value):
+        return "--"
+    digits, _, power = f"{value + 0:.3g}".partition("e")
+    scale = rf"\times10^{{{int(power)}}}" if power else ""
+    return rf"\ensuremath{{{digits}{scale}}}"

@@ -1,0 +1,111 @@
+"""Our figures on Chapter 6's theorems, and on other optimisers."""
+
+from typing import Any
+
+import pandas as pd
+
+from overparam.drawing import theme
+from overparam.studies.chapter_6.names import OPTIMIZERS
+
+STYLES: dict[str, dict[str, Any]] = {
+    "adam": {"color": theme.RED, "marker": "o"},
+    "adamw": {"color": theme.ORANGE, "marker": "s"},
+    "sign": {"color": theme.PINK, "marker": "D"},
+    "gd": {"color": theme.BLUE, "marker": "^"},
+}
+OTHER_STYLES = STYLES | {
+    "lion": {"color": theme.GREEN, "marker": "v"},
+    "muon": {"color": theme.BLACK, "marker": "P"},
+    "rmsprop": {"color": theme.GREY, "marker": "X"},
+    "adafactor": {"color": "#882255", "marker": "<"},
+    "momentum": {"color": theme.SKY, "marker": ">"},
+}
+MODELS = {"linear": "Linear model", "cnn": "CNN"}
+SWEEPS = {
+    "batch_size": "Batch size",
+    "feature_noise": r"Feature noise, $\alpha$",
+    "penalty": r"Weight decay, $\lambda$",
+}
+
+
+def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[gradient, distance, errors]] = theme.panels(1, 3, height=2.5)
+    for offset, (optimizer, runs) in zip((-0.14, 0.14), frame.groupby("optimizer"), strict=False):
+        own, linear = STYLES[str(optimizer)], runs[runs["model"] == "linear"]
+        line = {
+            "color": own["color"],
+            "linestyle": "-" if optimizer == "gd" else "--",
+            "linewidth": 0.8,
+        }
+        for _, run in linear.groupby("seed"):
+            gradient.plot(run["iteration"], run["gradient_norm"], **line)
+            distance.plot(run["iteration"], run["distance"], **line)
+        ends = runs.drop_duplicates(["model", "seed"])
+        positions = ends["model"].map(list(MODELS).index) + offset
+        errors.plot(
+            positions, ends["test_error"], **own, linestyle="none", fillstyle="none", markersize=5
+        )
+        errors.plot([], [], **own | line, fillstyle="none", label=OPTIMIZERS[str(optimizer)])
+    for ax, label in (
+        (gradient, "Gradient norm"),
+        (distance, "Relative distance to the other's end"),
+    ):
+        ax.set(title="Linear model", xlabel="Iteration", ylabel=label, xscale="log", yscale="log")
+    errors.set_xticks([0, 1], MODELS.values())
+    errors.set(
+        title="At the end", xlabel="Model", ylabel="Test error", xlim=(-0.5, 1.5), ylim=(-0.04, 1)
+    )
+    theme.legend(figure)
+    note = (
+        f"One line or marker for each of {frame['seed'].nunique()} seeds. The linear model is "
+        "penalised logistic regression on the sum of the two patches. "
+        "The CNN's runs are Table 6.2's."
+    )
+    return theme.Drawing(figure, note)
+
+
+def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
+    figure, axes = theme.panels(1, 3)
+    for ax, (swept, label) in zip(axes.flat, SWEEPS.items(), strict=True):
+        sweep = frame[frame["swept"] == swept]
+        values = sorted(sweep["value"].unique())
+        for index, (optimizer, own) in enumerate(STYLES.items()):
+            runs = sweep[sweep["optimizer"] == optimizer]
+            runs = runs.assign(position=runs["value"].map(values.index) + 0.05 * (index - 1.5))
+            theme.band(ax, runs, "position", "test_error", **own, label=OPTIMIZERS[optimizer])
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
+        ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
+    theme.legend(figure)
+    note = (
+        f"Each panel varies one setting of Table 6.2, over {frame['iterations'].iloc[0]:,} "
+        "iterations. Values are evenly spaced, and optimisers are set slightly apart. "
+        f"{theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[memorised, rates]] = theme.panels(1, 2, height=2.8)
+    for name, own in OTHER_STYLES.items():
+        runs = frame[frame["optimizer"] == name]
+        for fits, part in runs.groupby(runs["train_error"] == 0):
+            marks = own | {"linestyle": "none", "fillstyle": "full" if fits else "none"}
+            memorised.plot(
+                part["noise_memorisation"], part["test_error"], **marks, markeredgewidth=0.5
+            )
+        if len(runs):
+            theme.band(rates, runs, "step_size", "test_error", **own, label=OPTIMIZERS[name])
+    memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
+    memorised.set_xlabel("Noise memorisation at the end")
+    rates.set(xlabel="Learning rate", xscale="log")
+    for ax in (memorised, rates):
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
+    theme.legend(figure, rates)
+    note = (
+        f"Table 6.2's setting, for {frame['iterations'].iloc[0]:,} steps. Against memorisation "
+        "each run is a marker, hollow if it left training errors. Adam and GD have the paper's "
+        f"rates. No verdict on the paper rests on this. {theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
