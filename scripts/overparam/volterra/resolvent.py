@@ -58,7 +58,7 @@ def contour(norm: float, points: int) -> list[complex]:
 
 def off_diagonal(R: Tensor) -> Tensor:
     """The magnitudes of the entries above the diagonal."""
-    return R[torch.ones_like(R, dtype=torch.bool).triu_(1)].abs_()
+    return R[torch.ones_like(R, dtype=torch.bool).triu_(1)].abs()
 
 
 def standardised(rows: Tensor) -> Tensor:

@@ -54,9 +54,8 @@ def resolvent_entries(
         if contour_points:
             scaled = (values * contour_norm**2 / values[-1]).float(), vectors.float()
             points = contour(contour_norm, contour_points)
-            found.append(
-                reduce(torch.maximum, (off_diagonal(resolvent(*scaled, p)) for p in points))
-            )
+            largest = reduce(torch.maximum, (resolvent(*scaled, point).abs() for point in points))
+            found.append(off_diagonal(largest))
         sizes = np.percentile([entries.numpy() for entries in found], [100, percentile], axis=1)
         state["rows"].append((draw, *sizes.T.ravel().tolist()))
         tracker.update(draw + 1, draws, state)
