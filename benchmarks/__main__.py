@@ -5,15 +5,15 @@ import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-from benchmarks import formulas, growth, images, networks, workflow
+from benchmarks import formulas, growth, images, networks, tuning, workflow
 from overparam.store.machine import processor
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(growth.growth, formulas.sweep, formulas.psi, formulas.long_psi),
+        *(growth.growth, formulas.sweep, formulas.psi, formulas.long_psi, tuning.tune),
         *(networks.table_6_2, networks.width_search, networks.chapter_4),
-        *(images.alexnet, images.resnet, workflow.dry_run, workflow.cores),
+        *(images.alexnet, images.resnet, workflow.dry_run, workflow.default_run),
     )
 }
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
-from overparam.experiments import least_width
 
 from benchmarks.timing import best_times, report
 from overparam.adam import cubic_cnn
@@ -20,8 +19,9 @@ from overparam.deep_relu.layers import he_weights
 from overparam.numerics.products import product
 from overparam.numerics.seeding import generator
 from overparam.pipeline.execute import load
-from overparam.store.runs import Data
 from overparam.store.tracker import Tracker
+from overparam.studies.chapter_5 import train as least_width
+from overparam.studies.sources import named_data
 
 
 def table_6_2() -> None:
@@ -45,17 +45,11 @@ def table_6_2() -> None:
         return W.detach()
 
     def explicit(name: str) -> torch.Tensor:
-        W, moments = start.clone(), initial_moments(start)
+        W, objective = start.T.contiguous().T, cubic_cnn.Objective(data, 20)
+        moments, weights = initial_moments(W), torch.full((200,), 1 / 200)
         for k in range(1, steps + 1):
-            update(
-                name,
-                W,
-                cubic_cnn.gradient(W, data),
-                moments,
-                k=k,
-                step_size=rates[name],
-                penalty=1e-5,
-            )
+            G = objective.gradient(W, weights)
+            update(name, W, G, moments, k=k, step_size=rates[name], penalty=1e-5)
         return W
 
     (slow, fast), (expected, found) = best_times(
@@ -72,7 +66,7 @@ def table_6_2() -> None:
 
 def width_search() -> None:
     """One seed at n = 1,000, on the parity of the bundled digits at CIFAR-10's shape."""
-    digits = load(Data.named("cifar10_stand_in"), Path())
+    digits = load(named_data("cifar10_stand_in"), Path())
     assert not isinstance(digits, Path)
     data, n, budget, scale = digits._replace(train_labels=digits.train_labels % 2), 1000, 500, 16.0
 
@@ -96,7 +90,7 @@ def width_search() -> None:
 
     def ours() -> float:
         with tempfile.TemporaryDirectory() as folder:
-            return least_width.run(
+            return least_width.least_width(
                 data=data,
                 tracker=Tracker(Path(folder, "checkpoint"), "search"),
                 classes=[0, 1],

@@ -2,25 +2,29 @@
 
 import inspect
 import re
+import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import pandas as pd
+from packaging.requirements import Requirement
 
 from overparam import deep_relu, linear, volterra
 from overparam.drawing.tables import markdown_text
-from overparam.pipeline.catalog import EXHIBITS, STANDARD
+from overparam.pipeline import catalog
+from overparam.pipeline.catalog import EXHIBITS, Settings
 from overparam.review.claims import NOT_REPRODUCED, VERDICTS
 from overparam.review.durations import duration
-from overparam.review.verdicts import ours, tally
+from overparam.review.wording import ours, robustness, tally
 from overparam.settings.fields import Block
-from overparam.settings.general import SCALES, Settings
+from overparam.settings.general import SCALES
 from overparam.settings.labels import leaves, show
 from overparam.settings.merge import load_settings
 from overparam.store.frames import read_frame
 from overparam.store.locations import REFERENCE, ROOT
 
+CONDA_PYTHON = {"python_version": "3.11", "python_full_version": "3.11.0"}
 RECORDED = ROOT / REFERENCE
 
 
@@ -45,41 +49,48 @@ def generated() -> dict[Path, str]:
 
 
 def environment() -> str:
-    """Snakemake copies this file elsewhere, so it cannot refer to requirements.txt."""
-    torch, *others = re.findall(
-        r"^\w\S+", (ROOT / "envs/requirements.txt").read_text(), re.MULTILINE
-    )
-    lines = ["# `make docs` derives this file from requirements.txt.", "name: overparam"]
-    lines += ["channels:", "  - conda-forge", "dependencies:", "  - python=3.11"]
-    lines += [f"  - pytorch-cpu={torch.partition('==')[2]}", "  - pip", "  - pip:"]
-    return "\n".join([*lines, *(f"      - {pin}" for pin in others), ""])
+    """Snakemake copies this file elsewhere, so it cannot refer to the lock."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    lock = re.findall(r"^\w.*", (ROOT / "envs/constraints.txt").read_text(encoding="utf-8"), re.M)
+    pins = {
+        pin.name: str(pin.specifier)
+        for pin in map(Requirement, lock)
+        if not pin.marker or pin.marker.evaluate(CONDA_PYTHON)
+    }
+    needs = {text.partition(">")[0]: Requirement(text).name for text in project["dependencies"]}
+    lines = ["# `make docs` derives this file from the lock.", "name: overparam", "channels:"]
+    lines += ["  - conda-forge", "dependencies:", f"  - python={CONDA_PYTHON['python_version']}"]
+    lines += [f"  - pytorch-cpu{pins[needs.pop('torch')][1:]}", "  - pip", "  - pip:"]
+    return "\n".join([*lines, *(f"      - {text}{pins[name]}" for text, name in needs.items()), ""])
 
 
 def verdicts(claims: pd.DataFrame) -> str:
     own = claims["exhibit"].str.startswith("theory")
-    groups = {"The papers' 14 exhibits": claims[~own], "Our 7 figures on the theorems": claims[own]}
+    groups = {"The papers' 14 exhibits": claims[~own], "The theorems, in our figures": claims[own]}
     counts = ([name, *((g["verdict"] == v).sum() for v in VERDICTS)] for name, g in groups.items())
     failed = (
         [
-            f"{markdown_text(c['says'])} ({c['place']})",
+            f"`{c['claim']}`. {markdown_text(c['says'])}",
             f"{markdown_text(c['statistic'])}: {ours(c)}",
             c["criterion"],
-            markdown_text(c["remark"]),
+            markdown_text(f"{c['reason']} {_choices_tried(c)}"),
         ]
         for _, c in claims[claims["verdict"] == NOT_REPRODUCED].iterrows()
     )
-    header = ["Not reproduced", "Statistic (95% interval)", "Criterion", "Remark"]
+    header = ["Not reproduced", "Statistic (95% interval)", "Criterion", "Why"]
     return f"{_table(['Claims about', *VERDICTS], counts)}\n\n{_table(header, failed)}"
 
 
 def gallery() -> str:
-    figures = [name for name in STANDARD if not name.startswith("table")]
+    figures = [name for name in catalog.RECORDED if not name.startswith("table")]
     cells = [
         f'<a href="{REFERENCE}/{n}.pdf"><img src="{REFERENCE}/{n}.png" width="260" '
         f'alt="{EXHIBITS[n].title}"></a><br>`{n}`'
         for n in figures
     ]
-    tables = (f"[`{name}`]({REFERENCE}/{name}.md)" for name in STANDARD if name not in figures)
+    tables = (
+        f"[`{name}`]({REFERENCE}/{name}.md)" for name in catalog.RECORDED if name not in figures
+    )
     rows = (cells[start : start + 3] for start in range(0, len(cells), 3))
     return f"{_table([''] * 3, rows)}\n\nTables: {', '.join(tables)}."
 
@@ -99,7 +110,7 @@ def commands(claims: pd.DataFrame) -> str:
 
 def ledger(claims: pd.DataFrame) -> str:
     sections = []
-    header = ["Claim", "Statistic", "Criterion", "Paper", "Recorded", "Verdict"]
+    header = ["Claim", "Statistic", "Criterion", "Paper", "Recorded", "Verdict", "Control"]
     for name, own in claims.groupby("exhibit", sort=False):
         rows = (
             [
@@ -108,13 +119,15 @@ def ledger(claims: pd.DataFrame) -> str:
                 c["criterion"],
                 "" if pd.isna(c["paper_value"]) else f"{c['paper_value']:g}",
                 ours(c),
-                f"**{c['verdict']}**. {c['reason']}",
+                f"**{c['verdict']}**. " + markdown_text(f"{c['reason']} {_choices_tried(c)}"),
+                markdown_text(c["control"]),
             ]
             for _, c in own.iterrows()
         )
         remarks = (
             f"- {_ids(same)}: {markdown_text(str(remark))}"
-            for remark, same in own.groupby("remark", sort=False)
+            for column in ("remark", "detail")
+            for remark, same in own.groupby(column, sort=False)
             if remark
         )
         sections += [
@@ -126,14 +139,14 @@ def ledger(claims: pd.DataFrame) -> str:
 
 
 def settings() -> str:
-    scales = [load_settings({"scale": scale}) for scale in SCALES]
+    scales = [load_settings(Settings, {"scale": scale}) for scale in SCALES]
     fields = Settings.model_fields
     blocks = [name for name in fields if isinstance(getattr(scales[0], name), Block)]
     general = (
         [
             f"`{name}`",
             f"{field.description}{_choices(field.annotation)}",
-            "" if (default := getattr(scales[0], name)) in ("", []) else show(default),
+            "" if (default := getattr(scales[0], name)) in ("", [], None) else show(default),
         ]
         for name, field in fields.items()
         if name not in blocks
@@ -143,11 +156,11 @@ def settings() -> str:
         rows = []
         for *smaller, paper in zip(*(leaves(getattr(s, block)) for s in scales), strict=True):
             values = ["" if own.value == paper.value else show(own.value) for own in smaller]
-            origin = "the paper" if paper.origin == "stated" else "us"
+            origin = {"stated": "the paper", "chosen": "us", "user": "you"}[paper.origin]
             key, meaning = ".".join(paper.path), markdown_text(paper.description)
             rows.append([f"`{key}`", meaning, origin, show(paper.value), *reversed(values)])
         users = ", ".join(f"`{name}`" for name, e in EXHIBITS.items() if block in e.blocks)
-        about = f"{inspect.getdoc(getattr(scales[0], block))} Used by {users}."
+        about = f"{inspect.getdoc(getattr(scales[0], block))}{users and f' Used by {users}.'}"
         header = ["Key", "Meaning", "Set by", *reversed(SCALES)]
         sections += [f"## `{block}`", about, _table(header, rows)]
     return "\n\n".join(sections)
@@ -167,6 +180,10 @@ def functions() -> str:
                 re.sub(r"(?<!\\)([*<])", r"\\\1", inspect.getdoc(member) or ""),
             ]
     return "\n\n".join(sections)
+
+
+def _choices_tried(claim: pd.Series) -> str:
+    return (told := robustness(claim)) and f"It {told}."
 
 
 def _ids(claims: pd.DataFrame) -> str:

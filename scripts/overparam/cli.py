@@ -6,6 +6,7 @@ import re
 import sys
 
 from overparam import __version__
+from overparam.errors import UserError
 from overparam.store.locations import ROOT
 
 EPILOG = """\
@@ -16,14 +17,27 @@ examples:
   overparam fig_6_2 table_6_2 --cores 2
   overparam fig_4_1 --cores 2 --config scale=laptop data_dir=~/datasets
   overparam fig_6_2 --cores 2 --configfile my_settings.yaml
+  overparam check 6.2-tests-adam
+  overparam tune mine.csv --target price --batch-size 32 --steps 500
 """
+USAGE = """\
+overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
+       overparam check CLAIM [SNAKEMAKE'S FLAGS]
+       overparam tune FILE --target NAME --batch-size B --steps T"""
 
 
 def main() -> None:
-    """Handles --help, --version and --list, and otherwise becomes Snakemake."""
+    """Handles `tune`, --help, --version and --list, and otherwise becomes Snakemake."""
+    try:
+        (tune if sys.argv[1:2] == ["tune"] else build)(sys.argv[1:])
+    except (UserError, OSError) as error:
+        sys.exit(f"overparam: {error}")
+
+
+def build(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
         prog="overparam",
-        usage="overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]",
+        usage=USAGE,
         description="Builds the exhibits into results/ and figures/, in the current folder.",
         epilog=EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -32,29 +46,76 @@ def main() -> None:
     parser.add_argument("--version", action="version", version=f"overparam {__version__}")
     parser.add_argument("--list", action="store_true", help="list the exhibits with their cost")
     parser.add_argument("--config", "-C", nargs="*", default=[], help=argparse.SUPPRESS)
-    given = parser.parse_known_args()[0]
+    given, others = parser.parse_known_args(arguments)
     if given.list:
         print(listing())
         return
     if wrong := [entry for entry in given.config if not re.match(r"[\w-]+=", entry)]:
-        sys.exit(
-            f"overparam: --config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
+        raise UserError(
+            f"--config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
+    if others[:1] == ["check"] and others[1:] and not others[1].startswith("-"):
+        config = [*checking(others[1]), *given.config]  # The last of a key or a flag counts.
+        arguments = ["check", "--cores", "all", *others[2:], "--config", *config]
     snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
-    os.execv(sys.executable, [*snakemake, *sys.argv[1:]])  # One process, so signals reach it.
+    os.execv(sys.executable, [*snakemake, *arguments])  # One process, so signals reach it.
+
+
+def checking(name: str) -> list[str]:
+    """The settings that name a claim, and leave out the networks that it is not about."""
+    from overparam.pipeline.catalog import EXHIBITS
+    from overparam.pipeline.commands import narrowed, pairs
+    from overparam.pipeline.ledger import find_claim
+
+    claim = find_claim(name)
+    only = [value for key, value in claim.where.items() if key == EXHIBITS[claim.exhibit].part]
+    return [f"claim={claim.id}", *pairs(narrowed(claim.exhibit, only))]
+
+
+def tune(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="overparam tune",
+        description="Recommends torch.optim.SGD's lr and momentum for least squares on your file, "
+        "with no training, and then checks them with real runs.",
+    )
+    add = parser.add_argument
+    add("file", help="a CSV with a header, or an .npz with X and the target")
+    add("--target", default="y", help="the target's column or array (default: y)")
+    add("--batch-size", type=int, default=32, help="rows in a batch (default: 32)")
+    add("--steps", type=int, default=500, help="the steps that you will take (default: 500)")
+    add("--raw", action="store_true", help="neither centre nor scale the columns")
+    add("--drop", nargs="+", action="extend", default=[], metavar="NAME", help="leave columns out")
+    add("--drop-incomplete-rows", action="store_true", help="leave out rows with a missing value")
+    add("--decimal", choices=".,", default=".", metavar="MARK", help="the decimal mark, . or ,")
+    given = parser.parse_args(arguments[1:])
+
+    from overparam.datasets.regression import Reading
+    from overparam.studies.custom.advice import advice
+    from overparam.studies.sources import user_file
+
+    path = user_file("tune", given.file)
+    reading = Reading(given.target, given.decimal, given.drop, given.drop_incomplete_rows)
+    sizes = {"batch_size": given.batch_size, "steps": given.steps}
+    try:
+        for line in advice(path, reading, **sizes, raw=given.raw):
+            print(line, flush=True)
+    except UserError as error:  # The reader's remedies name settings, which are flags here.
+        setting = r"custom\.(drop_incomplete_rows|drop|decimal)(?: to true)?(?=\.$)"
+        flagged = re.sub(setting, lambda found: "--" + found[1].replace("_", "-"), str(error))
+        raise UserError(flagged) from None
 
 
 def listing() -> str:
     """The exhibits, with their estimated time at each scale."""
-    from overparam.pipeline.catalog import EXHIBITS, STANDARD
+    from overparam.pipeline.catalog import EXHIBITS, RECORDED
     from overparam.pipeline.plan import Plan
     from overparam.review.durations import duration
     from overparam.settings.general import SCALES
 
     plans = [Plan({"scale": scale}) for scale in SCALES]
     rows: list[tuple[str, tuple[str, ...], str]] = [("exhibit", SCALES, "")]
-    for name in STANDARD:
+    for name in RECORDED:
         seconds = (sum({run.key: run.seconds for run in p.runs[name]}.values()) for p in plans)
         rows.append((name, tuple(map(duration, seconds)), EXHIBITS[name].title))
     lines = (

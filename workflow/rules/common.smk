@@ -12,7 +12,6 @@ from overparam.pipeline.console import Console
 build = Build(config, workflow)
 console = Console(build)
 RESULTS, FIGURES = build.plan.results, build.plan.figures
-LOGGED = "2>&1 >>{log:q} | tee -a {log:q} >&2"  # The user sees a job's errors; its log has all.
 
 
 def results(exhibit):

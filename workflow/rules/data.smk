@@ -17,4 +17,4 @@ rule fetch:
     message:
         "Downloading {wildcards.dataset}"
     shell:
-        "{params.overparam} fetch {wildcards.dataset} " + LOGGED
+        "{params.overparam} fetch {wildcards.dataset} 2>&1 >>{log:q} | tee -a {log:q} >&2"

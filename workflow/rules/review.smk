@@ -19,7 +19,7 @@ rule claims:
     message:
         "Judging the claims"
     shell:
-        "{params.overparam} judge " + LOGGED
+        "{params.overparam} judge 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule page:
@@ -41,7 +41,7 @@ rule page:
     message:
         "Writing {output[0]}"
     shell:
-        "{params.overparam} page " + LOGGED
+        "{params.overparam} page 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule check:

@@ -1,4 +1,5 @@
 # The three kinds of job. Each study's rules use these, which match no file themselves.
+# A job's errors reach the user and its log. The rest of its output goes to the log alone.
 
 
 rule compute:
@@ -24,7 +25,7 @@ rule compute:
     message:
         "{params.says}"
     shell:
-        "{params.overparam} compute {wildcards.job} " + LOGGED
+        "{params.overparam} compute {wildcards.job} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule gather:
@@ -48,7 +49,7 @@ rule gather:
     message:
         "Gathering {output}"
     shell:
-        "{params.overparam} gather {wildcards.exhibit} " + LOGGED
+        "{params.overparam} gather {wildcards.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule draw:
@@ -67,7 +68,8 @@ rule draw:
         runtime=5,
     params:
         overparam=build.command,
+        exhibit=lambda wildcards, output: Path(output[0]).stem,
     message:
         "Drawing {output[0]}"
     shell:
-        "{params.overparam} draw {rule} " + LOGGED
+        "{params.overparam} draw {params.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"

@@ -14,7 +14,7 @@ rule record:
     message:
         "Recording the finished runs"
     shell:
-        "{params.overparam} record " + LOGGED
+        "{params.overparam} record 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule redraw:
@@ -33,7 +33,7 @@ rule redraw:
     message:
         "Redrawing figures/reference/"
     shell:
-        "{params.overparam} redraw " + LOGGED
+        "{params.overparam} redraw 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule forget:
@@ -52,7 +52,7 @@ rule forget:
     message:
         "Forgetting runs"
     shell:
-        "{params.overparam} forget " + LOGGED
+        "{params.overparam} forget 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule prune:
@@ -71,4 +71,4 @@ rule prune:
     message:
         "Removing unused runs"
     shell:
-        "{params.overparam} prune " + LOGGED
+        "{params.overparam} prune 2>&1 >>{log:q} | tee -a {log:q} >&2"

@@ -46,7 +46,7 @@ def find_header(path: Path, target: str, most_columns: int) -> Header:
             if matches(target, names) and not _is_data(names, target):
                 header = Header(delimiter, index, names, "".join(cells).count("\n"))
                 fits = len(names) > 1 and bool(below) and len(below[0]) == len(names)
-                found.append((fits and _numbers(below[0]).notna().any(), target in names, header))
+                found.append((fits and any(_numbers(below[0]).notna()), target in names, header))
             if cells and _numbers(cells).notna().all():
                 break
         if any(fits and exact for fits, exact, _ in found):
@@ -67,7 +67,8 @@ def cells_below(path: Path, header: Header, rows: int | None = None) -> Iterator
     with _parsing(path):
         size = max(HEAD, CELLS_AT_ONCE // (width + SPARE))
         for chunk in _read(path, header.delimiter, width + SPARE, header.row + 1, rows, size):
-            text = chunk.loc[:, (chunk != "").any() | (chunk.columns < width)].map(str.strip)
+            used = (chunk != "").any().to_numpy() | (np.arange(width + SPARE) < width)
+            text = chunk[chunk.columns[used]].map(str.strip)
             text.index += header.row + header.extra_lines + 2
             if (long := (text.iloc[:, width:] != "").any(axis=1)).any():
                 raise UserError(f"{path}, line {long.idxmax()}: more cells than the {width} names.")
@@ -132,7 +133,7 @@ def _names(cells: list[str], below: list[list[str]], target: str) -> list[str]:
 
 def _is_data(names: list[str], target: str) -> bool:
     """Whether a row that holds a number as the target is one of values. 0, 1, 2 is pandas' own."""
-    return _numbers([target]).notna().all() and not _counts_up(names)
+    return all(_numbers([target]).notna()) and not _counts_up(names)
 
 
 def _counts_up(cells: list[str]) -> bool:

@@ -119,9 +119,9 @@ def ordered_colours(values: Any) -> dict[Any, Any]:
 
 def band(ax: Axes, frame: pd.DataFrame, x: str, y: str, *, cover: float = 1.0, **line: Any) -> None:
     """The mean of `y` at each `x`, in a band that covers that share of the rows."""
-    spread = {"errorbar": ("pi", 100 * cover), "err_kws": {"alpha": 0.22, "linewidth": 0}}
-    values = {"x": frame[x].to_numpy(float), "y": frame[y].to_numpy(float)}
-    sns.lineplot(**values, ax=ax, legend=False, markeredgewidth=0, **spread, **line)
+    line |= {"errorbar": ("pi", 100 * cover), "err_kws": {"alpha": 0.22, "linewidth": 0}}
+    xs, ys = frame[x].to_numpy(float), frame[y].to_numpy(float)
+    sns.lineplot(x=xs, y=ys, ax=ax, legend=False, markeredgewidth=0, **line)
 
 
 def around(ax: Axes, runs: pd.DataFrame, measured: str, predicted: str, colour: str = BLUE) -> None:

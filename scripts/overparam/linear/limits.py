@@ -15,7 +15,7 @@ class Bins(NamedTuple):
     """Groups of equal eigenvalues: the value, their number, and the sum of w*[k]^2 over them."""
 
     lam: Tensor
-    count: Tensor
+    size: Tensor
     signal: Tensor
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from overparam.pipeline.judging import verdicts
+from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.steps import Steps
 from overparam.review import wording
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED
@@ -23,8 +24,8 @@ def announce(steps: Steps, rules: set[str]) -> str:
     else:
         own = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
         shown = claims = verdicts(plan.results, own, steps.robustness())
-    if "check" in rules and len(one := claims[claims["claim"] == plan.settings.claim]):
-        lines += _card(one.iloc[0])
+    if "check" in rules and len(claims):
+        lines += _card(claims[claims["claim"] == find_claim(plan.settings.claim).id].iloc[0])
     elif len(claims):
         lines += [_line(claim) for _, claim in shown.iterrows()]
         lines += [

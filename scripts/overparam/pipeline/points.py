@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
     """Every combination of the values in `sweep.over`, on top of the user's other settings."""
-    name, over = settings.sweep.exhibit, settings.sweep.over
+    name, over = settings.sweep.exhibit or "", settings.sweep.over
     if not (name or over):
         return
     if name not in EXHIBITS or not (outcome := (exhibit := EXHIBITS[name]).outcome):
@@ -49,7 +49,7 @@ def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
         changes = (_nested(key, value) for key, value in zip(over, values, strict=True))
         own = reduce(merge, changes, {k: v for k, v in user.items() if k != "sweep"})
         typed = load_settings(Settings, own).model_dump()
-        ran = {key: reduce(dict.__getitem__, key.split("."), typed) for key in over}
+        ran: dict[str, Any] = {key: reduce(dict.__getitem__, key.split("."), typed) for key in over}
         ran = {key: v if isinstance(v, int | float | str) else show(v) for key, v in ran.items()}
         yield Point(name, own, told | ran)
 

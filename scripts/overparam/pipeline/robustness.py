@@ -13,7 +13,7 @@ from overparam.review.verdicts import judge, selected
 
 def robustness(plan: Plan) -> pd.DataFrame:
     """One row per claim and choice that bears on it."""
-    found, default_runs = [], {}
+    found, default_runs = [], dict[str, str]()
     for part in plan.parts("robustness"):
         frame, choice = gathered(part.plan, part.exhibit), part.columns["choice"]
         for claim in CLAIMS:

@@ -61,7 +61,7 @@ def agreement(claim: Row) -> str:
 
 def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
     """Everything about one claim, under its headings."""
-    paper = "no number" if pd.isna(claim["paper_value"]) else f"{claim['paper_value']:g}"
+    paper: str = "no number" if pd.isna(claim["paper_value"]) else f"{claim['paper_value']:g}"
     found = {"Statistic": claim["statistic"], "Criterion": claim["criterion"], "Paper": paper}
     if claim["recorded_verdict"] in VERDICTS:
         found["Recorded"] = (

@@ -111,7 +111,7 @@ def _parsed(module: str) -> _Module:
     for statement in tree.body:
         for name in _defined(statement):
             definitions.setdefault(name, []).append(statement)
-    imports = {}
+    imports: dict[str, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""

@@ -1,5 +1,6 @@
 """What a study declares about each of its figures and tables."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -26,7 +27,7 @@ class Exhibit:
 
     It is recorded from the scales in `recorded_from`, each value of the column `part` by itself.
     `part_setting` is the block and the key that list those values, if a setting does.
-    `later_columns` have the values to assume in a parquet from before they were added.
+    `later_columns` have the values, or functions of the rows, for a parquet that predates them.
     """
 
     name: str
@@ -47,3 +48,8 @@ class Exhibit:
     @property
     def is_table(self) -> bool:
         return self.name.startswith("table")
+
+
+def unknown(*columns: str) -> dict[str, Any]:
+    """Later columns for which an earlier parquet has no values."""
+    return dict.fromkeys(columns, math.nan)

@@ -5,8 +5,10 @@ from overparam.volterra.methods import coefficients
 from overparam.volterra.prediction import predict
 from overparam.volterra.resolvent import resolvent_check
 from overparam.volterra.simulation import simulate, simulate_general
+from overparam.volterra.tuning import Tuned, tune
 
 __all__ = [
+    "Tuned",
     "coefficients",
     "kernel",
     "predict",
@@ -14,4 +16,5 @@ __all__ = [
     "resolvent_check",
     "simulate",
     "simulate_general",
+    "tune",
 ]

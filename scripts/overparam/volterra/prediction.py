@@ -1,6 +1,7 @@
 """Psi and Omega of Theorem 7 for methods with a two-term recurrence, in O(d) a step."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,15 +56,19 @@ def evolve(modes: Modes, plan: Schedule, zeta: float, noise_factor: float = 1) -
             break
         gamma, delta = plan.step_sizes[k], plan.momenta[k]
         y, previous = plan.advance(k, y, previous, zeta * (sigma * residual + modes.penalty * y))
-        r = 1 - gamma * curvature  # The gradient step is u = r x + noise.
-        ux, up = r * xx, r * xp
-        uu = r * ux + (gamma * gamma * psi) * noise
-        ua, ap, aa = (uu, up, uu) if plan.nesterov else (ux, xp, xx)  # a is the push's anchor.
-        xx, xp, pp = (
-            uu + 2 * delta * (ua - up) + delta * delta * (aa - 2 * ap + pp),
-            ua + delta * (aa - ap),
-            aa,
-        )
+        r, kick = 1 - gamma * curvature, (gamma * gamma * psi) * noise
+        xx, xp, pp = next_moments(xx, xp, pp, r, kick, delta, plan.nesterov)
     columns = {"loss": losses} | ({"statistic": statistics} if statistics else {})
     finite = {name: np.where(np.isnan(c), math.inf, c) for name, c in columns.items()}
     return pd.DataFrame({"step": np.arange(len(losses)), **finite})
+
+
+def next_moments(
+    xx: Any, xp: Any, pp: Any, r: Any, kick: Any, delta: Any, nesterov: bool
+) -> tuple[Any, Any, Any]:
+    """The second moments of x and p after u = r x + noise of variance `kick`, and the push."""
+    ux, up = r * xx, r * xp
+    uu = r * ux + kick
+    ua, ap, aa = (uu, up, uu) if nesterov else (ux, xp, xx)  # a is the push's anchor.
+    pushed = uu + 2 * delta * (ua - up) + delta * delta * (aa - 2 * ap + pp)
+    return pushed, ua + delta * (aa - ap), aa

@@ -10,7 +10,7 @@ from overparam.studies.chapter_2.names import SPECTRA
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
 AVERAGING = {"all": "Average of all iterates", "tail": "Tail average, s = N"}
-PARTS = {"bias": "Bias (without label noise)", "variance": "Variance (from label noise)"}
+PARTS = {"bias": "Bias", "variance": "Variance"}
 FORMULAS = {  # The spectrum, and the stated rate.
     "two_level": (r"$s = N^{1/2}$, $d = N^{3/2}$", "$N^{-1/2}$"),
     "polynomial": (r"$\lambda_k = k^{-3/2}$", "$N^{-1/3}$"),
@@ -47,7 +47,8 @@ def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
     theme.legend(figure)
     first = laws.iloc[0]
     note = (
-        f"Solid lines are exact. Gaussian data with d = {first['dimension']}, w*[i] = "
+        f"Solid lines are exact. The variance is what label noise adds. "
+        f"Gaussian data with d = {first['dimension']}, w*[i] = "
         f"i^-{first['target_decay']:g}, noise variance {first['noise_variance']:g} and the step "
         "size 1 / (6 tr H). Theorem 2.2.11 is in the form that its proof gives. Slack is the "
         "factor between a bound and the risk: its least value, and a line to its median, over "

@@ -6,7 +6,7 @@ from itertools import product
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_2.names import SPECTRA
 from overparam.studies.chapter_2.settings import Settings
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
 RISK_BOUNDS = Experiment("risk_bounds", "overparam.studies.chapter_2.train:risk_bounds")
 RANDOM_BOUNDS = Experiment("random_bounds", "overparam.studies.chapter_2.train:random_bounds")
@@ -65,6 +65,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_2.plots:theory_bounds",
         outcome=Outcome("exact", ("averaging", "part"), ("steps",)),
         addition=True,
+        later_columns={"panel": "power laws", **unknown("instance")},
     ),
     Exhibit(
         "theory_rates",
@@ -74,5 +75,6 @@ EXHIBITS = [
         draw="overparam.studies.chapter_2.plots:theory_rates",
         outcome=Outcome("risk", ("case",), ("steps",)),
         addition=True,
+        later_columns={"panel": "stepped", **unknown("slower_risk")},
     ),
 ]

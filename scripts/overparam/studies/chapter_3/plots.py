@@ -28,7 +28,7 @@ def fig_3_1(frame: pd.DataFrame) -> theme.Drawing:
         ax.plot(n, n, color=theme.GREY, linestyle=":", label="Equal sizes")
         theme.log_ticks(ax, n)
         ax.set(title=theme.power(r"\lambda_i", decay), xlabel="Samples for SGD")
-        ax.set_ylabel("Samples for ridge to reach the same risk")
+        ax.set_ylabel("Samples for ridge to match")
     theme.log_y(ax)
     theme.legend(figure)
     runs, flagged = frame["runs"].iloc[0], (frame["flag"] != "").sum()

@@ -7,7 +7,7 @@ from itertools import product
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_3.names import THEOREMS
 from overparam.studies.chapter_3.settings import Settings
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
 TUNED_SGD = Experiment("tuned_sgd", "overparam.studies.chapter_3.train:tuned_sgd")
 TUNED_RIDGE = Experiment("tuned_ridge", "overparam.studies.chapter_3.train:ridge_curve")
@@ -112,6 +112,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_3.plots:theory_inflation",
         outcome=Outcome("sgd_risk", ("theorem",), ("size",)),
         addition=True,
+        later_columns=unknown("null_risk", "sgd_risk_uninflated"),
     ),
     Exhibit(
         "theory_orders",

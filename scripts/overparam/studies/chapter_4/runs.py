@@ -1,7 +1,9 @@
 """Chapter 4's exhibits, and the runs behind them."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
+from operator import itemgetter
 
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_4.settings import Settings
@@ -15,6 +17,7 @@ INITIAL_GRADIENTS = Experiment(
     "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
 )
 SECONDS_PER_FLOP = 1 / 80e9
+LATER = {"final_loss": itemgetter("common_loss"), "ordered_from": math.nan}
 
 
 def deep_relu(settings: Settings) -> Iterator[Run]:
@@ -68,6 +71,7 @@ EXHIBITS = [
         summary="overparam.studies.chapter_4.summary:fig_4_1",
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
         part="dataset",
+        later_columns=LATER,
     ),
     Exhibit(
         "fig_4_2",
@@ -78,6 +82,7 @@ EXHIBITS = [
         summary="overparam.studies.chapter_4.summary:fig_4_2",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
         part="dataset",
+        later_columns=LATER,
     ),
     Exhibit(
         "fig_4_3",
@@ -88,6 +93,7 @@ EXHIBITS = [
         summary="overparam.studies.chapter_4.summary:fig_4_3",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
         part="dataset",
+        later_columns=LATER,
     ),
     Exhibit(
         "theory_gradients",

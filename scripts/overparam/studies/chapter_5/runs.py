@@ -7,7 +7,7 @@ from pathlib import Path
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_5.settings import Settings
 from overparam.studies.chapter_5.widths import WIDTHS
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome, unknown
 from overparam.studies.sources import file_data, images
 
 PUBLISHED_BOUNDS = Experiment(
@@ -120,6 +120,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_5.plots:theory_ntrf",
         outcome=Outcome("gd_error", ("samples",)),
         addition=True,
+        later_columns=unknown("online_error"),
     ),
     Exhibit(
         "theory_separation",

@@ -6,8 +6,8 @@ from overparam.drawing.tables import Math, Stack, Table
 
 
 def table_5_1(frame: pd.DataFrame) -> Table:
-    header = ["Source", "Data", "Method", "Width", "Samples", "Network"]
-    rows = [
+    header: list[str | Math] = ["Source", "Data", "Method", "Width", "Samples", "Network"]
+    rows: list[list[str | Math]] = [
         [
             row["source"],
             row["assumption"],

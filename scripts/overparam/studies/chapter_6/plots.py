@@ -51,8 +51,10 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
         ax.axhline(0, color=theme.GREY, linewidth=0.5)
         for index, (column, label) in enumerate(CURVES.items()):
             seeds = runs.pivot(index="iteration", columns="seed", values=column)
-            line = {"color": theme.COLOURS[index], "linestyle": theme.DASHES[index]}
-            ax.plot(seeds, **line, linewidth=0.8, alpha=0.8)[0].set_label(label)
+            lines = ax.plot(
+                seeds, c=theme.COLOURS[index], ls=theme.DASHES[index], lw=0.8, alpha=0.8
+            )
+            lines[0].set_label(label)
         ax.set(
             title=theme.literal(optimizer_label(runs.iloc[0])),
             xlabel="Iteration",

@@ -1,5 +1,7 @@
 """Chapter 6's exhibits. Their runs are in `runs_images` and `runs_patches`."""
 
+import json
+
 from overparam.studies.chapter_6.runs_images import alexnets, image_classifiers
 from overparam.studies.chapter_6.runs_patches import (
     adam_sweep,
@@ -9,7 +11,7 @@ from overparam.studies.chapter_6.runs_patches import (
     other_optimizers,
 )
 from overparam.studies.chapter_6.settings import Settings as Settings
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
 EXHIBITS = [
     Exhibit(
@@ -32,6 +34,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_6.plots:fig_6_1",
         summary="overparam.studies.chapter_6.summary:fig_6_1",
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
+        later_columns={"recipe": "table_6_1", **unknown("start_kept", "lr", "weight_decay")},
     ),
     Exhibit(
         "table_6_2",
@@ -41,6 +44,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_6.tables:table_6_2",
         summary="overparam.studies.chapter_6.summary:table_6_2",
         outcome=Outcome("test_error", ("optimizer",)),
+        later_columns=unknown("untrained_error"),
     ),
     Exhibit(
         "fig_6_2",
@@ -68,6 +72,11 @@ EXHIBITS = [
         outcome=Outcome("test_error", ("swept", "optimizer"), ("value",)),
         summary="overparam.studies.chapter_6.summary:theory_adam_sweep",
         addition=True,
+        later_columns={
+            "dimension": lambda rows: [
+                json.loads(s)["patches"]["dimension"] for s in rows["settings"]
+            ]
+        },
     ),
     Exhibit(
         "theory_optimizers",

@@ -12,7 +12,7 @@ YOURS = " Optimisers marked (yours) are the user's, and no verdict rests on them
 def table_6_1(frame: pd.DataFrame) -> Table:
     header: list[Cell] = ["Network", "Optimiser", Stack(["Training", "images"]), "Epochs"]
     header += [Stack(["Last", "epoch"]), Stack(["Best", "epoch"]), "Paper"]
-    rows = []
+    rows: list[list[Cell]] = []
     for model, name in MODELS.items():
         runs = [run for _, run in frame[frame["model"] == model].iterrows()]
         rows += [[name, *_accuracies(run)] for run in runs] or [
@@ -44,7 +44,13 @@ def table_6_1(frame: pd.DataFrame) -> Table:
 
 
 def table_6_2(frame: pd.DataFrame) -> Table:
-    header = ["Optimiser", Stack(["Training", "error"]), "Paper", Stack(["Test", "error"]), "Paper"]
+    header: list[Cell] = [
+        "Optimiser",
+        Stack(["Training", "error"]),
+        "Paper",
+        Stack(["Test", "error"]),
+        "Paper",
+    ]
     rows = [
         [
             optimizer_label(runs.iloc[0]),

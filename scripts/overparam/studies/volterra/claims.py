@@ -76,7 +76,7 @@ def concentration() -> Iterator[Claim]:
 def theorem_7() -> Iterator[Claim]:
     def regret(rows: pd.DataFrame) -> Estimate:
         cells = rows.assign(loss=rows["loss"].fillna(np.inf)).groupby(["step_size", "momentum"])
-        picked = cells.get_group(cells["psi"].mean().idxmin())
+        picked = cells.get_group(cells["psi"].mean().fillna(np.inf).idxmin())
         return mean(picked["loss"] / cells["loss"].mean().min())
 
     name = "theory_volterra"

@@ -11,13 +11,15 @@ from overparam.studies.volterra.names import METHODS
 
 def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
     frame, sizes = frame.sort_values(["method", "samples"]), frame["samples"].nunique()
-    figure, panels = theme.facets(
-        frame, "method", "samples", columns=sizes, height=2.0, sharey=True
-    )
+    figure, panels = theme.facets(frame, "method", "samples", columns=sizes, height=2.0)
+    firsts: dict[str, Axes] = {}
     for ax, runs in panels:
+        if (first := firsts.setdefault(runs["method"].iloc[0], ax)) is not ax:
+            ax.sharey(first)
         theme.around(ax, runs, "loss", "psi")
         ax.set(title=_title(runs), ylabel=r"Loss, $\|Ax - b\|^2 / 2$")
-    theme.log_y(ax)
+    for first in firsts.values():
+        theme.log_y(first)
     theme.legend(figure)
     return theme.Drawing(figure, _settings_note(frame))
 

@@ -35,11 +35,12 @@ def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
             ax.set_ylabel("Off-diagonal entry")
     ax.plot([], [], ":o", color=theme.GREY, markerfacecolor="white", label="Published")
     theme.legend(figure)
-    fitted = ", which we fitted to the published points," * (first["z"] == "1+1j")
+    fitted = ", which we fitted to the published points," * (str(first["z"]) == "1+1j")
+    norm = f"Over Assumption 3's contour, A has the norm {first['contour_norm']:g}. "
+    norm *= "contour_value" in readings
     note = (
         f"The mean and range of {frame['draw'].nunique()} draws; the percentile is the "
-        f"{first['percentile']:g}th. Over Assumption 3's contour, A has the norm "
-        f"{first['contour_norm']:g}. The single z{fitted} is not the paper's statement. The "
+        f"{first['percentile']:g}th. {norm}The single z{fitted} is not the paper's statement. The "
         "published points were read from a sister paper: Figure 2 of Paquette and Paquette, "
         '"High-dimensional Optimization".'
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from overparam.errors import UserError
 from overparam.store.runs import Data, Experiment, Run
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome, unknown
 from overparam.studies.sources import file_data, images, user_file
 from overparam.studies.volterra.names import METHODS
 from overparam.studies.volterra.settings import (
@@ -171,6 +171,7 @@ def _cifar5m(typed: str, needed: int) -> Data:
     return file_data("cifar5m", "CIFAR-5M", path, megabytes=400)
 
 
+NO_CONTROLS = unknown("psi_noiseless", "psi_doubled", "omega_noiseless", "omega_doubled")
 EXHIBITS = [
     Exhibit(
         "volterra_fig_1",
@@ -180,6 +181,7 @@ EXHIBITS = [
         draw="overparam.studies.volterra.plots:volterra_fig_1",
         outcome=Outcome("loss", ("method", "samples"), ("step",)),
         summary="overparam.studies.volterra.summary:with_controls",
+        later_columns=NO_CONTROLS,
     ),
     Exhibit(
         "volterra_fig_2",
@@ -189,6 +191,7 @@ EXHIBITS = [
         draw="overparam.studies.volterra.plots_resolvent:volterra_fig_2",
         outcome=Outcome("value", ("series",), ("samples",)),
         summary="overparam.studies.volterra.summary:volterra_fig_2",
+        later_columns=unknown("contour_value", "contour_norm"),
     ),
     Exhibit(
         "volterra_fig_3",
@@ -199,6 +202,7 @@ EXHIBITS = [
         outcome=Outcome("statistic", ("samples",), ("step",)),
         summary="overparam.studies.volterra.summary:with_controls",
         borrows=True,
+        later_columns=NO_CONTROLS,
     ),
     Exhibit(
         "theory_volterra",
@@ -209,5 +213,6 @@ EXHIBITS = [
         outcome=Outcome("loss", ("series",), ("samples", "step")),
         summary="overparam.studies.volterra.summary:with_controls",
         addition=True,
+        later_columns=NO_CONTROLS,
     ),
 ]
