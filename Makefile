@@ -7,7 +7,7 @@ ARGS ?=
 RUN = "$(VENV)/bin/python" -m
 INSTALL = $(RUN) pip install --constraint envs/constraints.txt
 
-.PHONY: figures test test-slow lint lock bench record redraw docs same-numbers
+.PHONY: figures test test-slow test-lock lint lock bench record redraw docs same-numbers
 
 figures: $(VENV)/.workflow
 	$(RUN) snakemake --cores=$(CORES) $(ARGS)
@@ -17,6 +17,9 @@ test: $(VENV)/.tools
 
 test-slow: $(VENV)/.tools
 	$(RUN) pytest -m slow $(ARGS)
+
+test-lock: $(VENV)/.tools
+	$(RUN) pytest -m registry tests/test_lock.py
 
 lint: $(VENV)/.tools
 	$(RUN) ruff check .

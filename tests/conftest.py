@@ -1,9 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from overparam.store.tracker import Tracker
 from project import Project
@@ -12,7 +14,7 @@ torch.set_num_threads(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-LONGEST = {"test_workflow", "test_reruns", "test_faults", "test_command"}
+LONGEST = {"test_workflow", "test_reruns", "test_faults", "test_command", "test_devices"}
 
 
 def pytest_collection_modifyitems(items):
@@ -26,8 +28,22 @@ def project(tmp_path):
 
 
 @pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
 def tracker(tmp_path):
     return Tracker(tmp_path / "run.checkpoint", "run")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import time
 
@@ -26,7 +27,7 @@ def kill(build, victim):
     for process in [psutil.Process(build.pid), *family]:
         with contextlib.suppress(psutil.Error):
             words = " ".join(process.cmdline())
-            if ("job" if "overparam job" in words else "snakemake") == victim:
+            if ("job" if re.search("overparam (job|warm)", words) else "snakemake") == victim:
                 process.kill()
     build.wait()
     return family

@@ -11,10 +11,14 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
+from overparam.pipeline.execute import execute
+from overparam.pipeline.gather import gathered
+from overparam.pipeline.plan import Plan
 from overparam.settings.merge import merge
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+FIXTURES = ROOT / "tests" / "fixtures"
 TINY = yaml.safe_load((ROOT / "tests" / "tiny.yaml").read_text())
 # As a user has it: no activated environment, and nothing that points at the checkout.
 ENVIRONMENT = {
@@ -24,23 +28,23 @@ ENVIRONMENT = {
 }
 
 
+def made(exhibit, settings):
+    """An exhibit's rows, computed in this process, in the current folder."""
+    plan = Plan(settings, [exhibit])
+    execute(plan.runs[exhibit], data_dir=plan.data_dir, device="cpu")
+    return gathered(plan, exhibit)
+
+
 class Output(str):
     """What a command printed."""
 
-    @property
-    def computed(self):
-        return sorted(re.findall(r"Computed (.*?) in ", self))
+    computed = ()  # The settings of the runs that it stored.
 
     @property
     def jobs(self):
-        """The count of jobs that did, or would, run for each rule that has a command."""
+        """The count of jobs that did, or would, run for each rule."""
         table = self.partition("Job stats:")[2].partition("total")[0]
-        counts = {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
-        return {
-            n: c
-            for n, c in counts.items()
-            if not re.match("all|fig|table|volterra|theory|custom", n)
-        }
+        return {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
 
     @property
     def last_screen(self):
@@ -57,6 +61,9 @@ class Project:
             shutil.copytree(ROOT / name, path / name)
         for name in ("Snakefile", "Makefile", ".gitignore"):
             shutil.copy2(ROOT / name, path)
+        (recorded := path / "figures/reference").mkdir(parents=True)
+        for name in ("claims.parquet",):
+            shutil.copy(ROOT / "figures/reference" / name, recorded)
         return cls(path)
 
     def copy(self, path):
@@ -74,6 +81,7 @@ class Project:
         return self.run(self.command(*arguments, **changes), fails=fails)
 
     def run(self, command, *, fails=False, **options):
+        before = {(path, path.stat().st_ino) for path in self.runs()}
         done = subprocess.run(
             command,
             **({"cwd": self.path, "env": ENVIRONMENT, "timeout": 1200} | options),
@@ -82,7 +90,10 @@ class Project:
             text=True,
         )
         assert bool(done.returncode) == fails, done.stdout[-6000:]
-        return Output(done.stdout)
+        output = Output(done.stdout)
+        new = (path for path in self.runs() if (path, path.stat().st_ino) not in before)
+        output.computed = [json.loads(pd.read_parquet(path)["settings"][0]) for path in new]
+        return output
 
     def start(self, command):
         with (self.path / "started.log").open("a") as log:
@@ -110,6 +121,11 @@ class Project:
 
     def drawing(self, name, folder="quick"):
         return (self.path / "figures" / folder / name).read_bytes()
+
+    def files(self):
+        """Every file outside Snakemake's own folder and Python's caches, with its time."""
+        found = (p for p in self.path.rglob("*") if not {".snakemake", "__pycache__"} & {*p.parts})
+        return {path: path.stat().st_mtime_ns for path in found if path.is_file()}
 
     def runs(self, pattern="*/*.parquet"):
         return sorted((self.path / "results" / "runs").glob(pattern))

@@ -44,7 +44,8 @@ def test_training_matches_autograd_with_torch_optim(name):
     kind = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW, "gd": torch.optim.SGD}[name]
     optimizer = kind([tracked], lr=0.02, weight_decay=0.05)
     for k in range(1, 31):
-        update(name, W, cubic_cnn.gradient(W, data), moments, k=k, step_size=0.02, penalty=0.05)
+        G = cubic_cnn.Objective(data, 4).gradient(W, torch.ones(20).double() / 20)
+        update(name, W, G, moments, k=k, step_size=0.02, penalty=0.05)
         optimizer.zero_grad()
         cnn_loss(tracked, data).backward()
         optimizer.step()
@@ -58,6 +59,11 @@ def test_sign_descent_includes_the_penalty():
     W = torch.tensor([1.0, 1.0])
     update("sign", W, torch.tensor([-3.0, -0.1]), [], k=1, step_size=0.25, penalty=0.5)
     assert W.tolist() == [1.25, 0.75]
+
+
+def test_an_unknown_optimiser_is_refused():
+    with pytest.raises(ValueError, match="not 'lion'"):
+        update("lion", torch.ones(1), torch.ones(1), [], k=1, step_size=1, penalty=0)
 
 
 def test_figure_6_2s_statistics_and_ties():

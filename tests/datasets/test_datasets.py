@@ -129,29 +129,49 @@ def test_missing_data_stops_the_workflow_with_what_to_put_where(project):
 
 
 class Mirrors(BaseHTTPRequestHandler):
+    """`flaky` sends 2,000 bytes at a time, `busy` fails twice, and `cut` never gets further."""
+
     def do_GET(self):
-        kind = self.path.split("/")[1]
-        body = {"good": ARCHIVE, "html": b"<html>Sign in</html>", "cut": ARCHIVE[:500]}.get(
-            kind, b""
-        )
-        self.send_response({"refusing": 403, "moved": 302}.get(kind, 200))
+        kind, asked = self.path.split("/")[1], self.server.asked
+        asked.append(start := int(self.headers.get("Range", "bytes=0-")[6:-1]))
+        start *= kind == "flaky"
+        body = b"<html>Sign in</html>" if kind == "html" else ARCHIVE[start:]
+        status = {"refusing": 403, "moved": 302, "busy": 503 if len(asked) < 3 else 200}
+        self.send_response(status.get(kind, 206 if start else 200))
         self.send_header("Location", self.path.replace("moved", "good"))
-        self.send_header("Content-Length", str(len(ARCHIVE if kind == "cut" else body)))
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body[: {"flaky": 2000, "cut": 500}.get(kind)])
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch):
+    monkeypatch.setattr("overparam.datasets.download.PAUSES", (0, 0))
+    monkeypatch.setattr("overparam.datasets.download.CHUNK", 100)
     with HTTPServer(("127.0.0.1", 0), Mirrors) as own:
-        threading.Thread(target=own.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{own.server_port}"
+        own.asked, own.url = [], f"http://127.0.0.1:{own.server_port}"
+        threading.Thread(target=own.serve_forever, args=[0.01], daemon=True).start()
+        yield own
         own.shutdown()
 
 
 def test_a_refusing_mirror_falls_through_and_a_redirect_is_followed(server, tmp_path):
-    download(CIFAR, tmp_path / "new", [f"{server}/refusing/", f"{server}/moved"])
+    download(CIFAR, tmp_path / "new", [f"{server.url}/refusing/", f"{server.url}/moved"])
     assert read_verified(CIFAR, tmp_path / "new") == list(BINARY.values())
+
+
+@pytest.mark.parametrize(
+    ("kind", "starts"), [("flaky", list(range(0, len(ARCHIVE), 2000))), ("busy", [0, 0, 0])]
+)
+def test_a_broken_transfer_is_tried_again_from_where_it_broke(
+    server, tmp_path, capsys, kind, starts
+):
+    download(CIFAR, tmp_path, [f"{server.url}/{kind}"])
+    assert server.asked == starts
+    assert (saved := tmp_path / "cifar-10-binary.tar.gz").read_bytes() == ARCHIVE
+    (tmp_path / "ordinary").touch()
+    assert saved.stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+    assert "100%" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -159,9 +179,9 @@ def test_a_refusing_mirror_falls_through_and_a_redirect_is_followed(server, tmp_
 )
 def test_a_bad_download_leaves_nothing_that_blocks_the_next(server, tmp_path, kind, cause):
     with pytest.raises(UserError, match=cause):
-        download(CIFAR, tmp_path, [f"{server}/{kind}"])
-    assert not list(tmp_path.iterdir())
-    download(CIFAR, tmp_path, [f"{server}/good"])
+        download(CIFAR, tmp_path, [f"{server.url}/{kind}"])
+    assert not list(tmp_path.glob("[!.]*"))
+    download(CIFAR, tmp_path, [f"{server.url}/good"])
     assert (tmp_path / "cifar-10-binary.tar.gz").read_bytes() == ARCHIVE
 
 

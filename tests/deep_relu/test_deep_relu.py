@@ -8,6 +8,7 @@ from overparam.datasets.binary import on_sphere
 from overparam.deep_relu import descent, ntrf
 from overparam.deep_relu.interpolation import Sample, initial_weights
 from overparam.deep_relu.layers import he_weights
+from overparam.numerics import products
 from overparam.numerics.products import product
 from overparam.numerics.seeding import generator
 
@@ -39,10 +40,19 @@ def autograd_descent(weights, X, y, step_size, steps):
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
 def test_the_product_for_amd_processors_is_a_product(monkeypatch):
-    monkeypatch.setattr("overparam.numerics.products.ON_AMD", True)
+    monkeypatch.setattr("overparam.numerics.products._onednn_helps", lambda: True)
     left, right = torch.randn(2, 200, 200, generator=generator("product"))
     for a, b in ((left, right), (left.T, right.T)):
         assert torch.allclose(product(a, b), (a.double() @ b.double()).float(), atol=1e-3)
+
+
+def test_without_torchs_private_call_the_product_is_the_public_one(monkeypatch):
+    def gone(left, right):
+        raise AttributeError("_linear_pointwise")
+
+    monkeypatch.setattr(products, "_onednn", gone)
+    monkeypatch.setattr(products, "_onednn_helps", products._onednn_helps.__wrapped__)
+    assert product(torch.ones(200, 200), torch.ones(200, 200)).eq(200).all()
 
 
 def test_chapter_4s_gradient_over_several_chunks():
@@ -126,3 +136,15 @@ def test_the_linearisation_error_is_of_second_order():
         ntrf.linearisation_error(weights, X.double(), y.double(), radius=R) for R in (1e-4, 2e-4)
     )
     assert large / small == pytest.approx(4, rel=0.01)
+
+
+def test_the_margin_of_two_points_is_the_distance_from_zero_to_their_hull():
+    X, y = examples(2, 5)[0].double(), torch.tensor([1.0, -1.0])
+    weights = [W.double().requires_grad_() for W in initial_weights(5, 16, 3, generator("W"))]
+    first, second = (
+        sign * torch.cat([G.flatten() for G in torch.autograd.grad(f, weights, retain_graph=True)])
+        for sign, f in zip(y, chapter_5(weights, X), strict=True)
+    )
+    t = torch.linspace(0, 1, 2001)[:, None]
+    nearest = (t * first + (1 - t) * second).norm(dim=1).min().item() / 16**0.5
+    assert ntrf.margin([W.detach() for W in weights], X, y) == pytest.approx(nearest, rel=1e-3)

@@ -4,10 +4,13 @@ import math
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from overparam import deep_relu, linear
+from overparam.linear.limits import Bins, binned, risks_at_powers_of_2
+from overparam.linear.orders import ridge_order, sgd_order
 from overparam.linear.rates import CASES
 
 
@@ -66,6 +69,50 @@ def test_theorem_2_2_4_term_by_term():
     assert linear.effective_dimension([0.01, 1], step_size=0.1, steps=2000) == 2
 
 
+def test_the_tail_theorems_term_by_term():
+    """k* = 1 and k-dagger = 2, since 1 / (gamma N) = 0.02 and 1 / (gamma (s + N)) = 0.002."""
+    problem = [0.03, 0.005, 0.001], [3, 4, 5]
+    own = {"noise_variance": 2, "step_size": 0.1, "steps": 500, "burn_in": 4500}
+    left = 9 * 0.997**9000, 16 * 0.9995**9000, 25 * 0.9999**9000
+    bias = left[0] / 0.03 / 50**2 + 0.005 * left[1] + 0.001 * left[2]
+    signal, room = (9 + 16 + 500 * 0.001 * 25) / 50, 1 - 0.3 * 0.036
+    dimension = 1 / 500 + 5 * (0.005**2 + 0.001**2)
+    variance = 2 * (1 / 500 + 0.1 * 0.005 + 50 * 0.001**2)
+    upper = (2 * bias, 24 * signal * dimension / room, 2 * variance / room, 1)
+    assert linear.tail_upper_bound(*problem, **own) == pytest.approx(upper)
+    lower = (bias / 100, 0.001 * 25 * dimension / 16000, variance / 600, 1)
+    assert linear.tail_lower_bound(*problem, **own) == pytest.approx(lower)
+
+
+def test_the_corollaries_term_by_term():
+    """tr H = 1, so gamma = 1/6, and k* = 1 at N = 60."""
+    problem, own = ([0.99, 0.01], [3, 4]), {"noise_variance": 2, "steps": 60}
+    bias, dimension = 9 / 0.99 / 100 + 0.16, 1 / 60 + 60 * (0.01 / 6) ** 2
+    large = (2 * bias, 72 * (0.99 * 9 + 0.16) * dimension, 8 * dimension, 1)
+    assert linear.large_step_bound(*problem, **own) == pytest.approx(large)
+    assert linear.crude_bound(*problem, **own) == pytest.approx((10, 0, 8 * dimension, 1))
+
+
+def test_the_orders_of_section_3_7_term_by_term():
+    lam, w = torch.tensor([[0.5, 0.01], [3, 4]], dtype=torch.float64)
+    sgd = 9 * 0.9**40 / 0.5 / 16 + 0.16 * 0.998**40 + (2 + 4.66) * (1 + 16e-4) / 20
+    assert sgd_order(lam, w, noise_variance=2, gamma=0.2, N=20) == pytest.approx(sgd)
+    ridge = (1.01 / 20) ** 2 * 18 + 0.16 + 2 * (1 / 20 + 20e-4 / 1.01**2)
+    assert ridge_order(lam, w, noise_variance=2, penalty=1, N=20) == pytest.approx(ridge)
+
+
+def test_doubling_the_steps_gives_the_risk_of_stepping():
+    own = {"noise_variance": 0.5, "step_size": 0.1}
+    bins = Bins(*torch.tensor([[1, 0.01], [1, 3], [4, 0.75]], dtype=torch.float64))
+    spectrum, w_star = [1, 0.01, 0.01, 0.01], [2, 0.5, 0.5, 0.5]
+    stepped = [linear.sgd_risk(spectrum, w_star, **own, burn_in=0, steps=2**p) for p in range(10)]
+    assert risks_at_powers_of_2(bins, **own, largest=9) == pytest.approx(stepped)
+    k = np.arange(1.0, 3001)
+    whole = linear.sgd_risk(k**-2, 1 / k, **own, burn_in=0, steps=512)
+    in_bins = risks_at_powers_of_2(binned(lambda k: k**-2.0), **own, largest=9)[-1]
+    assert in_bins == pytest.approx(whole, rel=0.02)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_each_rate_has_the_order_of_the_effective_variance(case):
     ratios = []
@@ -117,6 +164,9 @@ def test_chapter_5s_guarantees():
     assert deep_relu.gd_error_bound(
         **shared, train_loss=0.1, width=4, delta=1 / math.e
     ) == pytest.approx(0.329)
+    assert deep_relu.gd_error_bound(
+        **shared, train_loss=0, width=10**12, delta=1 / math.e
+    ) == pytest.approx(2**1.5 / 1000 + 2 ** (11 / 3) / 100 + 0.001)
 
 
 ONE = {"spectrum": [1], "w_star": [1], "noise_variance": 1}

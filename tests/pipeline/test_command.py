@@ -2,10 +2,12 @@
 
 import re
 
+import torch
+
 from docs.generate import generated
 from overparam import __version__
-from overparam.pipeline.catalog import STANDARD
-from project import BIN, ROOT
+from overparam.pipeline.catalog import RECORDED
+from project import BIN, FIXTURES, ROOT
 
 
 def test_help_version_and_the_list_of_exhibits(project):
@@ -14,7 +16,7 @@ def test_help_version_and_the_list_of_exhibits(project):
     listed = re.findall(
         r"^(\w+)(?: +\d+ (?:s|min|h)){3}", project.run([BIN / "overparam", "--list"]), re.MULTILINE
     )
-    assert listed == STANDARD
+    assert listed == RECORDED
 
 
 def test_flags_reach_snakemake_and_files_land_in_the_current_folder(project, tmp_path):
@@ -26,6 +28,55 @@ def test_a_dotted_key_or_a_late_target_gets_a_message(project):
     for entry in ("cubic_cnn.width=4", "fig_6_2"):
         output = project.run([BIN / "overparam", "--config", "scale=quick", entry], fails=True)
         assert output.startswith(f"overparam: --config takes KEY=VALUE (got {entry!r})")
+
+
+def test_check_builds_one_claim_and_sets_it_beside_the_paper_and_the_record(project):
+    output = project.run(
+        [BIN / "overparam", "check", "6.2-tests-adam", "--config", "cubic_cnn={seeds: [0, 1]}"]
+    )
+    assert {run["seed"] for run in output.computed} == {0, 1}
+    for line in (
+        r"Paper +0\.884",
+        r"Recorded +0\.8",
+        r"This run +0\.8.*: reproduced",
+        "verdicts agree",
+    ):
+        assert re.search(line, output.last_screen)
+
+
+def test_check_trains_only_the_network_of_its_claim(project):
+    output = project.run([BIN / "overparam", "check", "6.1-gap-vgg16", "-n"])
+    assert "VGG-16" in output
+    assert "AlexNet" not in output
+
+
+def test_an_unknown_claim_gets_the_nearest(project):
+    output = project.run([BIN / "overparam", "check", "6.2-test-adam"], fails=True)
+    assert "The nearest: 6.2-tests-adam" in output
+
+
+def test_tune_prints_a_line_that_torch_accepts_and_checks_it(project):
+    command = [
+        BIN / "overparam",
+        "tune",
+        FIXTURES / "mine.csv",
+        "--batch-size",
+        "8",
+        "--steps",
+        "50",
+    ]
+    output = project.run([*command, "--target", "Y", "--drop", "c"])
+    [line] = re.findall(r"torch\.optim\.SGD\(.*", output)
+    assert isinstance(eval(line, {"torch": torch, "w": torch.zeros(2)}), torch.optim.SGD)
+    assert "2 features: a, b. Left out: c" in output
+    assert 0.7 < float(re.search(r"fresh batches.*, (\S+) times predicted", output)[1]) < 1.4
+    assert "shuffled epochs" in output
+
+
+def test_tune_names_its_own_flag_as_the_remedy(project):
+    (project.path / "mine.csv").write_text("kind,a,y\n" + "x,1,2\n" * 9)
+    output = project.run([BIN / "overparam", "tune", "mine.csv"], fails=True)
+    assert output.endswith("add it to --drop.\n")
 
 
 def test_generated_files_are_current():

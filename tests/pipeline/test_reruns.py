@@ -1,6 +1,7 @@
 """Exactly the affected jobs rerun."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -39,7 +40,7 @@ def test_nothing_reruns_after_changes_that_change_nothing(built, tmp_path):
     built.edit(
         "adam/cubic_cnn.py", '"""F_y - F_{-y} for each example."""', '"""Reworded."""  # A comment.'
     )
-    built.edit("plots/theme.py", "Inches:", "In inches:")
+    built.edit("drawing/theme.py", "def style(", "def unused():\n    pass\n\n\ndef style(")
     moved = Project(built.path.rename(tmp_path / "elsewhere"))
     reordered = dict(reversed(TINY["cubic_cnn"].items())) | {
         "seeds": [1, 0],
@@ -53,10 +54,13 @@ def test_nothing_reruns_after_changes_that_change_nothing(built, tmp_path):
 def test_there_and_back_without_snakemakes_records(built):
     before = built.drawing("table_6_2.md"), built.frame("table_6_2")
     changed = built.snakemake("table_6_2", cubic_cnn={"gd_step_size": 0.001})
-    assert changed.computed == [f"cubic_cnn optimizer=gd width=4 seed={seed}" for seed in (0, 1)]
+    assert {(run["optimizer"], run["step_size"]) for run in changed.computed} == {("gd", 0.001)}
     assert built.drawing("table_6_2.md") != before[0]
     shutil.rmtree(built.path / ".snakemake")
-    assert built.snakemake("figures/quick/table_6_2.md").jobs == {"gather": 1, "draw_table": 1}
+    assert built.snakemake("figures/quick/table_6_2.md").jobs == {
+        "gather_patches": 1,
+        "table_6_2": 1,
+    }
     assert built.drawing("table_6_2.md") == before[0]
     pd.testing.assert_frame_equal(built.frame("table_6_2"), before[1])
 
@@ -64,9 +68,7 @@ def test_there_and_back_without_snakemakes_records(built):
 def test_a_new_value_in_a_sweep_runs_alone(built):
     before = built.frame("table_6_2")
     output = built.snakemake("table_6_2", cubic_cnn={"seeds": [7, 0, 1]}, variant="more")
-    assert output.computed == [
-        f"cubic_cnn optimizer={name} width=4 seed=7" for name in ("adam", "gd")
-    ]
+    assert {run["seed"] for run in output.computed} == {7}
     after = built.frame("table_6_2", "quick-more")
     assert after.loc[after["seed"] < 7, "loss"].tolist() == before["loss"].tolist()
     assert NOTHING in built.snakemake(*TARGETS, "-n")
@@ -75,24 +77,51 @@ def test_a_new_value_in_a_sweep_runs_alone(built):
 def test_a_formula_reruns_what_imports_it_however_indirectly(built):
     built.edit("linear/sgd.py", "2 * steps**2", "4 * steps**2")
     assert NOTHING in built.snakemake(*TARGETS, "-n")
-    built.edit("products.py", "return left @ right", "return 2 * left @ right")
+    built.edit("numerics/products.py", "return left @ right", "return 2 * left @ right")
     before = built.frame("table_6_2")["loss"]
     output = built.snakemake("table_6_2", "table_5_1")
-    assert [name.split()[0] for name in output.computed] == ["cubic_cnn"] * 4
+    assert ["patches" in run for run in output.computed] == [True] * 6
     assert (built.frame("table_6_2")["loss"] != before).all()
 
 
 def test_a_plot_or_the_theme_redraws_and_trains_nothing(built):
-    built.edit("plots/table_5_1.py", '"Network"]', '"Depth"]')
-    assert built.snakemake(*TARGETS).jobs == {"draw_table": 1}
+    built.edit("studies/chapter_5/tables.py", '"Network"]', '"Depth"]')
+    assert built.snakemake(*TARGETS).jobs == {"table_5_1": 1}
     assert b"| Depth |" in built.drawing("table_5_1.md")
-    built.edit("plots/theme.py", "WIDTH = 7.0", "WIDTH = 6.0")
-    assert built.snakemake(*TARGETS, "-n").jobs == {"draw_figure": 1, "draw_table": 2}
+    assert built.snakemake(*TARGETS, "-n", style={"width": 4}).jobs == dict.fromkeys(TARGETS, 1)
+    built.edit("drawing/theme.py", "PANEL_EMS = ", "PANEL_EMS = 1 + ")
+    assert built.snakemake(*TARGETS, "-n").jobs == {"fig_6_2": 1}
+
+
+def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
+    assert built.snakemake(*TARGETS, "-n", "-R", "fig_6_2").jobs == {"fig_6_2": 1}
+    until = project.snakemake("-n", "--until", "table_5_1").jobs
+    assert until == {"published_bounds": 1, "gather_citations": 1, "table_5_1": 1}
+    assert not {"cubic_cnn", "fig_6_2", "page"} & set(
+        project.snakemake("-n", "--omit-from", "cubic_cnn").jobs
+    )
+
+
+def test_the_commands_that_snakemake_prints_can_be_pasted(original, project):
+    printed = project.snakemake("table_6_2", "-np")
+    (project.path / "results/.state/logs/quick").mkdir(parents=True)
+    for command in re.findall(r"env PYTHONPATH.*", printed):
+        project.run(["bash", "-o", "pipefail", "-c", command])
+    assert project.drawing("table_6_2.md") == original.drawing("table_6_2.md")
+
+
+def test_another_workflow_can_use_this_one_as_a_module(original, tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f'module papers:\n    snakefile: "{original.path}/workflow/Snakefile"\n    config: config\n'
+        "use rule * from papers\n"
+    )
+    (user := Project(tmp_path)).snakemake("table_6_2")
+    assert user.drawing("table_6_2.md") == original.drawing("table_6_2.md")
 
 
 def test_a_forced_job_hides_no_stale_table(built):
-    built.edit("plots/table_5_1.py", '"Network"]', '"Depth"]')
-    assert not built.snakemake("table_5_1", "--forcerun", "compute").computed
+    built.edit("studies/chapter_5/tables.py", '"Network"]', '"Depth"]')
+    assert not built.snakemake("table_5_1", "--forcerun", "published_bounds").computed
     assert b"| Depth |" in built.drawing("table_5_1.md")
 
 
@@ -103,9 +132,9 @@ def test_a_changed_data_file_reruns_its_run(built):
     built.snakemake("results/quick/custom.parquet", **own)
     np.savez(built.path / "mine.npz", X=X, y=X[:, 1])
     assert built.snakemake(*TARGETS, "custom", "-n", **own).jobs == {
-        "compute": 1,
-        "gather": 1,
-        "draw_figure": 1,
+        "own_problem": 1,
+        "gather_custom": 1,
+        "custom": 1,
     }
 
 
@@ -124,7 +153,7 @@ def test_a_cell_trained_elsewhere_completes_the_table(project, tmp_path):
     stored = other.run([*train, *other.settings()], env={"PYTHONPATH": "scripts"}).splitlines()[-1]
     (project.path / stored).parent.mkdir(parents=True)
     shutil.copy(other.path / stored, project.path / stored)
-    assert project.snakemake("table_6_1", "-n", **own).jobs["train_cnn"] == 1
+    assert [run["optimizer"] for run in project.snakemake("table_6_1", **own).computed] == ["sgd"]
 
 
 def test_forget_and_prune_remove_what_they_say(built):
@@ -134,4 +163,8 @@ def test_forget_and_prune_remove_what_they_say(built):
     built.snakemake("prune")
     assert built.runs() == kept
     built.snakemake("forget", exhibits="table_5_1")
-    assert built.snakemake(*TARGETS, "-n").jobs == {"compute": 1, "gather": 1, "draw_table": 1}
+    assert built.snakemake(*TARGETS, "-n").jobs == {
+        "published_bounds": 1,
+        "gather_citations": 1,
+        "table_5_1": 1,
+    }

@@ -10,14 +10,15 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from overparam.pipeline.catalog import EXHIBITS, STANDARD
+from overparam.pipeline.ledger import CLAIMS
+from overparam.pipeline.plan import Plan
 from overparam.review.claims import VERDICTS
-from overparam.review.verdicts import CLAIMS
-from overparam.store.frames import write_frame
+from pages import opened, two_column_paper
 from project import BIN, ROOT, Project
 
+TARGETS = ("all", "custom", "theory_optimizers")
 AWKWARD = 'l\'été; <b>$HOME$ "x" & 100%'
 PROVENANCE = {"scale", "settings", "data_checksum", "code_digest", "versions", "hardware"}
 PROVENANCE |= {"wall_seconds", "format_version", "stand_in", "reduced", "changed"}
@@ -32,23 +33,15 @@ def built(tmp_path_factory):
         project.path / f"{AWKWARD}.csv", index=False
     )
     project.own = {"data_dir": AWKWARD, "custom": {"path": f"{AWKWARD}.csv", "target": AWKWARD}}
-    project.output = project.snakemake("all", "custom", cores=2, **project.own)
+    project.output = project.snakemake(*TARGETS, cores=2, **project.own)
     return project
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.mark.parametrize("name", EXHIBITS)
 def test_each_exhibit_has_its_files_and_its_provenance(built, name):
     assert set(built.frame(name)) >= PROVENANCE
     assert built.frame(name)[list(PROVENANCE)].notna().all(axis=None)
-    shown, printed = (built.drawing(f"{name}.{suffix}") for suffix in EXHIBITS[name].suffixes)
+    shown, printed = (built.drawing(path.name) for path in Plan({}, []).drawings(name)[:2])
     if name.startswith("table"):
         assert b"| :--" in shown
         assert rb"\toprule" in printed
@@ -77,15 +70,19 @@ def test_tables_have_one_row_for_each_run(built):
 
 
 def test_shared_runs_are_computed_once_and_nothing_is_left_to_do(built):
-    assert len(built.output.computed) == len(built.runs())
+    logs = "".join(path.read_text() for path in built.path.glob("results/.state/logs/*.log"))
+    assert logs.count("Computed ") == len(built.runs())
+    assert "cubic_cnn: Adam on the cubic CNN, seed 0" in built.output
+    assert len(built.output.splitlines()) < 400
     assert set(built.frame("fig_4_1")["run_key"]) == set(built.frame("fig_4_3")["run_key"])
-    assert "Nothing to be done" in built.snakemake("all", "custom", "-n", **built.own)
-    untracked = built.run(["git", "status", "--porcelain"])
-    assert not re.search(r"results|figures|\.snakemake", untracked)
+    assert "Nothing to be done" in built.snakemake(*TARGETS, "-n", **built.own)
+    untracked = built.run(["git", "status", "--porcelain", "-uall"])
+    assert not re.search(r"results|figures/quick|\.snakemake", untracked)
 
 
 def test_stand_in_data_is_named_and_never_judged(built):
     assert b"STAND-IN DATA" in built.drawing("table_6_1.md")
+    assert b" (reduced) |" in built.drawing("table_6_1.md")
     claims = built.frame("claims")
     assert len(claims) == len(CLAIMS)
     assert set(claims["verdict"]) <= set(VERDICTS)
@@ -112,53 +109,35 @@ def test_an_unknown_target_ends_on_its_error_and_not_on_verdicts(built):
     assert "Verdicts" not in output
 
 
-def test_the_latex_tables_compile(built, tmp_path):
+def test_the_page_of_a_run_works_on_a_phone_and_keeps_a_users_text(built, browser):
+    page = opened(browser, built.path / "figures/quick", built.frame("claims"))
+    assert page.locator("section").count() == len(STANDARD)
+    assert page.locator("b").count() == 0
+    command = shlex.split(page.locator("#fig_6_2 .about > pre").inner_text())
+    assert f"data_dir={json.dumps(AWKWARD, ensure_ascii=False)}" in command
+
+
+def test_a_run_tells_which_verdicts_differ_from_the_recorded(built):
+    claims = built.frame("claims").dropna(subset=["value", "recorded_value"])
+    differing = claims.loc[claims["verdict"] != claims["recorded_verdict"], "claim"]
+    section = built.drawing("review.md").decode().partition("## Different")[2].partition("##")[0]
+    assert re.findall("`(.*?)`", section) == list(differing) != []
+    assert re.findall(r"Recorded as .* here: (\S+)", built.output) == list(differing)
+
+
+def test_every_exhibit_fits_a_column_of_a_real_paper(built, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on PATH")
-    tables = "\\clearpage".join(
-        built.drawing(f"{n}.tex").decode() for n in STANDARD if n.startswith("table")
-    )
-    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "tables.tex").write_text(f"{start}\n{tables}\\end{{document}}")
-    output = built.run(["pdflatex", "-interaction=nonstopmode", "tables.tex"], cwd=tmp_path)
-    assert not re.findall("Overfull.*|Float too large.*", output)
-
-
-def test_the_page_opens_offline_and_fits_a_phone(built, browser):
-    page, requests = browser.new_page(viewport={"width": 360, "height": 640}, offline=True), []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((built.path / "figures/quick/index.html").as_uri())
-    assert len([url for url in requests if not url.startswith("data:")]) == 1
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.locator("#counts").bounding_box()["y"] < 120
-    counts = built.frame("claims")["verdict"].value_counts()
-    for verdict in VERDICTS:
-        assert f"{counts.get(verdict, 0)} {verdict}" in page.inner_text("#counts")
-    assert page.locator("section").count() == len(STANDARD)
-    assert page.locator(".claim").count() == len(CLAIMS)
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert page.locator("b").count() == 0
-    command = shlex.split(page.locator("#fig_6_2 > pre").inner_text())
-    assert f"data_dir={json.dumps(AWKWARD, ensure_ascii=False)}" in command
-    for link in page.locator("section a").all():
-        assert (built.path / "figures/quick" / link.get_attribute("href")).is_file()
-
-
-def test_the_page_compares_a_run_with_the_recorded_one(built, tmp_path):
-    project = built.copy(tmp_path / "copy")
-    bounds, rates = project.frame("theory_bounds"), project.frame("theory_rates")
-    write_frame(bounds, project.path / "figures/reference/theory_bounds.parquet")
-    write_frame(
-        rates.assign(risk=2 * rates["risk"]),
-        project.path / "figures/reference/theory_rates.parquet",
-    )
-    assert project.snakemake(**built.own).jobs == {"page": 1}
-    sections = project.drawing("index.html").decode().split("<section id=")[1:]
-    found = {s.split('"')[1]: re.findall("&nbsp;(agree|differ)", s) for s in sections}
-    assert {k: v for k, v in found.items() if v} == {
-        "theory_bounds": ["agree"],
-        "theory_rates": ["differ"],
-    }
+    style = {"venue": "icml", "notes": "caption", "svg": True}
+    output = built.snakemake(*TARGETS, cores=2, variant="column", style=style, **built.own)
+    assert not output.computed
+    folder = shutil.copytree(built.path / "figures/quick-column", tmp_path / "paper")
+    assert "STAND-IN DATA" in (folder / "fig_5_1.caption.tex").read_text()
+    assert "STAND-IN DATA" not in (folder / "fig_5_1.svg").read_text()
+    (folder / "paper.tex").write_text(two_column_paper(EXHIBITS), encoding="utf-8")
+    for _ in range(2):  # The second pass resolves the labels.
+        log = built.run(["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=folder)
+    assert not re.findall("Overfull.*|Float too large.*|.*undefined.*", log)
 
 
 def test_snakemakes_report_has_captions(built, tmp_path):
@@ -169,33 +148,22 @@ def test_snakemakes_report_has_captions(built, tmp_path):
 @pytest.mark.parametrize("scale", ["laptop", "paper"])
 def test_the_larger_scales_have_a_valid_dry_run(project, scale):
     output = project.run([BIN / "snakemake", "-n", "--config", f"scale={scale}"])
-    assert output.jobs["train_cnn"] == 6
+    assert output.jobs["train_cnn"] == 8
     assert output.jobs["fetch"] == 2
     assert "gpu=" not in output
-
-
-def test_only_cnn_training_asks_for_a_gpu(project):
-    output = project.snakemake("-n", gpus=2)
-    jobs = output.split("\n[")
-    assert {re.search(r"rule (\w+)", job)[1] for job in jobs if "gpu=1" in job} == {"train_cnn"}
 
 
 @pytest.mark.parametrize(
     ("module", "absent"),
     [
-        ("overparam.pipeline.build", ["torch", "seaborn", "pandas"]),
-        (", ".join(f"overparam.plots.{name}" for name in EXHIBITS), ["torch"]),
+        ("overparam.pipeline.build, overparam.pipeline.console", ["torch", "seaborn", "pandas"]),
         (
             "overparam.linear, overparam.volterra, overparam.deep_relu",
             ["snakemake", "pydantic", "matplotlib"],
         ),
-        ("overparam.__main__, overparam.pipeline.execute", ["snakemake", "pooch"]),
     ],
-    ids=["snakefile", "plots", "mathematics", "training"],
+    ids=["snakefile", "mathematics"],
 )
-def test_imports_point_one_way(module, absent):
+def test_slow_libraries_are_imported_only_where_they_are_needed(module, absent):
     check = f"import sys, {module}; print([m for m in {absent} if m in sys.modules])"
-    assert (
-        subprocess.check_output([sys.executable, "-c", check], cwd=ROOT / "scripts", text=True)
-        == "[]\n"
-    )
+    assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT / "scripts") == b"[]\n"

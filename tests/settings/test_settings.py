@@ -9,6 +9,13 @@ from overparam.pipeline.plan import Plan
 from project import BIN
 
 
+def checked(user):
+    plan = Plan(user)
+    for name in (*plan.runs, "sweep"):
+        plan.refuse_too_large(plan.runs_of(name))
+    return plan
+
+
 def keys(user, exhibit="table_6_2"):
     return [run.key for run in Plan(user).runs[exhibit]]
 
@@ -35,17 +42,49 @@ def keys(user, exhibit="table_6_2"):
             "deep_relu.mnist.examples: must be at most 800",
         ),
         ({"image_classifiers": {"models": ["lenet"]}}, "'alexnet', 'vgg16' or 'resnet18'"),
-        ({"resolvent": {"samples": [20000]}}, "the limit is 8192"),
+        ({"resolvent": {"samples": [20000]}}, "resolvent.samples: must be at most 4000"),
         ({"variant": "../up"}, "variant: may hold only"),
         ({"exhibits": ["fig_9"]}, "exhibits: must be among fig_3_1"),
         ({"custom": {"path": "absent.csv"}}, "custom.path: there is no file"),
+        (
+            {"concentration": {"samples": [1600000]}},
+            "concentration.samples and .ratio: a run would",
+        ),
+        ({"cubic_cnn": {"test_examples": 10**7}, "max_memory_gb": 39}, "cubic_cnn.test_examples"),
+        ({"concentration": {"step_size": 1e200}}, "concentration.step_size: must be at most"),
+        ({"concentration": {"ratio": "1e308"}}, "concentration.ratio: must be at most"),
+        ({"concentration": {"seed": 2**64}}, "concentration.seed: must be less than"),
+        ({"style": {"width": 1}}, "style.width: must be greater"),
+        ({"style": {"venue": "nature"}}, "'icml'"),
+        (
+            {"sweep": {"exhibit": "table_6_2", "over": {"width": [1]}}},
+            "dotted keys under cubic_cnn",
+        ),
+        ({"sweep": {"exhibit": "fig_6_2", "over": {"cubic_cnn.width": [4, 0]}}}, "cubic_cnn.width"),
         ({"format_version": 2, "new_key": 1}, "format version 2"),
     ],
 )
 def test_a_mistake_names_the_key_and_what_is_allowed(user, message):
     with pytest.raises(UserError) as error:
-        Plan(user)
+        checked(user)
     assert message in str(error.value)
+
+
+def test_a_large_machine_may_raise_the_limit_on_memory():
+    plan = checked({"cubic_cnn": {"test_examples": 10**7}, "max_memory_gb": 500})
+    assert 40_000 < plan.runs["table_6_2"][0].megabytes < 500_000
+
+
+@pytest.mark.parametrize("scale", ["quick", "laptop", "paper"])
+def test_no_shipped_run_needs_more_than_4_gb(scale):
+    plan = checked({"scale": scale, "max_memory_gb": 4})
+    assert max(run.megabytes for run in plan.runs_of("robustness")) < 4000
+
+
+def test_null_and_a_variants_name_survive_the_command_line(project):
+    start = [BIN / "snakemake", "table_5_1", "-n", "--config", "resolvent={cifar5m: null}"]
+    assert "figures/quick-1.1/" in project.run([*start, "variant=1.1"])
+    assert "1.10 is read as 1.1" in project.run([*start, "variant=1.10"], fails=True)
 
 
 def test_snakemake_shows_a_mistake_without_a_traceback(project):
@@ -68,17 +107,16 @@ def test_a_file_saved_on_windows_and_the_command_line_agree(project):
     (project.path / "my settings.yaml").write_bytes(
         codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()
     )
-    start = [BIN / "snakemake", "table_6_2", "-n"]
+    start = [BIN / "snakemake", "table_6_2", "-np"]
     outputs = [
         project.run(
             [*start, "--configfile", "my settings.yaml", "--config", "cubic_cnn={width: 7}"]
         ),
         project.run([*start, "--config", "cubic_cnn={penalty: 0.00003, width: 7, seeds: [4]}"]),
     ]
-    for job in Plan({"cubic_cnn": {"penalty": 3e-5, "width": 7, "seeds": [4]}}).jobs.values():
-        if job.runs[0].settings.get("seed") == 4 and job.runs[0].experiment == "cubic_cnn":
-            assert all(job.name in output for output in outputs)
-    assert outputs[0].jobs == outputs[1].jobs == {"compute": 1, "gather": 1, "draw_table": 1}
+    plan = Plan({"cubic_cnn": {"penalty": 3e-5, "width": 7, "seeds": [4]}})
+    names = {plan.job_of("")[run.key].name for run in plan.runs["table_6_2"]}
+    assert all(name in output for name in names for output in outputs)
 
 
 def test_scales_share_runs_and_paths_are_not_in_keys():
@@ -92,8 +130,14 @@ def test_scales_share_runs_and_paths_are_not_in_keys():
 def test_labels_tell_a_scales_reduction_from_a_users_change():
     plan = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 300}, "last_entry": 0.5}})
     mnist, cifar = (plan.columns("fig_4_1", plan.runs["fig_4_1"][i]) for i in (0, -1))
-    assert (mnist["changed"], mnist["reduced"]) == ("mnist.examples 300 (paper: 9943)", "")
-    assert (cifar["changed"], cifar["reduced"]) == ("", "cifar10.examples 500 of 7931")
+    assert (mnist["changed"], mnist["reduced"]) == (
+        "mnist.examples 300 (paper: 9943)",
+        "mnist.iterations 2000 of 15000",
+    )
+    assert (cifar["changed"], cifar["reduced"]) == (
+        "",
+        "cifar10.examples 500 of 7931; cifar10.iterations 4000 of 40000",
+    )
     assert mnist["adjusted"] == cifar["adjusted"] == "last_entry 0.5"
     restored = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 9943}}})
     assert restored.columns("fig_4_1", restored.runs["fig_4_1"][0])["changed"] == ""

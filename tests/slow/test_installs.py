@@ -3,10 +3,12 @@
 import os
 import shutil
 import sys
+import tomllib
 
 import pytest
 
-from project import ENVIRONMENT, ROOT, Project
+from overparam.pipeline.ledger import CLAIMS
+from project import BIN, ENVIRONMENT, FIXTURES, ROOT, Project
 
 pytestmark = pytest.mark.slow
 KEYS = (
@@ -55,14 +57,33 @@ def test_python_3_12_gives_the_same_keys(empty):
     assert found == keys_of_the_checkout()
 
 
-def test_the_workflow_runs_in_the_conda_environment(project, tmp_path):
-    if not (tool := next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)):
-        pytest.skip("no conda, mamba or micromamba on PATH")
-    prefix = tmp_path / "conda"
-    project.run(
-        [tool, "env", "create", "--yes", "--prefix", prefix, "--file", "envs/environment.yaml"]
-    )
-    command = [prefix / "bin/snakemake", "fig_6_2", "fig_4_1", "--cores", "2", *project.settings()]
-    project.run(command, env=ENVIRONMENT | {"PATH": "/usr/bin:/bin"})
+def test_jobs_run_in_the_conda_environment(project):
+    if not shutil.which("conda"):
+        pytest.skip("conda is not on PATH")
+    project.snakemake("fig_6_2", "fig_4_1", "--sdm", "conda", cores=2)
     assert project.drawing("fig_6_2.pdf").startswith(b"%PDF")
-    assert project.frame("fig_4_1")["loss"].notna().all()
+    [python] = project.path.glob(".snakemake/conda/*/bin/python")
+    version = project.run([python, "-c", "import platform; print(platform.python_version())"])
+    assert project.frame("fig_4_1")["versions"].str.contains(version.strip()).all()
+
+
+def test_uv_runs_a_clone_and_installs_the_tool(empty, tmp_path):
+    empty.run(["git", "clone", ROOT, "clone"])
+    clone, uv = Project(empty.path / "clone"), [BIN / "uv"]
+    clone.run([*uv, "run", "snakemake", *clone.command("fig_6_2")[1:]])
+    assert clone.drawing("fig_6_2.pdf").startswith(b"%PDF")
+    places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    empty.run([*uv, "tool", "install", f"git+{ROOT.as_uri()}"], env=ENVIRONMENT | places)
+    empty.run([tmp_path / "bin/overparam", *empty.command("table_6_2")[1:]])
+    assert b"| Adam |" in empty.drawing("table_6_2.md")
+
+
+def test_the_lowest_stated_versions_build_everything(project):
+    project.run([sys.executable, "-m", "venv", "lowest"])
+    stated = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    pins = [text.partition(",")[0].replace(">=", "==") for text in stated]
+    project.run([BIN / "uv", "pip", "install", "--python", "lowest/bin/python", *pins])
+    own = {"custom": {"path": str(FIXTURES / "mine.csv")}, "style": {"venue": "icml"}}
+    command = project.command("all", "custom", "theory_optimizers", cores=2, **own)
+    project.run([project.path / "lowest/bin/snakemake", *command[1:]])
+    assert len(project.frame("claims")) == len(CLAIMS)

@@ -1,10 +1,13 @@
 """The digest of code."""
 
 import ast
+import sys
 
 import pytest
 
-from overparam.store.code import PACKAGE, source_digest
+from overparam.pipeline.plan import Plan
+from overparam.store.code import source_digest
+from overparam.store.locations import PACKAGE
 
 SOURCE = '''
 def f(x: int, *, scale=2) -> str:
@@ -14,7 +17,7 @@ def f(x: int, *, scale=2) -> str:
 
 
 def test_the_digest_is_the_one_that_every_python_gives():
-    assert source_digest(SOURCE)[0] == "5360bddc6ba2a0cb"
+    assert source_digest(SOURCE) == "99d899fe244d49fd"
 
 
 @pytest.mark.parametrize(
@@ -31,6 +34,26 @@ def test_wording_is_not_in_the_digest(old, new):
 )
 def test_meaning_is_in_the_digest(old, new):
     assert source_digest(SOURCE.replace(old, new)) != source_digest(SOURCE)
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "changes"),
+    [
+        (
+            "numerics/arguments.py",
+            "def positive",
+            "def unused():\n    return 1\n\n\ndef positive",
+            False,
+        ),
+        ("numerics/arguments.py", "must be finite", "is not finite", False),
+        ("numerics/seeding.py", "manual_seed(", "manual_seed(1 + ", True),
+    ],
+)
+def test_keys_follow_the_code_that_runs_and_no_other(project, module, old, new, changes):
+    keys = "from overparam.pipeline.plan import Plan; print(*Plan({}).job_of(''))"
+    command = ["env", "PYTHONPATH=scripts", sys.executable, "-c", keys]
+    project.edit(module, old, new)
+    assert (project.run(command).split() != list(Plan({}).job_of(""))) == changes
 
 
 def test_packages_hold_no_logic_that_keys_would_miss():

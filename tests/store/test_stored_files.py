@@ -1,4 +1,4 @@
-"""Files of every released format still open, and the recorded results are sound."""
+"""Files of every released format still open, and damaged ones do not."""
 
 import shutil
 
@@ -7,25 +7,60 @@ import pytest
 import torch
 import yaml
 
-from overparam.drawing.export import render
+from overparam.drawing.style import Look
 from overparam.errors import UserError
-from overparam.pipeline.catalog import EXHIBITS, STANDARD
+from overparam.pipeline.drawing import render
 from overparam.pipeline.execute import execute
+from overparam.pipeline.judging import verdicts
 from overparam.pipeline.plan import Plan
-from overparam.review import reference
-from overparam.review.verdicts import CLAIMS, write_verdicts
-from overparam.store.frames import read_frame, write_frame
-from project import ROOT
+from overparam.settings.merge import merge
+from overparam.store.frames import DamagedFile, read_frame, write_frame
+from project import BIN, FIXTURES
+from tools.same_numbers import computed, differences
 
-VERSION_1 = ROOT / "tests" / "fixtures" / "version_1"
-RECORDED = ROOT / "figures" / "reference"
+VERSION_1 = FIXTURES / "version_1"  # Every file here was written by ae0a3cc.
+TINY_1 = yaml.safe_load((VERSION_1 / "tiny.yaml").read_text())
 
 
-def test_results_of_version_1_open(tmp_path):
+def test_results_of_version_1_open():
     assert read_frame(VERSION_1 / "run.parquet")["iteration"].max() == 60
     assert set(read_frame(VERSION_1 / "claims.parquet")["exhibit"]) == {"table_6_2"}
-    render("table_6_2", VERSION_1 / "table_6_2.parquet", tmp_path)
-    assert "| Training error |" in (tmp_path / "table_6_2.md").read_text()
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("exhibits/*")), ids=lambda path: path.stem)
+def test_exhibits_of_version_1_are_drawn_and_judged(path, tmp_path):
+    plan = Plan({}, [])
+    render(path, [shown := tmp_path / plan.drawings(path.stem)[0].name], Look())
+    assert shown.stat().st_size > 200
+    assert verdicts(path.parent, {path.stem: plan}, tmp_path / "none")["verdict"].notna().all()
+
+
+def test_a_build_uses_the_runs_of_version_1(project):
+    shutil.copytree(VERSION_1 / "runs", project.path / "results/runs")
+    output = project.run(
+        [BIN / "snakemake", "fig_6_2", "-c1", "--configfile", VERSION_1 / "tiny.yaml"]
+    )
+    assert len(output.computed) == 1
+    assert "resuming" in output
+
+
+@pytest.mark.parametrize(
+    "path", sorted(VERSION_1.glob("runs/*/*.checkpoint")), ids=lambda p: p.parent.name
+)
+def test_checkpoints_of_version_1_resume_to_the_unbroken_numbers(path, own_folder, capsys):
+    as_then = {
+        "deep_relu": {"centred": False, "mnist": {"step_size": 0.002}},
+        "resolvent": {"z": -0.5, "features": "standardised", "contour_points": 0},
+    }
+    plan = Plan(merge(TINY_1, as_then))
+    [run] = {
+        run.key: run for own in plan.runs.values() for run in own if run.key == path.stem
+    }.values()
+    run.path.parent.mkdir(parents=True)
+    shutil.copy(path, run.checkpoint)
+    execute([run], data_dir=plan.data_dir, device="cpu")
+    assert "resuming" in capsys.readouterr().err
+    assert differences(computed(run), read_frame(run.path)) == []
 
 
 def test_settings_and_a_checkpoint_of_version_1_give_the_stored_run(tmp_path, monkeypatch, capsys):
@@ -49,47 +84,21 @@ def test_newer_files_are_refused_and_kept(tracker, tmp_path):
     assert tracker.path.exists()
 
 
-def test_record_never_replaces_a_larger_run_with_a_smaller(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    path = tmp_path / "figures/reference/table_6_1.parquet"
-    recorded = read_frame(RECORDED / path.name)
-    write_frame(
-        recorded.assign(scale=recorded["model"].map({"alexnet": "paper"}).fillna("quick")), path
-    )
-    for run in Plan({"scale": "laptop"}).runs["table_6_1"][:-1]:  # One VGG-16 run is missing.
-        row = recorded[:1].drop(columns=["scale", "model", "optimizer"])
-        write_frame(row.assign(run_key=run.key, filters=[[1.0] * 23232]), run.path)
-    reference.record_runs()
-    assert read_frame(path).groupby("model")["scale"].agg(list).to_dict() == {
-        "alexnet": ["paper"] * 2,
-        "resnet18": ["laptop"] * 2,
-        "vgg16": ["quick"] * 2,
-    }
+def test_a_flipped_bit_is_never_read_as_a_number(tmp_path):
+    frame, path = pd.DataFrame({"x": torch.arange(300.0).sin().tolist()}), tmp_path / "rows.parquet"
+    write_frame(frame, path)
+    intact = path.read_bytes()
+    for position in range(100, 1200, 50):
+        path.write_bytes(intact[:position] + bytes([intact[position] ^ 4]) + intact[position + 1 :])
+        with pytest.raises(DamagedFile):
+            read_frame(path)
 
 
-def test_the_recorded_results_are_whole_and_small():
-    expected = {
-        f"{name}.{end}" for name in STANDARD for end in ("parquet", *EXHIBITS[name].suffixes)
-    }
-    assert {path.name for path in RECORDED.iterdir()} == expected | {"claims.parquet", "index.html"}
-    assert sum(path.stat().st_size for path in RECORDED.iterdir()) < 15e6
-    assert not any(read_frame(RECORDED / f"{name}.parquet")["stand_in"].any() for name in STANDARD)
-
-
-def test_the_recorded_verdicts_follow_from_the_recorded_parquet(tmp_path):
-    folder = shutil.copytree(RECORDED, tmp_path / "reference")
-    write_verdicts(folder, reference.recorded_commands(folder))
-    claims = read_frame(folder / "claims.parquet")
-    assert len(claims) == len(CLAIMS)
-    pd.testing.assert_frame_equal(claims, read_frame(RECORDED / "claims.parquet"))
-
-
-def test_redraw_needs_the_parquet_alone(project):
-    (folder := project.path / "figures/reference").mkdir(parents=True)
-    for name in ("table_6_1", "fig_5_1"):
-        shutil.copy(RECORDED / f"{name}.parquet", folder)
-    assert project.snakemake("redraw").jobs == {"redraw": 1}
-    assert (folder / "fig_5_1.pdf").read_bytes().startswith(b"%PDF")
-    assert (folder / "table_6_1.md").read_text() == (RECORDED / "table_6_1.md").read_text()
-    assert "Recorded results." in (folder / "index.html").read_text()
-    assert not project.runs()
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-200], lambda b: b[:2000] + b"??" + b[2002:], lambda b: b""]
+)
+def test_a_damaged_checkpoint_starts_the_run_again(tracker, damage, capsys):
+    tracker.update(1, 2, {"W": torch.ones(1000)}, save=True)
+    tracker.path.write_bytes(damage(tracker.path.read_bytes()))
+    assert tracker.resume() is None
+    assert "is damaged" in capsys.readouterr().err

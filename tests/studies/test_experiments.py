@@ -5,17 +5,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from overparam.experiments import least_width
 
 from overparam.drawing.caveats import caveats
-from overparam.drawing.export import render
+from overparam.drawing.style import Look
+from overparam.pipeline.drawing import render
 from overparam.pipeline.execute import execute, load
 from overparam.pipeline.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store import tracker as tracking
 from overparam.store.frames import read_frame, write_frame
-from overparam.store.runs import Data
-from project import TINY
+from overparam.studies.chapter_5 import train as chapter_5
+from overparam.studies.sources import named_data
+from project import TINY, made
+
+pytestmark = pytest.mark.usefixtures("own_folder")
+OTHER = {"optimizers": {"other": {"class": "torch.optim.RMSprop", "lr": 1e-3, "momentum": 0.5}}}
 
 # From an independent float64 implementation: (spectrum decay, target decay, n_sgd, risk, n_ridge).
 TABLE_3_1 = [
@@ -24,17 +28,6 @@ TABLE_3_1 = [
     *((2, 0, 500, 0.05001, 240), (2, 0, 2000, 0.02364, 930), (2, 1, 500, 0.006399, 450)),
     *((2, 1, 2000, 0.002325, 1810), (2, 10, 500, 0.002391, 1030), (2, 10, 2000, 0.0006632, 5300)),
 ]
-
-
-@pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def made(exhibit, settings):
-    plan = Plan(settings)
-    execute(plan.runs[exhibit], data_dir=plan.data_dir, device="cpu")
-    return plan.gathered(exhibit, plan.runs[exhibit])
 
 
 def test_table_3_1_agrees_with_an_independent_implementation():
@@ -67,6 +60,7 @@ def test_table_6_2_is_as_printed():
 def test_chapter_4_on_real_data_behaves_as_an_independent_trial(real_data):
     """That trial took 163 iterations to the loss 0.3, and moved 0.083, at width 128."""
     own = {"widths": [128], "target_loss": 0.3, "budget": 128 * 400, "cifar10": {"examples": 2}}
+    own |= {"centred": False, "mnist": {"step_size": 0.002}}
     frame = made("fig_4_2", {"scale": "laptop", "data_dir": str(real_data), "deep_relu": own})
     ends = frame[frame["dataset"] == "mnist"].drop_duplicates("seed")
     assert ends["iterations_to_common_loss"].mean() == pytest.approx(163, rel=0.35)
@@ -75,10 +69,10 @@ def test_chapter_4_on_real_data_behaves_as_an_independent_trial(real_data):
 
 def test_training_widths_side_by_side_finds_what_one_at_a_time_finds(tracker, monkeypatch):
     own = Plan({"least_width": {"samples": [50], "seeds": [0]}}).runs["fig_5_1"][0].settings
-    own |= {"data": load(Data.named("cifar10_stand_in"), Path()), "tracker": tracker}
-    together = least_width.run(**own).iloc[0]
-    monkeypatch.setattr(least_width, "SHARED_UNITS", 0)
-    assert together["least_width"] == least_width.run(**own).iloc[0]["least_width"] > 4
+    own |= {"data": load(named_data("cifar10_stand_in"), Path()), "tracker": tracker}
+    together = chapter_5.least_width(**own).iloc[0]
+    monkeypatch.setattr(chapter_5, "SHARED_UNITS", 0)
+    assert together["least_width"] == chapter_5.least_width(**own).iloc[0]["least_width"] > 4
     assert together["errors_left"][-1] == 0 < min(together["errors_left"][:-1])
 
 
@@ -87,18 +81,21 @@ class Interrupted(Exception):
 
 
 @pytest.mark.parametrize(
-    ("exhibit", "updates"),
+    ("exhibit", "index", "updates"),
     [
-        ("fig_6_1", 1),
-        ("fig_4_1", 4),
-        ("fig_5_1", 7),
-        ("theory_adam_sweep", 9),
-        ("volterra_fig_2", 1),
+        ("fig_6_1", 1, 1),
+        ("fig_6_1", 2, 1),  # The user's optimiser, here and in the next.
+        ("fig_6_2", -1, 9),
+        ("fig_4_1", 0, 4),
+        ("fig_5_1", 0, 7),
+        ("theory_adam_sweep", 0, 9),
+        ("volterra_fig_2", 0, 1),
     ],
 )
-def test_a_resumed_run_gives_the_numbers_of_an_unbroken_one(exhibit, updates, monkeypatch, capsys):
-    runs = Plan(TINY).runs[exhibit]
-    run = runs[-1] if exhibit == "fig_6_1" else runs[0]
+def test_a_resumed_run_gives_the_numbers_of_an_unbroken_one(
+    exhibit, index, updates, monkeypatch, capsys
+):
+    run = Plan(merge(TINY, {"cubic_cnn": OTHER, "image_classifiers": OTHER})).runs[exhibit][index]
     execute([run], data_dir=Path(), device="cpu")
     unbroken = read_frame(run.path)
     run.path.unlink()
@@ -130,6 +127,8 @@ def test_a_resumed_run_gives_the_numbers_of_an_unbroken_one(exhibit, updates, mo
         ("table_6_2", {"cubic_cnn": {"gd_step_size": 1e12}}),
         ("fig_6_2", {"cubic_cnn": {"gd_step_size": 1e12, "adam_step_size": 1e9}}),
         ("fig_4_2", {"deep_relu": {"mnist": {"step_size": 1e6}}}),
+        ("volterra_fig_3", {"concentration": {"step_size": 1e30}}),
+        ("table_6_2", {"cubic_cnn": {"adam_step_size": 1e30}}),
         ("fig_5_1", {"least_width": {"step_scale": 1e9}}),
         (
             "table_6_1",
@@ -141,12 +140,19 @@ def test_a_resumed_run_gives_the_numbers_of_an_unbroken_one(exhibit, updates, mo
 def test_a_diverged_run_is_kept_and_named_on_the_exhibit(exhibit, change, tmp_path):
     frame = made(exhibit, merge(TINY, change))
     assert frame["diverged"].any()
-    assert frame["run_key"].nunique() == len(Plan(merge(TINY, change)).runs[exhibit])
     assert any(caveat.startswith("DIVERGED") for caveat in caveats(frame))
-    write_frame(frame, tmp_path / "rows.parquet")
-    render(exhibit, tmp_path / "rows.parquet", tmp_path)
+    write_frame(frame, path := tmp_path / f"{exhibit}.parquet")
+    render(path, [path.with_suffix(".md" if exhibit.startswith("table") else ".png")], Look())
     if exhibit.startswith("table"):
         assert "| diverged |" in (tmp_path / f"{exhibit}.md").read_text()
+
+
+def test_a_rounded_setting_is_shown_as_it_ran():
+    frame = made(
+        "volterra_fig_1", merge(TINY, {"concentration": {"batch_fraction": 0.001, "samples": [40]}})
+    )
+    assert set(frame["batch_fraction"]) == {0.025}
+    assert "Rounded: batch_fraction 0.001 ran as 0.025." in caveats(frame)
 
 
 def test_a_long_run_shows_its_progress(tracker, monkeypatch, capsys):

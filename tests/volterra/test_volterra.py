@@ -10,7 +10,7 @@ from overparam import volterra
 from overparam.volterra.gaussian import draw_problem
 from overparam.volterra.methods import METHODS
 from overparam.volterra.problem import thin_svd
-from overparam.volterra.resolvent import standardised
+from overparam.volterra.resolvent import contour, resolvent, standardised
 
 
 def problem(n, d, seed=0):
@@ -163,3 +163,23 @@ def test_the_population_risk_is_the_loss_on_fresh_rows():
     assert (S @ x**2 / 2 + h @ x + u).item() == pytest.approx(
         ((drawn.A @ x - drawn.b) ** 2).mean().item() / 2, rel=0.02
     )
+
+
+def test_a_complex_resolvent_is_the_inverse():
+    A = torch.randn(6, 9, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+    inverse = torch.linalg.inv(A @ A.T - (1 + 2j) * torch.eye(6))
+    assert torch.allclose(resolvent(*torch.linalg.eigh(A @ A.T), 1 + 2j), inverse)
+    largest = (inverse - inverse.diag().diag()).abs().max().item()
+    assert volterra.resolvent_check(A, A[:, 0], z=1 + 2j).off_diagonal == pytest.approx(largest)
+
+
+def test_the_contour_keeps_half_a_unit_from_its_interval():
+    points = np.array(contour(2, 9))
+    assert np.abs(points - points.real.clip(0, 5)) == pytest.approx(0.5)
+    assert points[[0, 4, 8]] == pytest.approx([-0.5, 2.5 + 0.5j, 5.5])
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_an_absurd_step_diverges_and_raises_nothing(name):
+    own = {"step_size": 1e200, "momentum": 0.5, "batch_fraction": 0.5, "steps": 4}
+    assert volterra.predict(np.eye(4), np.ones(4), method=name, **own)["loss"].iloc[-1] == math.inf

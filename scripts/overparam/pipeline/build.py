@@ -117,10 +117,7 @@ class Build:
     def _gpus(self) -> int:
         s, workflow = self.plan.settings, self.workflow
         local = not workflow.executor_plugin or workflow.local_exec
-        count = 0 if s.device == "cpu" else s.gpus or (visible_gpus() if local else 0)
-        if count and local and "gpu" not in workflow.global_resources:
-            workflow.global_resources["gpu"] = count
-        return count
+        return 0 if s.device == "cpu" else s.gpus or (visible_gpus() if local else 0)
 
     def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
         self._prepared  # noqa: B018
@@ -142,6 +139,8 @@ class Build:
         workflow.dag_settings.rerun_triggers = frozenset()
         workflow.dag.ignore_incomplete = True  # No output is ever half written.
         builds = workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun
+        if builds and workflow.local_exec and self._gpus and "gpu" not in workflow.global_resources:
+            workflow.register_resource("gpu", self._gpus)  # Before the scheduler copies them.
         with _without_traceback():
             return builds and recovery.clear_after_kill()
 

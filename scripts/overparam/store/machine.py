@@ -29,7 +29,7 @@ def versions() -> str:
     """The versions of Python, of this package and of the numerical libraries, as JSON."""
     own = {"overparam": __version__, "python": platform.python_version()}
     return json.dumps(
-        own | {name: sys.modules[name].__version__ for name in LIBRARIES if name in sys.modules}
+        own | {name: sys.modules[name].__version__ for name in LIBRARIES if sys.modules.get(name)}
     )
 
 

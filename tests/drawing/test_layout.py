@@ -1,0 +1,45 @@
+"""In a narrow column, no text of any recorded figure is cut, or lies on other text."""
+
+from itertools import combinations
+from pkgutil import resolve_name
+
+import matplotlib.style
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from overparam.drawing import theme
+from overparam.drawing.export import laid_out
+from overparam.drawing.style import Look, look
+from overparam.pipeline.catalog import EXHIBITS, RECORDED
+from overparam.pipeline.gather import read_exhibit
+from overparam.pipeline.plan import Plan
+from project import ROOT
+
+
+def texts(figure):
+    yield from (*figure.texts, *figure.legends)
+    for ax in figure.axes:
+        yield from (ax.title, ax.xaxis.label, ax.yaxis.label, *filter(None, [ax.get_legend()]))
+
+
+@pytest.mark.parametrize("name", [name for name in RECORDED if not EXHIBITS[name].is_table])
+def test_a_figure_fits_a_column(name):
+    frame, column = read_exhibit(ROOT / f"figures/reference/{name}.parquet"), Look(3.25, 8)
+    with matplotlib.style.context(theme.parameters(column), after_reset=True):
+        figure, _ = laid_out(resolve_name(EXHIBITS[name].draw), frame, column, "")
+        FigureCanvasAgg(figure).draw()
+        boxes = [
+            (text, text.get_window_extent().padded(-1))
+            for text in texts(figure)
+            if text.get_visible()
+        ]
+    boxes = [(text, box) for text, box in boxes if box.width > 0]
+    assert figure.get_figwidth() == 3.25
+    assert [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4] == []
+    assert [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)] == []
+
+
+def test_a_width_overrides_a_venues():
+    styles = ({"venue": "icml"}, {"venue": "icml", "width": 4, "notes": "caption"})
+    found = [look(Plan({"style": style}, []).settings.style) for style in styles]
+    assert found == [(3.25, 8, True), (4, 8, False)]

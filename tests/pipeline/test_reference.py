@@ -1,0 +1,134 @@
+"""The recorded results are sound, and `record` and `redraw` keep them so."""
+
+import json
+import shlex
+import shutil
+
+import pandas as pd
+import pytest
+from snakemake.cli import parse_config
+
+from overparam.pipeline import reference
+from overparam.pipeline.catalog import RECORDED
+from overparam.pipeline.judging import verdicts
+from overparam.pipeline.plan import Plan
+from overparam.store.frames import read_frame, write_frame
+from pages import opened, shown
+from project import BIN, ROOT
+
+FOLDER = ROOT / "figures" / "reference"
+
+
+@pytest.fixture(scope="module")
+def claims():
+    return read_frame(FOLDER / "claims.parquet")
+
+
+def keys(frame):
+    return {key for joined in frame["run_key"] for key in joined.split("+")}
+
+
+@pytest.mark.parametrize("name", [*RECORDED, "robustness"])
+def test_recorded_runs_have_todays_keys(name):
+    """If the numbers are unchanged, `make same-numbers` mends this. If not, record them again."""
+    frame = read_frame(FOLDER / f"{name}.parquet")
+    for scale, rows in frame.groupby("scale" if name in RECORDED else lambda _: "paper"):
+        assert keys(rows) <= {run.key for run in Plan({"scale": scale}).runs_of(name)}
+
+
+def test_the_recorded_results_are_whole_and_small():
+    names = [*RECORDED, "robustness"]
+    expected = {path.name for name in names for path in Plan({}, []).drawings(name)[:2]}
+    expected |= {f"{name}.parquet" for name in (*names, "claims")}
+    assert {path.name for path in FOLDER.iterdir()} == expected | {
+        "index.html",
+        "review.md",
+        "claims.tex",
+    }
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 15e6
+    standing_in = [n for n in RECORDED if read_frame(FOLDER / f"{n}.parquet")["stand_in"].any()]
+    assert standing_in == ["volterra_fig_2"]  # CIFAR-10, for CIFAR-5M.
+
+
+def test_the_recorded_verdicts_follow_from_the_recorded_parquet(claims, tmp_path):
+    found = verdicts(
+        FOLDER, reference.recorded_plans(FOLDER), FOLDER / "robustness.parquet", recorded=True
+    )
+    write_frame(found, tmp_path / "claims.parquet")
+    pd.testing.assert_frame_equal(read_frame(tmp_path / "claims.parquet"), claims)
+
+
+def test_recorded_verdicts_have_controls_causes_and_other_choices(claims):
+    reproduced = claims["verdict"] == "reproduced"
+    assert claims.loc[reproduced, "control_verdict"].notna().mean() >= 0.8
+    assert claims["control"].all()
+    assert claims.loc[~reproduced, "reason"].all()
+    assert (claims["choices_tried"] >= 3).sum() >= 40
+
+
+def test_the_recorded_page_filters_and_links(browser, claims):
+    page = opened(browser, FOLDER, claims)
+    page.select_option("#chapter", "Chapter 4")
+    assert shown(page) == {name for name in claims["claim"] if name.startswith(("4.", "T4."))}
+    page.select_option("#chapter", "")
+    page.select_option("#choices", "flips")
+    assert shown(page) == set(claims.loc[claims["choices_flipping"] != "", "claim"])
+    page.goto(f"{page.url}#T2.2.9-truncation")
+    page.wait_for_selector('[id="T2.2.9-truncation"] dl')
+    assert "not run" in page.text_content("#table_6_1 table")
+
+
+def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, project):
+    page = opened(browser, FOLDER, claims)
+    for name in RECORDED:
+        words = shlex.split(page.inner_text(f"#{name} .about > pre"))
+        plan = Plan(parse_config(words[words.index("--config") + 1 :]), [words[1]])
+        assert keys(read_frame(FOLDER / f"{name}.parquet")) <= {run.key for run in plan.runs[name]}
+    command = page.inner_text("#table_6_1 .about > pre")
+    assert project.run(["bash", "-c", f"{BIN}/{command} -n"]).jobs["train_cnn"] == 2
+    project.run(["bash", "-c", f"{BIN}/{page.inner_text('#theory_separation .about > pre')}"])
+    ours, recorded = (
+        project.frame("theory_separation", "paper"),
+        read_frame(FOLDER / "theory_separation.parquet"),
+    )
+    assert ours["radius"].tolist() == pytest.approx(recorded["radius"].tolist(), rel=1e-3)
+
+
+def test_record_takes_only_whole_networks_at_full_size(own_folder):
+    recorded = read_frame(FOLDER / "table_6_1.parquet")
+    write_frame(recorded, path := own_folder / "figures/reference/table_6_1.parquet")
+    row = recorded[:1].drop(columns=["scale", "model", "optimizer"])
+    paper, laptop = (Plan({"scale": scale}).runs["table_6_1"] for scale in ("paper", "laptop"))
+    for run in (*paper[2:-1], *laptop):  # The last network lacks one run.
+        write_frame(row.assign(run_key=run.key, filters=[[1.0]]), run.path)
+    reference.record_runs()
+    assert read_frame(path).groupby("model")["scale"].agg(list).to_dict() == {
+        "alexnet": ["paper"] * 2,
+        paper[2].columns["model"]: ["paper"] * 2,
+    }
+
+
+def test_redraw_needs_the_parquet_alone(project):
+    folder = project.path / "figures/reference"
+    (folder / "robustness.parquet").unlink()
+    for name in ("table_6_1", "fig_5_1"):
+        shutil.copy(FOLDER / f"{name}.parquet", folder)
+    assert project.snakemake("redraw").jobs == {"redraw": 1}
+    assert (folder / "fig_5_1.pdf").read_bytes().startswith(b"%PDF")
+    assert (folder / "table_6_1.md").read_text() == (FOLDER / "table_6_1.md").read_text()
+    assert "Recorded results." in (folder / "index.html").read_text()
+    assert not project.runs()
+
+
+def test_robustness_counts_the_choices_that_bear_on_a_claim(project):
+    choices = {
+        "no change": {"theory_rates": {"step_size": 0.01}},
+        "one seed": {"theory_orders": {"seeds": [5]}},
+    }
+    size = {"theory_orders": {"dimension": 10, "sizes": [64, 128]}}
+    study = {"exhibits": ["theory_orders"], "scale": "quick", "size": size, "choices": choices}
+    (project.path / "workflow/config/robustness.yaml").write_text(json.dumps([study]))
+    project.snakemake("robustness", "all", exhibits=["theory_orders"])
+    assert project.frame("robustness")["choice"].tolist() == ["our defaults"] * 2 + ["one seed"] * 2
+    assert project.frame("claims")["choices_tried"].tolist() == [2, 2]
+    assert b'id="robustness"' in project.drawing("index.html")

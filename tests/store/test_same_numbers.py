@@ -1,0 +1,21 @@
+"""The table of equivalent code digests is true, and complete."""
+
+import pytest
+
+from tools.same_numbers import computed, differences, samples, tiny_runs
+
+RUNS = tiny_runs()
+
+
+@pytest.mark.parametrize("experiment", RUNS)
+def test_todays_code_gives_the_earliest_codes_numbers_under_its_keys(experiment):
+    pairs = samples(RUNS[experiment][0])
+    assert pairs
+    for run, stored in pairs:
+        assert differences(stored, computed(run)) == []
+        assert run.key == stored["run_key"][0], "The code has changed: run `make same-numbers`."
+
+
+def test_a_changed_number_is_noticed():
+    [(_, stored), *_] = samples(RUNS["cubic_cnn"][0])
+    assert differences(stored, stored.assign(loss=1.01 * stored["loss"])) == ["loss"]

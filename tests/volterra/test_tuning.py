@@ -1,0 +1,115 @@
+"""`tune`, against `predict` and against real runs of torch.optim.SGD."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+from mlxtend.data import autompg_data, iris_data
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
+
+from overparam import volterra
+from overparam.volterra.training import final_errors
+
+PUBLIC = {  # The target is the first column.
+    "diabetes": lambda: np.column_stack(load_diabetes(return_X_y=True)[::-1]),
+    "auto MPG": lambda: np.column_stack(autompg_data()[::-1])[:, :-1],
+    "iris": lambda: iris_data()[0],
+    "wine": lambda: load_wine().data,
+    "breast cancer": lambda: load_breast_cancer().data,  # Its rows are far from alike.
+}
+
+
+def gaussian(n, d):
+    draws = np.random.default_rng(0)
+    X = draws.normal(size=(n, d)) * 3 / np.arange(1, d + 1) ** 0.5
+    return torch.tensor(X), torch.tensor(X.sum(1) + draws.normal(size=n))
+
+
+def psi(X, y, lr, momentum, nesterov, batch_size, steps):
+    own = {"step_size": 2 * lr / batch_size, "batch_fraction": batch_size / len(X), "steps": steps}
+    method = "nesterov" if nesterov else "momentum"
+    return (
+        2
+        / len(X)
+        * volterra.predict(X, y, method=method, momentum=momentum, **own)["loss"].iloc[-1]
+    )
+
+
+def measured(X, y, lr, momentum, nesterov, batch_size, steps, runs, **others):
+    own = {"lr": lr, "momentum": momentum, "nesterov": nesterov, "batch_size": batch_size}
+    return final_errors(X, y, **own, steps=steps, runs=runs, **others).mean().item()
+
+
+@pytest.mark.parametrize(("shape", "steps"), [((600, 100), 80), ((60, 90), 30), ((600, 20), 1)])
+def test_the_loss_is_psis_and_is_near_its_least(shape, steps):
+    X, y = gaussian(*shape)
+    best = volterra.tune(X.tolist(), y.numpy(), batch_size=20, steps=steps)
+    assert best.loss == pytest.approx(psi(X, y, *best[:3], 20, steps))
+    assert best.floor == pytest.approx((X @ torch.linalg.pinv(X) @ y - y).square().mean().item())
+    grid = product(np.geomspace(1e-3, 0.1, 7), (0, 0.6, 0.9), (False, True))
+    assert best.loss < 1.03 * min(psi(X, y, *point, 20, steps) for point in grid)
+    assert measured(X, y, *best[:3], 20, steps, runs=100) == pytest.approx(best.loss, rel=0.1)
+
+
+@pytest.mark.parametrize(("batch_size", "steps"), [(4, 20), (4, 2000), (100, 20), (600, 50)])
+def test_psi_diverges_just_above_the_largest_stable_rate(batch_size, steps):
+    X, y = gaussian(600, 100)
+    best = volterra.tune(X, y, batch_size=batch_size, steps=steps)
+    for share in (0.95, 1.05):
+        own = (X, y, share * best.largest_stable_lr, *best[1:3], batch_size)
+        assert (psi(*own, 8000) >= 2 * psi(*own, 4000)) == (share > 1)
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_on_public_data_it_rivals_a_grid_of_real_runs(name):
+    table = torch.tensor(PUBLIC[name]())
+    table = (table - table.mean(0)) / table.std(0)
+    X, y, sizes = table[:, 1:], table[:, 0], (32, 200)
+    best = volterra.tune(X, y, batch_size=32, steps=200)
+    grid = product(np.geomspace(3e-4, 0.3, 10).tolist(), (0, 0.7, 0.9, 0.96), [False])
+    rival = min(grid, key=lambda point: measured(X, y, *point, *sizes, runs=8))
+    ours, theirs = (measured(X, y, *own, *sizes, runs=100, seed=1) for own in (best[:3], rival))
+    assert ours - best.floor < 1.5 * (theirs - best.floor)
+
+
+@pytest.mark.parametrize("epochs", [False, True])
+def test_batched_runs_are_the_plain_loop_on_a_full_batch(epochs):
+    X, y = gaussian(12, 3)
+    optimizer = torch.optim.SGD([w := X.new_zeros(3, requires_grad=True)], 0.01, 0.5, nesterov=True)
+    for _ in range(5):
+        optimizer.zero_grad()
+        torch.nn.functional.mse_loss(X @ w, y).backward()
+        optimizer.step()
+    expected = (X @ w - y).square().mean().item()
+    assert measured(X, y, 0.01, 0.5, True, 12, 5, runs=3, epochs=epochs) == pytest.approx(expected)
+
+
+def test_one_shuffled_epoch_sees_every_row_and_fresh_batches_do_not():
+    X, y = torch.eye(9).double(), torch.ones(9).double()
+    epoch, fresh = (measured(X, y, 1.5, 0, False, 3, 3, 20, epochs=own) for own in (True, False))
+    assert epoch == pytest.approx(0)
+    assert fresh == pytest.approx((2 / 3) ** 3, rel=0.25)
+
+
+def test_units_and_repeated_columns_change_nothing_else():
+    X, y = gaussian(100, 5)
+    plain = volterra.tune(X, y, batch_size=10, steps=50)
+    other = volterra.tune(1e6 * X.repeat(1, 2) / 2**0.5, 1e-4 * y, batch_size=10, steps=50)
+    assert (1e12 * other.lr, 1e8 * other.loss) == pytest.approx((plain.lr, plain.loss), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"batch_size": 5}, "more than the 4 rows"),
+        ({"batch_size": 0.5}, "batch_size"),
+        ({"steps": 10**9}, "at most 100,000"),
+        ({"y": [1, 2]}, "X has 4 rows"),
+        ({"X": np.zeros((4, 2))}, "all zeros"),
+        ({"y": [1, 2, 3, np.nan]}, "y must be finite"),
+    ],
+)
+def test_bad_arguments_are_named(change, named):
+    with pytest.raises(ValueError, match=named):
+        volterra.tune(**{"X": np.eye(4), "y": np.ones(4), "batch_size": 2, "steps": 3} | change)
