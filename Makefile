@@ -7,7 +7,7 @@ ARGS ?=
 RUN = "$(VENV)/bin/python" -m
 INSTALL = $(RUN) pip install --constraint envs/constraints.txt
 
-.PHONY: figures test test-slow test-lock lint lock bench record redraw docs same-numbers
+.PHONY: figures test test-slow test-lock lint lock bench record redraw docs rulegraph same-numbers
 
 figures: $(VENV)/.workflow
 	$(RUN) snakemake --cores=$(CORES) $(ARGS)
@@ -46,6 +46,9 @@ record redraw: $(VENV)/.workflow
 
 docs: $(VENV)/.workflow
 	$(RUN) docs.generate
+
+rulegraph: $(VENV)/.workflow
+	$(RUN) snakemake --rulegraph | tred | dot -Tsvg -Grankdir=LR -Gnodesep=0.08 -Nheight=0.25 -o docs/rulegraph.svg
 
 $(VENV)/.workflow: pyproject.toml envs/constraints.txt
 	@$(PYTHON) envs/supported.py

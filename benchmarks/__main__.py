@@ -11,7 +11,14 @@ from overparam.store.machine import processor
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(growth.growth, formulas.sweep, formulas.psi, formulas.long_psi, tuning.tune),
+        *(
+            growth.growth,
+            formulas.sweep,
+            formulas.psi,
+            formulas.long_psi,
+            tuning.tune,
+            tuning.public,
+        ),
         *(networks.table_6_2, networks.width_search, networks.chapter_4),
         *(images.alexnet, images.resnet, workflow.dry_run, workflow.default_run),
     )

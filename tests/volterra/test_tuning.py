@@ -5,19 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from mlxtend.data import autompg_data, iris_data
-from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
 
+from benchmarks.public_data import PUBLIC, standardised
 from overparam import volterra
 from overparam.volterra.training import final_errors
-
-PUBLIC = {  # The target is the first column.
-    "diabetes": lambda: np.column_stack(load_diabetes(return_X_y=True)[::-1]),
-    "auto MPG": lambda: np.column_stack(autompg_data()[::-1])[:, :-1],
-    "iris": lambda: iris_data()[0],
-    "wine": lambda: load_wine().data,
-    "breast cancer": lambda: load_breast_cancer().data,  # Its rows are far from alike.
-}
 
 
 def gaussian(n, d):
@@ -63,9 +54,7 @@ def test_psi_diverges_just_above_the_largest_stable_rate(batch_size, steps):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_on_public_data_it_rivals_a_grid_of_real_runs(name):
-    table = torch.tensor(PUBLIC[name]())
-    table = (table - table.mean(0)) / table.std(0)
-    X, y, sizes = table[:, 1:], table[:, 0], (32, 200)
+    (X, y), sizes = standardised(name), (32, 200)
     best = volterra.tune(X, y, batch_size=32, steps=200)
     grid = product(np.geomspace(3e-4, 0.3, 10).tolist(), (0, 0.7, 0.9, 0.96), [False])
     rival = min(grid, key=lambda point: measured(X, y, *point, *sizes, runs=8))

@@ -55,9 +55,7 @@ def write_figure(
         }
         for path in paths:
             if path.suffix == ".tex":
-                write_text(
-                    path, tables.caption(f"{title}. {note} {remarks}", f"fig:{paths[0].stem}")
-                )
+                write_text(path, tables.caption(title, f"{note} {remarks}", f"fig:{paths[0].stem}"))
                 continue
             with replacing(path) as stream:
                 figure.savefig(stream, format=path.suffix[1:], metadata=metadata[path.suffix])

@@ -68,8 +68,7 @@ def latex(table: Table, name: str, look: Look) -> str:
     lines = [
         r"% Needs \usepackage{booktabs}.",
         r"\begin{table}\centering",
-        caption(table.caption if below else f"{table.caption}. {table.note}", f"tab:{name}")
-        + r"\smallskip",
+        caption(table.caption, "" if below else table.note, f"tab:{name}") + r"\smallskip",
         rf"\sbox0{{{tabular(table, look)}}}%",
         r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\box0}}\fi\fi",
         r"\usebox0\par\smallskip",
@@ -100,9 +99,10 @@ def tabular(table: Table, look: Look) -> str:
     return "\n".join(lines) + "\n"
 
 
-def caption(text: str, label: str) -> str:
-    """A float's caption and label."""
-    return rf"\caption{{{tex(text)}}}\label{{{label}}}" + "\n"
+def caption(title: str, note: str, label: str) -> str:
+    """A float's caption and label. With a note it is long, so it is set small."""
+    text = rf"\footnotesize {tex(title)}. {tex(note)}" if note else tex(title)
+    return rf"\caption{{{text}}}\label{{{label}}}" + "\n"
 
 
 def markdown_text(text: str) -> str:

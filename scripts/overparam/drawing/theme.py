@@ -48,6 +48,8 @@ def parameters(look: Look) -> Any:
         "grid.linewidth": 0.5,
         "legend.frameon": False,
         "legend.columnspacing": 1.2,
+        "legend.handletextpad": 0.5,
+        "legend.labelspacing": 0.3,
         "lines.linewidth": 1.2,
         "lines.markersize": 3.5,
         "pdf.fonttype": 42,
@@ -69,7 +71,7 @@ def pictures(count: int) -> tuple[Figure, list[Axes]]:
     """A figure of square panels, each with a title and a label, in two rows."""
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
     across = max(min(count, 2), math.ceil(count / 2))
-    down, lines = math.ceil(count / across), 4 if width / across > 1.3 * PANEL_EMS * em else 7
+    down, lines = math.ceil(count / across), 5 if width / across > 1.3 * PANEL_EMS * em else 7
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
     return figure, [figure.add_subplot(down, across, 1 + index) for index in range(count)]
 
@@ -173,4 +175,4 @@ def _grid(count: int, columns: int, height: float) -> tuple[int, tuple[float, fl
     across = min(columns, max(int(width / (PANEL_EMS * em)), math.ceil(count / MOST_ROWS)))
     down = math.ceil(count / across)
     tall = min(9 * em * height, max(16 * em, 0.8 * width / across))
-    return across, (width, down * (min(tall, max(14 * em, 60 * em / down))))
+    return across, (width, down * (min(tall, max(13.5 * em, 52 * em / down))))

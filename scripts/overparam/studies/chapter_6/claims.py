@@ -38,7 +38,8 @@ def section_6_1() -> Iterator[Claim]:
 
     def start_kept(rows: pd.DataFrame) -> str:
         kept = rows.groupby("optimizer")["start_kept"].first()
-        return f"Adam keeps {kept['adam']:.0%} of the random start, and SGD {kept['sgd']:.0%}."
+        told = f"Adam keeps {kept['adam']:.0%} of the random start, and SGD {kept['sgd']:.0%}."
+        return told if kept.notna().all() else ""
 
     for model, name in MODELS.items():
         yield Claim(

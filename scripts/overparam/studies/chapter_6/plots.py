@@ -25,7 +25,7 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
         ax.imshow(tiles.transpose(0, 3, 1, 4, 2).reshape(96, 96, 3)[:-1, :-1], interpolation="none")
         share = run["high_frequency_energy"].sum() / run["energy"].sum()
         ax.set_title(f"{theme.literal(optimizer_label(first))}, {RECIPES[first['recipe']]}")
-        ax.set_xlabel(f"High frequencies {share:.1%}, start kept {first['start_kept']:.0%}")
+        ax.set_xlabel(f"High frequencies {share:.1%}\nStart kept {first['start_kept']:.0%}")
         ax.set(xticks=[], yticks=[], frame_on=False)
     second = (
         frame[frame["recipe"] == "second_recipe"]

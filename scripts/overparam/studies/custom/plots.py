@@ -75,13 +75,13 @@ def _note(facts: pd.Series, at_edge: bool, runs: pd.DataFrame) -> str:
     gap = (shown["loss"] / shown["psi"] - 1).abs().max()
     sentences = [
         f"{facts['data']}. {facts.get('used', '')}",
-        "The top right panel is a Gaussian model with your covariance, your least squares fit and "
+        "The second panel is a Gaussian model with your covariance, your least squares fit and "
         f"the noise variance {facts['noise_variance']:.3g}; it is not measured on your rows.",
-        "Its lower bound needs 500 averaged steps. The lower panels scale A and b to norm 1.",
+        "Its lower bound needs 500 averaged steps. The last two panels scale A and b to norm 1.",
         f"The batch fraction is {facts.get('batch_fraction', np.nan):.3g}, in whole rows.",
         "A tuned value is at the end of its grid." if at_edge else "",
         f"Above the floor that least squares leaves, the runs' mean is within {gap:.1%} of Psi. "
-        "For a step size in torch's units, use `overparam tune`."
+        "The command overparam tune gives a step size in torch's units."
         if len(runs)
         else "The mini-batch runs diverged: lower custom.step_size.",
     ]

@@ -63,6 +63,7 @@ def resolvent() -> Iterator[Claim]:
             ],
             own,
             remark=f"The paper states no z or scaling; ours are fitted to those. {SISTER}{swap}",
+            cause="The paper gives no z, scaling or random features, so the miss may be ours.",
         )
         yield Claim(
             f"V2-caption-{name}",
@@ -82,7 +83,8 @@ def resolvent() -> Iterator[Claim]:
             RESOLVENT[series][0],
             remark=f"No run of ours is in this. {SISTER}",
             detail=_crossing,
-            cause="The condition needs entries that fall faster than n^-1/4, and these do not.",
+            cause="The points are below n^-1/4 at the sizes shown, but fall too slowly to stay so. "
+            f"This is about the figure as evidence; V2-{name} tests the condition itself.",
             on_published=True,
         )
 

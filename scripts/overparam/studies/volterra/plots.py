@@ -37,7 +37,8 @@ def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def _title(runs: pd.DataFrame) -> str:
-    return f"{METHODS[runs['method'].iloc[0]]}, n = {runs['samples'].iloc[0]:,}"
+    name = METHODS[runs["method"].iloc[0]].removesuffix(" momentum")
+    return f"{name}, n = {runs['samples'].iloc[0]:,}"
 
 
 def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
@@ -77,7 +78,7 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
     _grid(tuning, grid)
     theme.legend(figure, errors, tuning)
     note = (
-        f"{frame['run'].nunique()} runs each. Top left: means, and the middle half of the runs. "
+        f"{frame['run'].nunique()} runs each. First panel: means, and the middle half of the runs. "
         "The other panels use heavy-ball momentum. In the grid, blank cells diverge."
     )
     return theme.Drawing(figure, note)

@@ -1,0 +1,22 @@
+"""Public regression sets that come with scikit-learn and mlxtend."""
+
+import numpy as np
+import torch
+from mlxtend.data import autompg_data, iris_data
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
+from torch import Tensor
+
+PUBLIC = {  # The target is the first column.
+    "diabetes": lambda: np.column_stack(load_diabetes(return_X_y=True)[::-1]),
+    "auto MPG": lambda: np.column_stack(autompg_data()[::-1])[:, :-1],
+    "iris": lambda: iris_data()[0],
+    "wine": lambda: load_wine().data,
+    "breast cancer": lambda: load_breast_cancer().data,  # Its rows are far from alike.
+}
+
+
+def standardised(name: str) -> tuple[Tensor, Tensor]:
+    """X and y, with each column at mean 0 and variance 1."""
+    table = torch.tensor(PUBLIC[name]())
+    table = (table - table.mean(0)) / table.std(0)
+    return table[:, 1:], table[:, 0]
