@@ -62,7 +62,7 @@ class Project:
         for name in ("Snakefile", "Makefile", ".gitignore"):
             shutil.copy2(ROOT / name, path)
         (recorded := path / "figures/reference").mkdir(parents=True)
-        for name in ("claims.parquet",):
+        for name in ("claims.parquet", "robustness.parquet"):
             shutil.copy(ROOT / "figures/reference" / name, recorded)
         return cls(path)
 

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from itertools import takewhile
 
 from overparam import __version__
 from overparam.errors import UserError
@@ -55,11 +56,20 @@ def build(arguments: list[str]) -> None:
             f"--config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
+    for target in takewhile(lambda word: not word.startswith("-"), others):
+        refuse_misspelt(target)
     if others[:1] == ["check"] and others[1:] and not others[1].startswith("-"):
         config = [*checking(others[1]), *given.config]  # The last of a key or a flag counts.
         arguments = ["check", "--cores", "all", *others[2:], "--config", *config]
     snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *arguments])  # One process, so signals reach it.
+
+
+def refuse_misspelt(target: str) -> None:
+    """Claims' ids have dots, so an exhibit is often typed with one."""
+    if re.fullmatch(r"(fig|table)_?\d\.\d", target):
+        meant = re.sub(r"_?(\d)\.", r"_\1_", target)
+        raise UserError(f"There is no exhibit {target}. Did you mean {meant}? See --list.")
 
 
 def checking(name: str) -> list[str]:

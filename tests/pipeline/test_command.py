@@ -55,6 +55,10 @@ def test_an_unknown_claim_gets_the_nearest(project):
     assert "The nearest: 6.2-tests-adam" in output
 
 
+def test_an_exhibit_typed_with_a_dot_gets_its_name(project):
+    assert "mean fig_6_2?" in project.run([BIN / "overparam", "fig_6.2", "-c1"], fails=True)
+
+
 def test_tune_prints_a_line_that_torch_accepts_and_checks_it(project):
     command = [
         BIN / "overparam",

@@ -93,6 +93,12 @@ def test_a_plot_or_the_theme_redraws_and_trains_nothing(built):
     assert built.snakemake(*TARGETS, "-n").jobs == {"fig_6_2": 1}
 
 
+def test_a_redrawn_figure_leaves_no_caption_of_an_earlier_style(built):
+    (caption := built.path / "figures/quick/fig_6_2.caption.tex").write_text("Of other runs.")
+    built.snakemake("fig_6_2", style={"width": 4})
+    assert not caption.exists()
+
+
 def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
     assert built.snakemake(*TARGETS, "-n", "-R", "fig_6_2").jobs == {"fig_6_2": 1}
     until = project.snakemake("-n", "--until", "table_5_1").jobs

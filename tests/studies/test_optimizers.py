@@ -81,6 +81,7 @@ def test_muon_on_alexnet_leaves_what_it_refuses_to_adam_and_says_so():
         ({"class": "Lion"}, "needs a class, such as"),
         ({"class": "absent.Lion"}, "there is no absent.py"),
         ({"class": "my_file.Lion"}, "cannot be imported.*Lion"),
+        ({"class": "torch.optim.RMSProp"}, "Did you mean RMSprop"),
         ({"class": "torch.nn.Linear"}, "must be a subclass"),
         ({"rate": 3}, "cannot be made.*'rate'"),
     ],

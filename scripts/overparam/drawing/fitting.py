@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-WORD = re.compile(r"(?:\$.*?\$|\S)+")  # A formula is never broken.
+WORD = re.compile(r"(?:\$.*?\$| = |\S)+")  # A formula is never broken.
 PASSES = 3
 
 
@@ -27,9 +27,10 @@ def fit(figure: Figure) -> None:
 def _tidy(ax: Axes) -> bool:
     """Whether anything had to change."""
     box, spare = ax.bbox, 2 * ax.title.get_fontproperties().get_size_in_points()
+    room = min(box.width + spare, 2 * (ax.figure.bbox.x1 - box.x1) + box.width)
     changed = [
-        _wrap(ax.title, box.width + spare),
-        _wrap(ax.xaxis.label, box.width + spare),
+        _wrap(ax.title, room),
+        _wrap(ax.xaxis.label, room),
         _wrap(ax.yaxis.label, box.height + 2 * spare),
     ]
     low, high = sorted(ax.get_xlim())

@@ -16,7 +16,7 @@ TEX_ESCAPES = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\n": " ",
 }
 LETTER_EMS = 0.47  # The mean width of a letter in a cell.
-GAP = 2.5  # Points on each side of a cell.
+LEAST_GAP = 2.5  # Points on each side of a cell.
 
 
 class Math(NamedTuple):
@@ -81,17 +81,16 @@ def latex(table: Table, name: str, look: Look) -> str:
 def tabular(table: Table, look: Look) -> str:
     """The bare `tabular`, in the font size, and in its narrow form if the wide would not fit."""
     room = min(72 * look.width, 345)  # No wider than the text of LaTeX's article class.
-    columns = zip(table.header, *table.rows, strict=True)
-    letters = sum(max(len(line) for cell in column for line in _lines(cell)) for column in columns)
-    if table.narrow and letters * LETTER_EMS * look.font_size + 2 * GAP * len(table.header) > room:
+    if table.narrow and _gap(table, room, look) < LEAST_GAP:
         table = table.narrow
+    gap = min(max(_gap(table, room, look) / 2, LEAST_GAP), 6)  # Half, as it is an estimate.
     sides = ("l" * table.labels).ljust(len(table.header), "r")
     header, *rows = (
         " & ".join(map(_cell, row, sides)) + r" \\" for row in (table.header, *table.rows)
     )
     lines = [
         rf"{{\fontsize{{{look.font_size:g}}}{{{1.15 * look.font_size:g}}}\selectfont"
-        rf"\setlength{{\tabcolsep}}{{{GAP}pt}}%",
+        rf"\setlength{{\tabcolsep}}{{{gap:.1f}pt}}%",
         rf"\begin{{tabular}}{{@{{}}{sides}@{{}}}}",
         *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
         r"\end{tabular}}%",
@@ -115,6 +114,13 @@ def tex(cell: str | Math) -> str:
     if isinstance(cell, Math):
         return f"${cell.tex}$"
     return "".join(TEX_ESCAPES.get(character, character) for character in cell)
+
+
+def _gap(table: Table, room: float, look: Look) -> float:
+    """The points that are left for each side of a cell."""
+    columns = zip(table.header, *table.rows, strict=True)
+    letters = sum(max(len(line) for cell in column for line in _lines(cell)) for column in columns)
+    return (room - letters * LETTER_EMS * look.font_size) / (2 * len(table.header))
 
 
 def _cell(cell: Cell, side: str) -> str:

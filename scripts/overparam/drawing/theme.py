@@ -173,6 +173,6 @@ def _grid(count: int, columns: int, height: float) -> tuple[int, tuple[float, fl
     """The panels in a row, and the figure's size."""
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
     across = min(columns, max(int(width / (PANEL_EMS * em)), math.ceil(count / MOST_ROWS)))
-    down = math.ceil(count / across)
+    across = math.ceil(count / (down := math.ceil(count / across)))  # Four lie 2 + 2, not 3 + 1.
     tall = min(9 * em * height, max(16 * em, 0.8 * width / across))
     return across, (width, down * (min(tall, max(13.5 * em, 52 * em / down))))

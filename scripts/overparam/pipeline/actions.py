@@ -37,6 +37,9 @@ def draw(plan: Plan, name: str) -> None:
 
     with Steps(plan).draw(name).making():
         render(plan.parquet(name), plan.drawings(name), look(plan.settings.style))
+        optional = {plan.figures / f"{name}.{ending}" for ending in ("svg", "caption.tex")}
+        for outdated in optional - set(plan.drawings(name)):  # Of an earlier style.
+            outdated.unlink(missing_ok=True)
 
 
 def judge(plan: Plan) -> None:
@@ -44,7 +47,7 @@ def judge(plan: Plan) -> None:
 
     with (steps := Steps(plan)).judge().making():
         claims = verdicts(plan.results, dict.fromkeys(plan.reviewed, plan), steps.robustness())
-        write_verdicts(claims, steps.verdict_files, f"A run of overparam in {plan.figures}")
+        write_verdicts(claims, steps.verdict_files, f"A run at scale {plan.results.name}")
 
 
 def page(plan: Plan) -> None:

@@ -46,6 +46,7 @@ def announce(steps: Steps, rules: set[str]) -> str:
 def _line(claim: pd.Series) -> str:
     measured = f"{wording.ours(claim)}, needs {claim['criterion']}"
     parts = [claim["reason"] if claim["verdict"] == NOT_TESTED else measured]
+    parts += ["too few seeds for an interval"] * claim["reason"].startswith("Too few seeds")
     parts += ["its control passes too"] * (claim["control_verdict"] == "reproduced")
     told = "; ".join(filter(None, [*parts, wording.robustness(claim)]))
     return (
@@ -70,4 +71,7 @@ def _places(steps: Steps, apart: Sequence[str], drawn: Sequence[str]) -> list[st
         return lines
     if not steps.is_stale(steps.page()):
         return [*lines, f"Reviewer's page: {page}"]
-    return lines + [f"{page} is out of date. The target `all` renews it."] * bool(drawn)
+    stale = (
+        f"{page}, review.md and claims.tex are" if steps.is_stale(steps.judge()) else f"{page} is"
+    )
+    return lines + [f"{stale} out of date. The target `all` renews that."] * bool(drawn)

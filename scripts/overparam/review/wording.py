@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from overparam import __version__
 from overparam.drawing.tables import markdown_text, tex
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, VERDICTS
 
@@ -88,20 +89,20 @@ def review(claims: pd.DataFrame, origin: str) -> str:
     rows = [claim for _, claim in claims.iterrows()]
     good = claims[claims["verdict"] == REPRODUCED]
     tried = good[good["choices_tried"] > 1]
+    steady = (tried["choices_holding"] == tried["choices_tried"]).sum()
+    others = f" Of the {len(tried)} that were tried under other choices, {steady} hold under all."
     lines = [
         "# Do the papers' claims hold?\n",
+        f"From overparam {__version__}, an independent reimplementation of Zou's dissertation (2022) "
+        "and of the Volterra paper of Cheng, Lee and Paquette.\n",
         f"{origin}: {tally(claims)}. {((claims['reduced'] != '') & claims['value'].notna()).sum()} "
         f"verdicts rest on reduced sizes. {good['control_verdict'].notna().sum()} of the "
-        f"{len(good)} reproduced claims have a control, and "
-        f"{(tried['choices_holding'] == tried['choices_tried']).sum()} of the {len(tried)} tried "
-        "under other choices hold under all.\n",
+        f"{len(good)} reproduced claims have a control.{others if len(tried) else ''}\n",
         RULE,
     ]
     sections = {
-        "Not reproduced": [
-            _item(c, c["says"], c["reason"]) for c in rows if c["verdict"] == NOT_REPRODUCED
-        ],
-        "Inconclusive": [_item(c, c["reason"]) for c in rows if c["verdict"] == INCONCLUSIVE],
+        "Not reproduced": [_item(c) for c in rows if c["verdict"] == NOT_REPRODUCED],
+        "Inconclusive": [_item(c) for c in rows if c["verdict"] == INCONCLUSIVE],
         "Different from the recorded verdict": [
             f"- `{c['claim']}`: {c['verdict']} here; "
             f"{c['recorded_verdict']} at scale {c['recorded_scale']}."
@@ -141,10 +142,11 @@ def macros(claims: pd.DataFrame) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _item(claim: Row, *sentences: str) -> str:
+def _item(claim: Row) -> str:
     choices = f" It {robustness(claim)}." if holds(claim) else ""
-    measured = f"{ours(claim)}, needs {claim['criterion']}."
-    return f"- `{claim['claim']}`: " + markdown_text(" ".join([*sentences, measured]) + choices)
+    measured = f"Measured ({claim['statistic']}): {ours(claim)}; needed: {claim['criterion']}."
+    told = f'Claim: "{claim["says"]}" {measured} {claim["reason"]}{choices}'
+    return f"- `{claim['claim']}`. {markdown_text(told)}"
 
 
 def _number(value: float) -> str:

@@ -50,9 +50,9 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
     for ax, runs in panels:
         ax.axhline(0, color=theme.GREY, linewidth=0.5)
         for index, (column, label) in enumerate(CURVES.items()):
-            seeds = runs.pivot(index="iteration", columns="seed", values=column)
+            curves = runs.pivot(index="iteration", columns="seed", values=column)
             lines = ax.plot(
-                seeds, c=theme.COLOURS[index], ls=theme.DASHES[index], lw=0.8, alpha=0.8
+                curves, c=theme.COLOURS[index], ls=theme.DASHES[index], lw=0.8, alpha=0.8
             )
             lines[0].set_label(label)
         ax.set(
@@ -61,4 +61,7 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
             ylabel="Inner product",
         )
     theme.legend(figure)
-    return theme.Drawing(figure, f"One line for each of {frame['seed'].nunique()} seeds.")
+    seeds = frame["seed"].nunique()
+    return theme.Drawing(
+        figure, f"One line for each of {seeds} seeds." if seeds > 1 else "One seed."
+    )

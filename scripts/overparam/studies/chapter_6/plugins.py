@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Mapping
+from difflib import get_close_matches
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -56,7 +57,11 @@ def load_class(name: str) -> type:
     try:
         kind = resolve_name(name)
     except Exception as error:  # The file is the user's, and may raise anything.
-        raise UserError(f"The optimiser {name} cannot be imported: {error!r}") from error
+        known = dir(error.obj) if isinstance(error, AttributeError) else []
+        hint = "".join(
+            f" Did you mean {n}?" for n in get_close_matches(name.split(".")[-1], known, 1)
+        )
+        raise UserError(f"The optimiser {name} cannot be imported: {error!r}.{hint}") from error
     finally:
         sys.path.remove(folder)
     if not (isinstance(kind, type) and issubclass(kind, Optimizer)):

@@ -59,10 +59,11 @@ def table_6_2(frame: pd.DataFrame) -> Table:
         ]
         for _, runs in frame.groupby("optimizer", sort=False)
     ]
+    seeds = frame["seed"].nunique()
     note = (
-        f"Mean, and range where it is not one value, over {frame['seed'].nunique()} seeds. The "
-        "paper's values are those of Zou (2022), Table 6.2, whose SGD column is full-batch GD."
-    ) + YOURS * bool(frame["paper_test_error"].isna().any())
+        f"Mean over {seeds} seeds, with their range in brackets. " if seeds > 1 else "One seed. "
+    ) + "The paper's values are those of Zou (2022), Table 6.2, whose SGD column is full-batch GD."
+    note += YOURS * bool(frame["paper_test_error"].isna().any())
     title = "Errors of Adam and GD on the feature-and-noise model"
     narrow = Table(title, header, [list(map(_stacked, row)) for row in rows], note)
     return Table(title, header, rows, note, narrow=narrow)

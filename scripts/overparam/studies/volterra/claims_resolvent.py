@@ -69,7 +69,7 @@ def resolvent() -> Iterator[Claim]:
             f"V2-caption-{name}",
             "volterra_fig_2",
             "Volterra Figure 2",
-            f"The published points show that {subject} {verb} that condition.",
+            f"The published points show that {subject} {verb} the off-diagonal condition.",
             "log-log slope of the published points on n",
             _published_slope,
             criterion,
