@@ -35,7 +35,9 @@ def with_choices(claims: pd.DataFrame, tries: pd.DataFrame | None, origin: str) 
         usual = own["verdict"].iloc[0] if verdict == NOT_TESTED else verdict
         flips = own[own["verdict"] != usual]
         size = f"{origin}, at {'a reduced' if own['size'].iloc[0] else 'full'} size"
-        told = "; ".join(flips["choice"] + ": " + flips["verdict"])
+        shrunk = (flips.index == own.index[0]) & (flips["size"] != "")  # Our defaults.
+        named = flips["choice"].mask(shrunk, flips["choice"] + " at a reduced size")
+        told = "; ".join(named + ": " + flips["verdict"])
         rows.append((len(own), int((own["verdict"] == REPRODUCED).sum()), told, size))
     names = ["choices_tried", "choices_holding", "choices_flipping", "choices_size"]
     return claims.join(pd.DataFrame(rows, columns=names, index=claims.index))

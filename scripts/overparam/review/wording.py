@@ -93,8 +93,8 @@ def review(claims: pd.DataFrame, origin: str) -> str:
     others = f" Of the {len(tried)} that were tried under other choices, {steady} hold under all."
     lines = [
         "# Do the papers' claims hold?\n",
-        f"From overparam {__version__}, an independent reimplementation of Zou's dissertation (2022) "
-        "and of the Volterra paper of Cheng, Lee and Paquette.\n",
+        f"From overparam {__version__}, which independently rebuilds Zou's dissertation (2022) "
+        "and the Volterra paper of Cheng, Lee and Paquette.\n",
         f"{origin}: {tally(claims)}. {((claims['reduced'] != '') & claims['value'].notna()).sum()} "
         f"verdicts rest on reduced sizes. {good['control_verdict'].notna().sum()} of the "
         f"{len(good)} reproduced claims have a control.{others if len(tried) else ''}\n",
