@@ -1,5 +1,6 @@
 """`python -m overparam`: the workflow's jobs, and training without Snakemake."""
 
+import json
 import sys
 
 from overparam.pipeline import warm
@@ -13,7 +14,7 @@ def main(arguments: list[str]) -> None:
     from overparam.pipeline.entry import run
 
     if arguments[:1] == ["warm"]:
-        warm.serve(int(arguments[1]), run)
+        warm.serve(run, **json.loads(arguments[1]))
     run(arguments)
 
 

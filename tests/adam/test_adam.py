@@ -69,8 +69,8 @@ def test_an_unknown_optimiser_is_refused():
 def test_figure_6_2s_statistics_and_ties():
     W = torch.randn(8, 30, generator=generator("W"))
     memorised = min(max(W[r] @ DATA.noise[i] for r in range(4)) for i in range(10))
-    assert cubic_cnn.noise_memorisation(W, DATA) == pytest.approx(memorised.item(), abs=1e-6)
-    assert cubic_cnn.feature_learning(W) == max(W[r, 0] for r in range(4))
+    expected = cnn_loss(W, DATA), max(W[r, 0] for r in range(4)), memorised
+    assert cubic_cnn.Objective(DATA, 4).measure(W) == pytest.approx(expected, rel=1e-5)
     assert cubic_cnn.error(0 * W, DATA) == 1
 
 

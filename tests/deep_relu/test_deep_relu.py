@@ -79,6 +79,11 @@ def test_the_distance_and_the_changed_activations():
     )
 
 
+def test_the_distance_is_not_that_of_the_layer_that_moved_most_in_frobenius_norm():
+    spread, pointed = torch.eye(9), torch.diag(torch.tensor([2.0] + [0] * 8))
+    assert descent.distance([spread, pointed], [torch.zeros(9, 9)] * 2) == pytest.approx(2)
+
+
 def test_inputs_and_weights_are_as_the_paper_states():
     inputs = on_sphere(torch.rand(5, 9, generator=generator("rows")), 0.1)
     assert inputs.norm(dim=1).tolist() == pytest.approx([1] * 5)

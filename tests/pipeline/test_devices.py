@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -71,8 +72,9 @@ def test_asking_for_gpus_never_trains_on_the_cpu(monkeypatch):
         pass
 
 
-def test_train_missing_needs_no_large_wheel_resumes_and_leaves_what_a_build_takes_in(
-    project, tmp_path
+@pytest.mark.parametrize("killed", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_train_missing_needs_no_large_wheel_and_leaves_what_a_build_takes_in(
+    project, tmp_path, killed
 ):
     other, sizes = Project.clone(tmp_path / "other"), {"epochs": 2}
     own = {
@@ -81,11 +83,15 @@ def test_train_missing_needs_no_large_wheel_resumes_and_leaves_what_a_build_take
     (other.path / "sitecustomize.py").write_text(WITHOUT.format(LARGE_WHEELS))
     command = ["env", "PYTHONPATH=scripts:.", sys.executable, "-m", "overparam", "train-missing"]
     command += ["--scale", "quick", "--device", "cpu", *other.settings(**own)]
-    stopped = other.start(command)
-    wait_for(lambda: other.runs("*/*.checkpoint") or stopped.poll() is not None)
-    stopped.kill()
+    if killed:
+        stopped = other.start(command)
+        wait_for(lambda: other.runs("*/*.checkpoint") or stopped.poll() is not None)
+        stopped.kill()
+    else:
+        for clone, channels in product((project, other), ("(512,", "(256,")):
+            clone.edit("adam/architectures.py", channels, "(8,")  # Narrow networks are quick.
     output = other.run(command)
-    assert "resuming" in output
+    assert ("resuming" in output) == killed
     assert output.count("times as fast as a plain eager loop") == 2
     assert json.loads((other.path / "results/train-missing.json").read_text())["device"] == "cpu"
 

@@ -33,6 +33,14 @@ class SparseRows(NamedTuple):
         )
 
 
+class Measures(NamedTuple):
+    """The mean loss, and the two curves of Figure 6.2."""
+
+    loss: float
+    feature_learning: float  # max_r <w_{1,r}, v>
+    noise_memorisation: float  # min_i max_r <w_{1,r}, xi_i>, over the positive examples
+
+
 class Objective:
     """The cross-entropy on a training set, whose patches are mostly zeros."""
 
@@ -44,12 +52,21 @@ class Objective:
 
     def gradient(self, W: Tensor, weights: Tensor) -> Tensor:
         """The gradient of sum_i weights[i] loss_i. It is fastest where W.T is contiguous."""
-        hidden = (self.patches @ W.T.contiguous()).relu_()
-        squared = hidden * hidden
-        margins = (hidden.mul_(squared) @ self.signs).view(2, -1).sum(0).mul_(self.y)
+        margins, squared = self._forward(self.patches @ W.T.contiguous())
         slopes = margins.neg_().sigmoid_().mul_(self.y).mul_(weights).mul_(-3)
         squared.view(2, len(slopes), -1).mul_(torch.outer(slopes, self.signs))
         return (self.transposed @ squared).T
+
+    def measure(self, W: Tensor) -> Measures:
+        """What is followed during training."""
+        inner, n, m = self.patches @ W.T.contiguous(), len(self.y), len(W) // 2
+        feature, noise = W[:m, 0].max().item(), inner[n:, :m].amax(1)[self.y > 0].min().item()
+        return Measures(F.softplus(-self._forward(inner)[0]).mean().item(), feature, noise)
+
+    def _forward(self, inner: Tensor) -> tuple[Tensor, Tensor]:
+        """The margins, and max(0, `inner`)^2. `inner` is overwritten."""
+        squared = inner.relu_() * inner
+        return (inner.mul_(squared) @ self.signs).view(2, -1).sum(0).mul_(self.y), squared
 
 
 def margins(W: Tensor, data: Patches) -> Tensor:
@@ -61,16 +78,6 @@ def margins(W: Tensor, data: Patches) -> Tensor:
 def error(W: Tensor, data: Patches) -> float:
     """The share of examples with F_y <= F_{-y}."""
     return 1 - int((margins(W, data) > 0).count_nonzero()) / len(data.y)
-
-
-def feature_learning(W: Tensor) -> float:
-    """max_r <w_{1,r}, v>."""
-    return W[: len(W) // 2, 0].max().item()
-
-
-def noise_memorisation(W: Tensor, data: Patches) -> float:
-    """min_i max_r <w_{1,r}, xi_i> over the positive examples."""
-    return (W[: len(W) // 2] @ data.noise[data.y > 0].T).amax(0).min().item()
 
 
 def _signs(rows: int) -> Tensor:

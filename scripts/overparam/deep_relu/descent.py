@@ -46,8 +46,12 @@ def loss_and_gradients(
 def distance(weights: Sequence[Tensor], initial: Sequence[Tensor]) -> float:
     """The largest spectral norm of W_l - W_l^(0) over the layers."""
     moves = (W - W0 for W, W0 in zip(weights, initial, strict=True))
-    # In float32, the solver can fail to converge on a move of low rank.
-    return max(torch.linalg.eigvalsh(product(D, D.T).double())[-1].item() for D in moves) ** 0.5
+    grams, largest = [product(D, D.T) for D in moves], 0.0
+    for gram in sorted(grams, key=lambda gram: -gram.trace().item()):
+        if gram.double().norm() > largest:  # No eigenvalue exceeds the Frobenius norm.
+            # In float32, the solver can fail to converge on a move of low rank.
+            largest = max(largest, torch.linalg.eigvalsh(gram.double())[-1].item())
+    return largest**0.5
 
 
 def activation_patterns(weights: Sequence[Tensor], chunks: Sequence[Chunk]) -> list[Tensor]:

@@ -1,6 +1,7 @@
 """What a build prints: one line for each job, the time left, and then the verdicts or a cause."""
 
 import atexit
+import gc
 import logging
 import sys
 import threading
@@ -11,6 +12,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from overparam.pipeline import recovery, warm
 from overparam.pipeline.build import Build
+from overparam.pipeline.imports import stages
 from overparam.pipeline.steps import Steps
 from overparam.store.code import remember_digests
 
@@ -41,7 +43,7 @@ class Console(logging.Filter):
         self._begun = 0
         conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
         if self._workflow.local_exec and not conda and len(self._seconds) >= WARM_FROM:
-            self._warm = warm.start()
+            self._warm = warm.start(stages(plan, list(dag.needrun_jobs())))
         # While the jobs run, so that the verdicts follow at once.
         threading.Thread(target=import_module, args=["overparam.pipeline.announce"]).start()
         self._bar = tqdm(
@@ -83,7 +85,9 @@ class Console(logging.Filter):
     def _announcement(self) -> str:
         from overparam.pipeline.announce import announce  # pandas is slow to import.
 
-        return announce(Steps(self._build.plan), {job.rule.name for job in self._workflow.dag.jobs})
+        rules = {job.rule.name for job in self._workflow.dag.jobs}
+        gc.freeze()  # Spares the last collection, at exit.
+        return announce(Steps(self._build.plan), rules)
 
     def _idle(self) -> None:
         workflow, dag = self._workflow, self._workflow.dag

@@ -50,7 +50,8 @@ def run(arguments: list[str]) -> None:
 
 def _job(given: argparse.Namespace) -> None:
     action = next(action for action in ACTIONS if action.__name__ == given.action)
-    gc.set_threshold(100_000)  # At the default, collecting takes a fifth of torch's import.
+    # At the default, collecting takes a fifth of an import's time. A short job never collects.
+    gc.set_threshold(0 if given.action in ("gather", "draw") else 100_000)
     with noting_failure(" ".join([given.action, *given.names])):
         action(Plan(given.settings), *given.names)
     gc.freeze()  # Spares the last collection, at exit.

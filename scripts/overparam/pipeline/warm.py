@@ -1,12 +1,14 @@
-"""A process that has imported every library, and forks to run a build's jobs.
+"""A process that imports what a build needs once, and forks to run its jobs.
 
 Importing takes longer than most jobs do. A job's command hands itself to this process where there
 is one, and otherwise does its own work, so it means the same anywhere.
 """
 
 import gc
+import importlib
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -23,8 +25,11 @@ THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 Main = Callable[[list[str]], None]
 
 
-def start() -> object:
-    """Starts the process. It ends with this one, as long as the caller keeps the result."""
+def start(stages: list[list[str]]) -> object:
+    """Starts the process. It ends with this one, as long as the caller keeps the result.
+
+    It imports one of the `stages` of modules before each job, and more while no job is waiting.
+    """
     if sys.platform != "linux":  # Elsewhere, system libraries may not survive a fork.
         return None
     folder = tempfile.TemporaryDirectory(prefix="overparam-", ignore_cleanup_errors=True)
@@ -32,8 +37,9 @@ def start() -> object:
         listener.bind(address := str(Path(folder.name, "jobs")))  # Only its owner may enter.
         listener.listen(1024)
         home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        told = {"descriptor": listener.fileno(), "stages": stages}
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "overparam", "warm", str(listener.fileno())],
+            [sys.executable, "-P", "-m", "overparam", "warm", json.dumps(told)],
             env=os.environ | dict.fromkeys(THREADS, "1") | {"PYTHONPATH": os.pathsep.join(home)},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -61,29 +67,27 @@ def hand_over(arguments: list[str]) -> int | None:
         return (connection.recv(1) or b"\x01")[0]
 
 
-def serve(descriptor: int, main: Main) -> None:
+def serve(main: Main, descriptor: int, stages: list[list[str]]) -> None:
     """Runs `main` in a fork for each job, until Snakemake closes our standard input."""
-    import importlib
-    import pkgutil
-
     from overparam.pipeline.plan import Plan
-    from overparam.store.locations import PACKAGE
 
     threading.Thread(target=_exit_after, args=[lambda: os.read(0, 1)], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.disable()
-    for module in pkgutil.walk_packages([str(PACKAGE)], "overparam."):
-        if not module.name.endswith(("__main__", ".build", ".console")):
-            importlib.import_module(module.name)
-    Plan({}).job_of("")  # Builds the settings' models, and digests the code that was imported.
-    gc.freeze()
-    gc.enable()
+    Plan({}).job_of("")  # Builds the settings' models, and digests the code that is imported.
     listener = socket.socket(fileno=descriptor)
     while True:
+        while stages:
+            for module in stages.pop(0):
+                importlib.import_module(module)
+            gc.freeze()
+            if select.select([listener], [], [], 0)[0]:
+                break
         with listener.accept()[0] as connection:
             if not os.fork():
                 listener.close()
+                gc.enable()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 try:
                     connection.sendall(bytes([_run(connection, main)]))

@@ -65,10 +65,10 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
 
 def selected(frame: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
     """The rows that match `where`. No claim is about what a user added."""
-    rows = frame[~frame["by_user"].eq(True)] if "by_user" in frame else frame
+    kept = ~frame["by_user"].eq(True) if "by_user" in frame else pd.Series(True, frame.index)
     for column, value in where.items():
-        rows = rows[rows[column] == value] if column in rows else rows[:0]
-    return rows
+        kept &= column in frame and frame[column] == value
+    return frame[kept]
 
 
 def _measured(claim: Claim, rows: pd.DataFrame) -> Estimate:

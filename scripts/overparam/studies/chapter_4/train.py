@@ -57,7 +57,8 @@ def relu_descent(
         if last:
             columns = ["iteration", "loss", "distance", "activations_changed"]
             return pd.DataFrame(rows, columns=columns).assign(diverged=diverged)
-        state["weights"] = [W - step_size * G for W, G in zip(weights, gradients, strict=True)]
+        pairs = zip(weights, gradients, strict=True)
+        state["weights"] = [G.mul_(-step_size).add_(W) for W, G in pairs]  # In G's memory.
         tracker.update(k + 1, max_iterations, state)
 
 

@@ -87,7 +87,8 @@ def image_classifier(
         state["correct"] = classified_correctly(network, held_out, held_out_labels).cpu()
         state["accuracies"].append(100 * state["correct"].sum().item() / len(held_out))
         state.update(network=network.state_dict(), optimizer=stepper.state_dict())
-        tracker.update(epoch + 1, epochs, state, save=device == "cpu")  # A GPU saves by the clock.
+        if epoch + 1 < epochs:
+            tracker.update(epoch + 1, epochs, state, save=device == "cpu")  # Else by the clock.
 
     row = {
         "epochs": len(state["accuracies"]),

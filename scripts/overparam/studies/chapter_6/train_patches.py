@@ -18,7 +18,7 @@ from overparam.store.tracker import Tracker
 from overparam.studies.chapter_6.plugins import load_class
 
 MEASUREMENTS = 200
-COLUMNS = ["iteration", "loss", "feature_learning", "noise_memorisation"]
+COLUMNS = ["iteration", *cnn.Measures._fields]
 
 
 def cubic_cnn(
@@ -69,9 +69,8 @@ def cubic_cnn(
             if plugin:
                 state.update(optimizer=other.state_dict(), draws=torch.get_rng_state())
             tracker.update(k, iterations, state)
-            loss = F.softplus(-cnn.margins(W, train)).mean().item()
-            rows.append((k, loss, cnn.feature_learning(W), cnn.noise_memorisation(W, train)))
-            if (diverged := has_diverged(loss, rows[0][1])) or k == iterations:
+            rows.append((k, *objective.measure(W)))
+            if (diverged := has_diverged(rows[-1][1], rows[0][1])) or k == iterations:
                 break
         epoch, index = divmod(k, examples // batch_size) if batch_size < examples else (0, 0)
         G = objective.gradient(W, weights := _batches(examples, batch_size, epoch, seed)[index])
