@@ -69,8 +69,8 @@ def test_an_unknown_optimiser_is_refused():
 def test_figure_6_2s_statistics_and_ties():
     W = torch.randn(8, 30, generator=generator("W"))
     memorised = min(max(W[r] @ DATA.noise[i] for r in range(4)) for i in range(10))
-    expected = cnn_loss(W, DATA), max(W[r, 0] for r in range(4)), memorised
-    assert cubic_cnn.Objective(DATA, 4).measure(W) == pytest.approx(expected, rel=1e-5)
+    expected = torch.stack([cnn_loss(W, DATA), max(W[r, 0] for r in range(4)), memorised]).tolist()
+    assert list(cubic_cnn.Objective(DATA, 4).measure(W)) == pytest.approx(expected, rel=1e-5)
     assert cubic_cnn.error(0 * W, DATA) == 1
 
 
