@@ -13,7 +13,7 @@ figures: $(VENV)/.workflow
 	$(RUN) snakemake --cores=$(CORES) $(ARGS)
 
 test: $(VENV)/.tools
-	$(RUN) pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(RUN) pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 test-slow: $(VENV)/.tools
 	$(RUN) pytest -m slow $(ARGS)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import torch
 
 from docs.generate import generated
@@ -35,6 +36,9 @@ def test_check_builds_one_claim_and_sets_it_beside_the_paper_and_the_record(proj
         [BIN / "overparam", "check", "6.2-tests-adam", "--config", "cubic_cnn={seeds: [0, 1]}"]
     )
     assert {run["seed"] for run in output.computed} == {0, 1}
+    table = project.frame("table_6_2").set_index("optimizer")  # It is as the paper prints it.
+    assert not (table["train_error"].any() or table.loc["gd", "test_error"].any())
+    assert table.loc["adam", "test_error"].tolist() == pytest.approx([0.884] * 2, abs=0.02)
     for line in (
         r"Paper +0\.884",
         r"Recorded +0\.8",

@@ -128,12 +128,13 @@ def test_a_run_tells_which_verdicts_differ_from_the_recorded(built):
 def test_every_exhibit_fits_a_column_of_a_real_paper(built, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on PATH")
-    style = {"venue": "icml", "notes": "caption", "svg": True}
+    style = {"venue": "icml", "notes": "caption"}
     output = built.snakemake(*TARGETS, cores=2, variant="column", style=style, **built.own)
     assert not output.computed
     folder = shutil.copytree(built.path / "figures/quick-column", tmp_path / "paper")
     assert "STAND-IN DATA" in (folder / "fig_5_1.caption.tex").read_text()
-    assert "STAND-IN DATA" not in (folder / "fig_5_1.svg").read_text()
+    built.snakemake("fig_5_1", variant="column", style=style | {"svg": True}, **built.own)
+    assert b"STAND-IN DATA" not in built.drawing("fig_5_1.svg", "quick-column")
     (folder / "paper.tex").write_text(two_column_paper(EXHIBITS), encoding="utf-8")
     for _ in range(2):  # The second pass resolves the labels.
         log = built.run(["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=folder)

@@ -50,13 +50,6 @@ def test_a_match_beyond_the_grid_is_flagged_and_has_no_value():
     assert (table["n_ridge"].isna() == (table["flag"] != "")).all()
 
 
-def test_table_6_2_is_as_printed():
-    table = made("table_6_2", {"cubic_cnn": {"seeds": [0]}}).set_index("optimizer")
-    assert table["train_error"].tolist() == [0, 0]
-    assert table.loc["gd", "test_error"] == 0
-    assert table.loc["adam", "test_error"] == pytest.approx(0.884, abs=0.02)
-
-
 def test_chapter_4_on_real_data_behaves_as_an_independent_trial(real_data):
     """That trial took 163 iterations to the loss 0.3, and moved 0.083, at width 128."""
     own = {"widths": [128], "target_loss": 0.3, "budget": 128 * 400, "cifar10": {"examples": 2}}
@@ -95,7 +88,8 @@ class Interrupted(Exception):
 def test_a_resumed_run_gives_the_numbers_of_an_unbroken_one(
     exhibit, index, updates, monkeypatch, capsys
 ):
-    run = Plan(merge(TINY, {"cubic_cnn": OTHER, "image_classifiers": OTHER})).runs[exhibit][index]
+    own = {"cubic_cnn": OTHER, "image_classifiers": OTHER | {"alexnet": {"epochs": 3}}}
+    run = Plan(merge(TINY, own)).runs[exhibit][index]
     execute([run], data_dir=Path(), device="cpu")
     unbroken = read_frame(run.path)
     run.path.unlink()

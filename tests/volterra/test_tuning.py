@@ -52,7 +52,9 @@ def test_psi_diverges_just_above_the_largest_stable_rate(batch_size, steps):
         assert (psi(*own, 8000) >= 2 * psi(*own, 4000)) == (share > 1)
 
 
-@pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.parametrize(  # Breast cancer has the rows that stand out most.
+    "name", [n if n == "breast cancer" else pytest.param(n, marks=pytest.mark.slow) for n in PUBLIC]
+)
 def test_on_public_data_it_rivals_a_grid_of_real_runs(name):
     (X, y), sizes = standardised(name), (32, 200)
     best = volterra.tune(X, y, batch_size=32, steps=200)
