@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import sys
-from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -12,9 +11,10 @@ import torch
 
 from kills import wait_for
 from overparam.errors import UserError
-from overparam.pipeline import devices
+from overparam.pipeline import devices, side_by_side
 from overparam.pipeline.plan import Plan
-from project import Project
+from overparam.settings.merge import merge
+from project import TINY, Project, made
 
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({}, None))"
 SHOW_RESOURCES = """
@@ -72,10 +72,18 @@ def test_asking_for_gpus_never_trains_on_the_cpu(monkeypatch):
         pass
 
 
-@pytest.mark.parametrize("killed", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_train_missing_needs_no_large_wheel_and_leaves_what_a_build_takes_in(
-    project, tmp_path, killed
-):
+def test_a_build_takes_in_the_small_file_of_train_missing(own_folder):
+    own = merge(TINY, {"image_classifiers": {"models": ["alexnet"]}})
+    run = Plan(own).runs["table_6_1"][0]
+    side_by_side._train(run, own_folder, "cpu")
+    stored = json.loads(run.portable.read_text())
+    stored["rows"][0]["train_loss"] = 7.0  # Training it again would not give this.
+    run.portable.write_text(json.dumps(stored))
+    assert made("table_6_1", own).set_index("run_key").loc[run.key, "train_loss"] == 7
+
+
+@pytest.mark.slow
+def test_train_missing_needs_no_large_wheel_and_resumes(project, tmp_path):
     other, sizes = Project.clone(tmp_path / "other"), {"epochs": 2}
     own = {
         "image_classifiers": {"models": ["vgg16", "resnet18"], "vgg16": sizes, "resnet18": sizes}
@@ -83,15 +91,11 @@ def test_train_missing_needs_no_large_wheel_and_leaves_what_a_build_takes_in(
     (other.path / "sitecustomize.py").write_text(WITHOUT.format(LARGE_WHEELS))
     command = ["env", "PYTHONPATH=scripts:.", sys.executable, "-m", "overparam", "train-missing"]
     command += ["--scale", "quick", "--device", "cpu", *other.settings(**own)]
-    if killed:
-        stopped = other.start(command)
-        wait_for(lambda: other.runs("*/*.checkpoint") or stopped.poll() is not None)
-        stopped.kill()
-    else:
-        for clone, channels in product((project, other), ("(512,", "(256,")):
-            clone.edit("adam/architectures.py", channels, "(8,")  # Narrow networks are quick.
+    stopped = other.start(command)
+    wait_for(lambda: other.runs("*/*.checkpoint") or stopped.poll() is not None)
+    stopped.kill()
     output = other.run(command)
-    assert ("resuming" in output) == killed
+    assert "resuming" in output
     assert output.count("times as fast as a plain eager loop") == 2
     assert json.loads((other.path / "results/train-missing.json").read_text())["device"] == "cpu"
 

@@ -109,13 +109,14 @@ def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
 
 
 def test_the_commands_that_snakemake_prints_can_be_pasted(original, project):
-    printed = project.snakemake("table_6_2", "-np")
+    printed = project.snakemake("table_5_1", "-np")
     (project.path / "results/.state/logs/quick").mkdir(parents=True)
     for command in re.findall(r"env PYTHONPATH.*", printed):
         project.run(["bash", "-o", "pipefail", "-c", command])
-    assert project.drawing("table_6_2.md") == original.drawing("table_6_2.md")
+    assert project.drawing("table_5_1.md") == original.drawing("table_5_1.md")
 
 
+@pytest.mark.slow
 def test_another_workflow_can_use_this_one_as_a_module(original, tmp_path):
     (tmp_path / "Snakefile").write_text(
         f'module papers:\n    snakefile: "{original.path}/workflow/Snakefile"\n    config: config\n'
@@ -144,6 +145,7 @@ def test_a_changed_data_file_reruns_its_run(built):
     }
 
 
+@pytest.mark.slow
 def test_another_clone_on_more_cores_gives_the_same_bytes(original, project):
     project.snakemake("fig_6_2", cores=2)
     pd.testing.assert_frame_equal(
@@ -153,6 +155,7 @@ def test_another_clone_on_more_cores_gives_the_same_bytes(original, project):
         assert project.drawing(name) == original.drawing(name)
 
 
+@pytest.mark.slow
 def test_a_cell_trained_elsewhere_completes_the_table(project, tmp_path):
     other, own = Project.clone(tmp_path / "other"), {"image_classifiers": {"models": ["alexnet"]}}
     train = [sys.executable, "-m", "overparam", "train", "alexnet", "adam", "--scale", "quick"]

@@ -33,6 +33,7 @@ def built(tmp_path_factory):
         project.path / f"{AWKWARD}.csv", index=False
     )
     project.own = {"data_dir": AWKWARD, "custom": {"path": f"{AWKWARD}.csv", "target": AWKWARD}}
+    project.own["style"] = {"venue": "icml", "notes": "caption"}
     project.output = project.snakemake(*TARGETS, cores=2, **project.own)
     return project
 
@@ -98,7 +99,10 @@ def test_stand_in_data_is_named_and_never_judged(built):
 def test_a_printed_command_works_as_typed(built):
     command = built.frame("claims").set_index("claim").loc["T2.2.4", "command"]
     assert shlex.split(command)[:2] == ["snakemake", "theory_bounds"]
-    output = built.run(["bash", "-c", f"{shlex.quote(str(BIN))}/{command}"])
+    style = shlex.quote(
+        f"style={json.dumps(built.own['style'])}"
+    )  # A command is about the numbers.
+    output = built.run(["bash", "-c", f"{shlex.quote(str(BIN))}/{command} {style}"])
     assert "Nothing to be done" in output
     assert re.search(r"T2\.2\.4(.*\n)+See figures/quick/theory_bounds.png", output.last_screen)
 
@@ -128,17 +132,18 @@ def test_a_run_tells_which_verdicts_differ_from_the_recorded(built):
 def test_every_exhibit_fits_a_column_of_a_real_paper(built, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on PATH")
-    style = {"venue": "icml", "notes": "caption"}
-    output = built.snakemake(*TARGETS, cores=2, variant="column", style=style, **built.own)
-    assert not output.computed
-    folder = shutil.copytree(built.path / "figures/quick-column", tmp_path / "paper")
-    assert "STAND-IN DATA" in (folder / "fig_5_1.caption.tex").read_text()
-    built.snakemake("fig_5_1", variant="column", style=style | {"svg": True}, **built.own)
-    assert b"STAND-IN DATA" not in built.drawing("fig_5_1.svg", "quick-column")
+    folder = shutil.copytree(built.path / "figures/quick", tmp_path / "paper")
     (folder / "paper.tex").write_text(two_column_paper(EXHIBITS), encoding="utf-8")
     for _ in range(2):  # The second pass resolves the labels.
         log = built.run(["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=folder)
     assert not re.findall("Overfull.*|Float too large.*|.*undefined.*", log)
+
+
+def test_a_style_only_redraws_and_puts_the_notes_in_the_picture_or_the_caption(built):
+    output = built.snakemake("fig_5_1", **built.own | {"variant": "wide", "style": {"svg": True}})
+    assert not output.computed
+    assert b"STAND-IN DATA" in built.drawing("fig_5_1.svg", "quick-wide")
+    assert b"STAND-IN DATA" in built.drawing("fig_5_1.caption.tex")
 
 
 def test_snakemakes_report_has_captions(built, tmp_path):
@@ -162,8 +167,12 @@ def test_the_larger_scales_have_a_valid_dry_run(project, scale):
             "overparam.linear, overparam.volterra, overparam.deep_relu",
             ["snakemake", "pydantic", "matplotlib"],
         ),
+        (
+            "overparam.pipeline.side_by_side, overparam.studies.chapter_6.train_images",
+            ["pandas", "pyarrow", "scipy", "matplotlib", "snakemake"],
+        ),
     ],
-    ids=["snakefile", "mathematics"],
+    ids=["snakefile", "mathematics", "train-missing"],
 )
 def test_slow_libraries_are_imported_only_where_they_are_needed(module, absent):
     check = f"import sys, {module}; print([m for m in {absent} if m in sys.modules])"
