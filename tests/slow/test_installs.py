@@ -53,7 +53,9 @@ def test_python_3_12_gives_the_same_keys(empty):
     empty.run([python, "-m", "venv", "venv"])
     pins = ["--constraint", ROOT / "envs/constraints.txt"]
     empty.run([empty.path / "venv/bin/pip", "install", *pins, "pydantic", "pyyaml"])
-    found = empty.run([empty.path / "venv/bin/python", "-c", KEYS], cwd=ROOT / "scripts")
+    (empty.path / "torch.py").touch()  # A plan looks for an optimiser's package, and imports none.
+    command = ["env", f"PYTHONPATH={empty.path}", empty.path / "venv/bin/python", "-c", KEYS]
+    found = empty.run(command, cwd=ROOT / "scripts")
     assert found == keys_of_the_checkout()
 
 

@@ -21,6 +21,7 @@ def command(project, wrapper, exhibit):
             "make",
             "figures",
             f"VENV={BIN.parent}",
+            f"--old-file={BIN.parent}/.workflow",  # Installs nothing.
             "CORES=2",
             f"ARGS={exhibit} {' '.join(settings)}",
         ]
