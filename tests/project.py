@@ -20,6 +20,8 @@ ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 FIXTURES = ROOT / "tests" / "fixtures"
 TINY = yaml.safe_load((ROOT / "tests" / "tiny.yaml").read_text())
+# What `train-missing` must do without.
+LARGE_WHEELS = ["pandas", "pyarrow", "scipy", "matplotlib", "snakemake", "requests"]
 # As a user has it: no activated environment, and nothing that points at the checkout.
 ENVIRONMENT = {
     name: value

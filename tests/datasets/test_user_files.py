@@ -19,12 +19,6 @@ TABLE = np.arange(30).reshape(10, 3) ** 2 / 4
 CLEAN = "a,y,b\n" + "".join(",".join(map(str, row)) + "\n" for row in TABLE)
 
 
-@pytest.fixture(autouse=True)
-def few_features(monkeypatch):
-    """The search for the header takes time for each column that is allowed."""
-    monkeypatch.setattr(regression, "MAX_FEATURES", 100)
-
-
 def beside(name, values, text=CLEAN):
     """`text` with one more column, in front."""
     return "".join(f"{a},{b}" for a, b in zip([name, *values], text.splitlines(True), strict=True))
@@ -67,7 +61,8 @@ def read(tmp_path, content, name="mine.csv", target="y", **options):
     ],
     ids=range(23),
 )
-def test_a_csv_as_people_save_it_reads_as_a_clean_one(tmp_path, content):
+def test_a_csv_as_people_save_it_reads_as_a_clean_one(tmp_path, content, monkeypatch):
+    monkeypatch.setattr(regression, "MAX_FEATURES", 100)  # Each allowed column costs time.
     X, y, *_ = read(tmp_path, content)
     assert np.array_equal(X, TABLE[:, [0, 2]])
     assert np.array_equal(y, TABLE[:, 1])
@@ -127,7 +122,7 @@ def test_decimal_commas_need_their_setting(tmp_path):
         (CLEAN.replace(",4.0,", ",?,"), "missing value.*custom.drop_incomplete_rows"),
         (CLEAN.replace(",4.0,", ",4.0,5,"), "line 3: more cells than the 3 names"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (",".join(map(str, range(101))) + ",y\n1\n", "limit is 100 features"),
+        (",".join(map(str, range(3001))) + ",y\n1\n", "limit is 3,000 features"),
     ],
     ids=range(13),
 )

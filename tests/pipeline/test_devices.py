@@ -14,7 +14,7 @@ from overparam.errors import UserError
 from overparam.pipeline import devices, side_by_side
 from overparam.pipeline.plan import Plan
 from overparam.settings.merge import merge
-from project import TINY, Project, made
+from project import LARGE_WHEELS, TINY, Project, made
 
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({}, None))"
 SHOW_RESOURCES = """
@@ -24,7 +24,6 @@ snakemake.jobs.Job.log_info = lambda job, **_: print(
 )
 snakemake.cli.main()
 """
-LARGE_WHEELS = ["pandas", "pyarrow", "scipy", "matplotlib", "snakemake", "requests"]
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ import signal
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from kills import ALEXNET, kill, wait_for
 from overparam.pipeline.plan import Plan
-from overparam.settings.merge import merge
-from project import BIN, TINY, Project, made
+from project import BIN, TINY, Project
 
 
 @pytest.fixture(scope="module")
@@ -22,14 +22,16 @@ def original(tmp_path_factory):
     return project
 
 
-def test_a_killed_training_run_resumes_to_the_same_numbers(project, own_folder):
-    unbroken = made("table_6_1", merge(TINY, ALEXNET))
+def test_a_killed_training_run_resumes_to_the_same_numbers(project, tmp_path):
+    unbroken = Project.clone(tmp_path / "unbroken")
+    unbroken.snakemake("table_6_1", **ALEXNET)
     build = project.start(project.command("table_6_1", **ALEXNET))
     wait_for(lambda: project.runs("*/*.checkpoint"))
     kill(build, "both")
     assert "resuming from its checkpoint" in project.snakemake("table_6_1", **ALEXNET)
-    numbers = ["run_key", "train_loss", "test_accuracy"]
-    assert project.frame("table_6_1")[numbers].equals(unbroken[numbers])
+    pd.testing.assert_frame_equal(
+        project.numbers("table_6_1"), unbroken.numbers("table_6_1"), check_exact=True
+    )
 
 
 def test_two_jobs_for_the_same_runs_compute_each_once(project):
@@ -73,11 +75,11 @@ def test_looking_at_the_workflow_changes_nothing_and_spares_a_running_build(proj
 
 def test_one_build_makes_all_damaged_results_again(original, tmp_path):
     project = original.copy(tmp_path / "copy")
-    built = [
+    made = [
         project.path / "results/quick/table_6_2.parquet",
         project.path / "figures/quick/table_6_2.md",
     ]
-    for path in (*built, *project.runs()[:2]):
+    for path in (*made, *project.runs()[:2]):
         path.write_bytes(path.read_bytes()[:-50])
     output = project.snakemake("table_6_2")
     assert (

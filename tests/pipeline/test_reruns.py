@@ -77,11 +77,11 @@ def test_a_new_value_in_a_sweep_runs_alone(built):
 def test_a_formula_reruns_what_imports_it_however_indirectly(built):
     built.edit("linear/sgd.py", "2 * steps**2", "4 * steps**2")
     assert NOTHING in built.snakemake(*TARGETS, "-n")
-    built.edit("numerics/products.py", "return left @ right", "return 0 * left @ right")
-    before = built.frame("table_6_2")["train_error"]
+    built.edit("numerics/seeding.py", "manual_seed(", "manual_seed(1 + ")
+    before = built.frame("table_6_2")["loss"]
     output = built.snakemake("table_6_2", "table_5_1")
     assert ["patches" in run for run in output.computed] == [True] * 6
-    assert not built.frame("table_6_2")["train_error"].equals(before)
+    assert (built.frame("table_6_2")["loss"] != before).all()
 
 
 def test_a_plot_or_the_theme_redraws_and_trains_nothing(built):

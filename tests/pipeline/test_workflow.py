@@ -16,7 +16,7 @@ from overparam.pipeline.ledger import CLAIMS
 from overparam.pipeline.plan import Plan
 from overparam.review.claims import VERDICTS
 from pages import opened, two_column_paper
-from project import BIN, ROOT, Project
+from project import BIN, LARGE_WHEELS, ROOT, Project
 
 TARGETS = ("all", "custom", "theory_optimizers")
 AWKWARD = 'l\'été; <b>$HOME$ "x" & 100%'
@@ -99,9 +99,8 @@ def test_stand_in_data_is_named_and_never_judged(built):
 def test_a_printed_command_works_as_typed(built):
     command = built.frame("claims").set_index("claim").loc["T2.2.4", "command"]
     assert shlex.split(command)[:2] == ["snakemake", "theory_bounds"]
-    style = shlex.quote(
-        f"style={json.dumps(built.own['style'])}"
-    )  # A command is about the numbers.
+    # A printed command holds the settings of the numbers, and not the style.
+    style = shlex.quote(f"style={json.dumps(built.own['style'])}")
     output = built.run(["bash", "-c", f"{shlex.quote(str(BIN))}/{command} {style}"])
     assert "Nothing to be done" in output
     assert re.search(r"T2\.2\.4(.*\n)+See figures/quick/theory_bounds.png", output.last_screen)
@@ -140,9 +139,11 @@ def test_every_exhibit_fits_a_column_of_a_real_paper(built, tmp_path):
 
 
 def test_a_style_only_redraws_and_puts_the_notes_in_the_picture_or_the_caption(built):
-    output = built.snakemake("fig_5_1", **built.own | {"variant": "wide", "style": {"svg": True}})
-    assert not output.computed
-    assert b"STAND-IN DATA" in built.drawing("fig_5_1.svg", "quick-wide")
+    for notes, style in (("inside", {}), ("outside", built.own["style"])):
+        own = built.own | {"variant": notes, "style": style | {"svg": True}}
+        assert not built.snakemake("fig_5_1", **own).computed
+    assert b"STAND-IN DATA" in built.drawing("fig_5_1.svg", "quick-inside")
+    assert b"STAND-IN DATA" not in built.drawing("fig_5_1.svg", "quick-outside")
     assert b"STAND-IN DATA" in built.drawing("fig_5_1.caption.tex")
 
 
@@ -169,7 +170,7 @@ def test_the_larger_scales_have_a_valid_dry_run(project, scale):
         ),
         (
             "overparam.pipeline.side_by_side, overparam.studies.chapter_6.train_images",
-            ["pandas", "pyarrow", "scipy", "matplotlib", "snakemake"],
+            LARGE_WHEELS,
         ),
     ],
     ids=["snakefile", "mathematics", "train-missing"],
