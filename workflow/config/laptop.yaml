@@ -1,7 +1,8 @@
 # Real data at reduced sizes: an overlay on paper.yaml.
 deep_relu:
   mnist: { examples: 500, iterations: 2000 }
-  cifar10: { examples: 500, iterations: 4000 }
+  cifar10: { examples: 500, step_size: 0.003, iterations: 4000 }
+  stop_at_target: false
 
 least_width:
   samples: [100, 300, 1000, 2000]

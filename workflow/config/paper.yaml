@@ -35,17 +35,18 @@ deep_relu: # fig_4_1, fig_4_2, fig_4_3
     classes: [3, 8]
     examples: 9943
     step_size: 0.004 # ours: the paper asks for "small enough"; the loss never rose at this one
-    iterations: 15000 # ours: width 32 needed 9,880 at seed 0
+    iterations: 50000 # ours: a limit that no run should meet
   cifar10:
     classes: [3, 8] # cat, ship
     examples: 7931
-    step_size: 0.003 # ours: at 0.004 the loss oscillates at width 256
-    iterations: 40000 # ours
+    step_size: 0.0015 # ours: at 0.003 the loss rose at one step in six
+    iterations: 200000 # ours: a limit that no run should meet
   # ours:
   centred: true
   last_entry: 0.1
   widths: [32, 64, 128, 256]
   target_loss: 0.05
+  stop_at_target: true
   budget: null
   seeds: [0, 1, 2]
 

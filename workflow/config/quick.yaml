@@ -2,8 +2,9 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 200 }
-  cifar10: { examples: 200 }
+  mnist: { examples: 200, iterations: 15000 }
+  cifar10: { examples: 200, step_size: 0.003, iterations: 40000 }
+  stop_at_target: false
   widths: [64, 128, 256]
   target_loss: 0.2
   budget: 19200 # Too few steps to converge, so Chapter 4's claims are not tested.

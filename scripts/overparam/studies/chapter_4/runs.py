@@ -27,7 +27,7 @@ def deep_relu(settings: Settings) -> Iterator[Run]:
         shared = own.model_dump(exclude={"iterations"}) | s.model_dump(
             include={"depth", "last_entry"}
         )
-        shared |= {"target_loss": s.target_loss if s.budget else 0.0}
+        shared |= {"target_loss": s.target_loss if s.stop_at_target or s.budget else 0.0}
         shared |= {"centred": True} if s.centred else {}  # Version 1's keys have no such entry.
         for m, seed in product(s.widths, s.seeds):
             cap = max(1, s.budget // m) if s.budget else own.iterations

@@ -27,7 +27,7 @@ class DeepReluData(Block):
     examples: Several = stated("Training examples: the first of those classes", size=True)
     step_size: Positive = chosen("One step size for every width")
     iterations: Count = chosen(
-        "Every width takes this many steps, unless `budget` is set", size=True
+        "Every width takes this many steps, unless it stops at the target loss", size=True
     )
 
 
@@ -41,6 +41,7 @@ class DeepRelu(Block):
     last_entry: BelowOne = chosen("The constant last entry of each unit-norm input")
     widths: Sweep[Annotated[Several, Field(multiple_of=2)]] = chosen("Widths", size=True)
     target_loss: Positive = chosen("Widths are also compared where they reach this loss")
+    stop_at_target: bool = chosen("A run stops as soon as it reaches the target loss")
     budget: Optional[Count] = chosen(
         "If set, a run stops at the target loss, or after this many steps over its width"
     )
