@@ -30,6 +30,7 @@ sgd_vs_ridge: # fig_3_1, table_3_1
   seed: 0
 
 deep_relu: # fig_4_1, fig_4_2, fig_4_3
+  datasets: [mnist, cifar10]
   depth: 15
   mnist:
     classes: [3, 8]
@@ -48,6 +49,12 @@ deep_relu: # fig_4_1, fig_4_2, fig_4_3
   target_loss: 0.05
   stop_at_target: true
   budget: null
+  equal_iterations: # The runs of scale laptop.
+    examples: 500
+    mnist_step_size: 0.004
+    mnist_iterations: 2000
+    cifar10_step_size: 0.003
+    cifar10_iterations: 4000
   seeds: [0, 1, 2]
 
 least_width: # fig_5_1
@@ -73,6 +80,8 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
   resnet18: { <<: *network, sgd_step_size: 0.1 }
   sgd: { momentum: 0.9, weight_decay: 5.0e-4 }
   adam: { betas: [0.9, 0.99], weight_decay: 1.0e-4 }
+  recipe: full
+  short: { alexnet_epochs: 20, vgg16_epochs: 20, resnet18_epochs: 15, warm_up: 0.05, test_every: 5 }
   second_recipe: { sgd_step_size: 0.05, adam_weight_decay: 5.0e-4 }
   optimizers: {}
   drops: [0.3, 0.6, 0.8]

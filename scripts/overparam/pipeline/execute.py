@@ -57,6 +57,8 @@ def load(data: Data, data_dir: Path) -> Images | Path:
 
 def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
     """A run's rows and their provenance. It resumes from its checkpoint, and leaves that there."""
+    if device == "cpu" and run.warning_on_cpu:
+        print(f"Warning: {run.warning_on_cpu}", file=sys.stderr, flush=True)
     experiment = resolve_name(run.experiment.function)
     takes = inspect.signature(experiment).parameters
     offered: dict[str, Any] = {"device": device, "data": run.data and load(run.data, data_dir)}

@@ -86,6 +86,7 @@ class Plan:
         """What an exhibit adds to a run's rows: their origin, and what to say about them."""
         own, data = EXHIBITS[exhibit], run.data
         rounded = {name: pair for name, pair in run.rounded.items() if pair[0] != pair[1]}
+        labels = self.labels.columns(own.blocks, run.columns.values(), borrowed=own.borrows)
         return {
             **run.columns,
             **{name: ran for name, (_, ran) in rounded.items() if name in run.settings},
@@ -98,7 +99,8 @@ class Plan:
             "stand_in_alike": bool(data and data.alike),
             "addition": own.addition,
             "rounded": "; ".join(f"{k} {a:g} ran as {b:g}" for k, (a, b) in rounded.items()),
-            **self.labels.columns(own.blocks, run.columns.values(), borrowed=own.borrows),
+            **labels,
+            "reduced": "; ".join(filter(None, [labels["reduced"], run.reduced])),
         }
 
     def refuse_too_large(self, runs: Iterable[Run]) -> None:

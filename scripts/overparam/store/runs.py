@@ -50,6 +50,8 @@ class Run:
     `says` describes it to a reader. `seconds` on one core and `memory` are estimates; the latter
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
+    `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
+    the run starts on a CPU.
     """
 
     experiment: Experiment
@@ -60,6 +62,8 @@ class Run:
     memory: Mapping[str, float] = field(default_factory=dict)
     columns: dict[str, Any] = field(default_factory=dict)
     rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    reduced: str = ""
+    warning_on_cpu: str = ""
 
     @property
     def megabytes(self) -> int:

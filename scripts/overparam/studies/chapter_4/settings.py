@@ -1,6 +1,6 @@
 """Chapter 4's settings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from overparam.settings.fields import (
     Positive,
     Several,
     Sweep,
+    added,
     chosen,
     stated,
 )
@@ -26,14 +27,23 @@ class DeepReluData(Block):
     classes: Classes = stated("The two classes")
     examples: Several = stated("Training examples: the first of those classes", size=True)
     step_size: Positive = chosen("One step size for every width")
-    iterations: Count = chosen(
-        "Every width takes this many steps, unless it stops at the target loss", size=True
-    )
+    iterations: Count = chosen("Every width takes this many steps, unless it stops at the target")
+
+
+class EqualIterations(Block):
+    """Where `stop_at_target` is set, these smaller runs compare the widths at equal iterations."""
+
+    examples: Several = chosen("Training examples, unless the data set's own are fewer")
+    mnist_step_size: Positive = chosen("The step size on MNIST")
+    mnist_iterations: Count = chosen("The steps of every width on MNIST")
+    cifar10_step_size: Positive = chosen("The step size on CIFAR-10")
+    cifar10_iterations: Count = chosen("The steps of every width on CIFAR-10")
 
 
 class DeepRelu(Block):
     """Section 4.6."""
 
+    datasets: Sweep[Literal["mnist", "cifar10"]] = added("The data sets to train on")
     depth: Count = stated("Hidden layers")
     mnist: DeepReluData
     cifar10: DeepReluData
@@ -45,6 +55,7 @@ class DeepRelu(Block):
     budget: Optional[Count] = chosen(
         "If set, a run stops at the target loss, or after this many steps over its width"
     )
+    equal_iterations: EqualIterations
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 

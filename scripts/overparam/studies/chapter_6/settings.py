@@ -82,6 +82,16 @@ class Adam(Block):
     weight_decay: NonNegative = chosen("Weight decay, added to the gradient")
 
 
+class ShortRecipe(Block):
+    """Table 6.1 for a CPU: after a warm-up, the rate falls linearly to zero, step by step."""
+
+    alexnet_epochs: Count = chosen("AlexNet's epochs, unless its own `epochs` are fewer")
+    vgg16_epochs: Count = chosen("The same for VGG-16")
+    resnet18_epochs: Count = chosen("The same for ResNet-18")
+    warm_up: BelowOne = chosen("The share of the steps in which the rate rises from zero")
+    test_every: Count = chosen("Epochs between two passes over the test images")
+
+
 class SecondRecipe(Block):
     """Figure 6.1's second pair of AlexNets, in which more of the random start decays."""
 
@@ -98,6 +108,8 @@ class ImageClassifiers(Block):
     resnet18: Network
     sgd: Sgd
     adam: Adam
+    recipe: Literal["full", "short"] = added("Table 6.1's recipe: full, or short for a CPU")
+    short: ShortRecipe
     second_recipe: SecondRecipe
     optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
     drops: list[Fraction] = chosen(
