@@ -7,6 +7,7 @@ import pandas as pd
 
 from overparam.pipeline.judging import verdicts
 from overparam.pipeline.ledger import find_claim
+from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
 from overparam.review import wording
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED
@@ -20,7 +21,8 @@ def announce(steps: Steps, rules: set[str]) -> str:
     judged = "claims" in rules and not steps.is_stale(steps.judge())
     if judged:
         claims = read_frame(plan.parquet("claims"))
-        shown = claims[claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])]
+        doubtful = claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])
+        shown = claims[(doubtful & claims["counted"]) | claims["by_user"]]
     else:
         own = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
         shown = claims = verdicts(plan.results, own, steps.robustness())
@@ -34,13 +36,21 @@ def announce(steps: Steps, rules: set[str]) -> str:
             for _, c in claims.iterrows()
             if wording.differs(c)
         ]
-        variant = f", variant {plan.settings.variant}" if plan.settings.variant else ""
-        lines.append(f"Verdicts at scale {plan.settings.scale}{variant}: {wording.tally(claims)}.")
+        lines += _tallies(claims, plan)
     if "custom" in drawn:
         lines.append(read_frame(plan.parquet("custom"))["used"].iloc[0])
     return "\n".join(
         [*lines, *_places(steps, [n for n in drawn if not judged or n not in plan.reviewed], drawn)]
     )
+
+
+def _tallies(claims: pd.DataFrame, plan: Plan) -> list[str]:
+    variant = f", variant {plan.settings.variant}" if plan.settings.variant else ""
+    groups = {
+        f"Verdicts at scale {plan.settings.scale}{variant}": wording.of_papers(claims),
+        "Verdicts on your claims": wording.of_user(claims),
+    }
+    return [f"{name}: {wording.tally(rows)}." for name, rows in groups.items() if len(rows)]
 
 
 def _line(claim: pd.Series) -> str:
@@ -55,7 +65,8 @@ def _line(claim: pd.Series) -> str:
 
 
 def _card(claim: pd.Series) -> list[str]:
-    facts = {"Claim": f"{claim['claim']} ({claim['place']})", "Says": claim["says"]}
+    place = f" ({claim['place']})" if claim["place"] else ""
+    facts = {"Claim": claim["claim"] + place, "Says": claim["says"]}
     facts |= wording.facts(claim)
     lines = [
         textwrap.fill(text, 100, initial_indent=f"{heading:<11}", subsequent_indent=" " * 11)

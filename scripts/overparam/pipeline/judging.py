@@ -29,11 +29,11 @@ def verdicts(
     for name, plan in plans.items():
         frame, part = read_exhibit(results / f"{name}.parquet"), EXHIBITS[name].part
         for claim in (claim for claim in CLAIMS if claim.exhibit == name):
-            scales = selected(frame, claim.where)["scale"]
-            own = Plan({"scale": scales.iloc[0]}, []) if recorded and len(scales) else plan
+            scales = selected(frame, claim.where, by_user=claim.by_user)["scale"]
+            made_by = Plan({"scale": scales.iloc[0]}, []) if recorded and len(scales) else plan
             only = [claim.where[part]] if part in claim.where else []
-            rows.append(judge(claim, frame, commands(own, name, only)))
-    claims = pd.DataFrame(rows, columns=COLUMNS)
+            rows.append(judge(claim, frame, commands(made_by, name, only)))
+    claims = pd.DataFrame(rows, columns=COLUMNS).astype({"counted": bool, "by_user": bool})
     tries = read_frame(robustness) if robustness.exists() else None
     claims = with_choices(
         claims, tries, "recorded" if robustness.parent.name == REFERENCE.name else "this run"

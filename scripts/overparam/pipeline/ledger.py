@@ -9,6 +9,7 @@ from overparam.studies.chapter_3 import claims as chapter_3
 from overparam.studies.chapter_4 import claims as chapter_4
 from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6 import claims as chapter_6
+from overparam.studies.chapter_6 import claims_table_6_1 as table_6_1
 from overparam.studies.chapter_6 import claims_theory as chapter_6_theory
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_resolvent as resolvent
@@ -18,6 +19,7 @@ CLAIMS = [
     *chapter_3.CLAIMS,
     *chapter_4.CLAIMS,
     *chapter_5.CLAIMS,
+    *table_6_1.CLAIMS,
     *chapter_6.CLAIMS,
     *chapter_6_theory.CLAIMS,
     *volterra.CLAIMS,
@@ -30,6 +32,7 @@ def find_claim(name: str | None) -> Claim:
     by_id = {claim.id.lower(): claim for claim in CLAIMS}
     if (typed := (name or "").lower()) in by_id:
         return by_id[typed]
-    near = [own for own in by_id if typed and typed in own] or get_close_matches(typed, by_id, 5, 0)
-    shown = ", ".join(by_id[own].id for own in near[:8])
+    containing = [known for known in by_id if typed and typed in known]
+    near = containing or get_close_matches(typed, by_id, 5, 0)
+    shown = ", ".join(by_id[known].id for known in near[:8])
     raise UserError(f"There is no claim {name!r}. The nearest: {shown}. docs/claims.md lists all.")

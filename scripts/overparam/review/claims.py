@@ -41,6 +41,10 @@ class Criterion:
             return NOT_REPRODUCED
         return INCONCLUSIVE
 
+    def distance(self, value: float) -> float:
+        """How far a value is from meeting the criterion. NaN is infinitely far."""
+        return math.inf if math.isnan(value) else max(self.least - value, value - self.most, 0)
+
     def _allows(self, value: float) -> bool:
         return self.least < value < self.most if self.strict else self.least <= value <= self.most
 
@@ -69,11 +73,15 @@ def at_most(most: float, refuted_above: float | None = None) -> Criterion:
 
 @dataclass(frozen=True)
 class Control:
-    """A deliberately wrong version: the claim's rows, or those that `where` picks, changed."""
+    """A deliberately wrong version: the claim's rows, or those that `where` picks, changed.
+
+    A shuffle is `by_chance`: it shows that chance does not pass, not that a wrong theory fails.
+    """
 
     says: str
     change: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
     where: Mapping[str, Any] = field(default_factory=dict)
+    by_chance: bool = False
 
 
 def instead(says: str, **columns: str) -> Control:
@@ -82,7 +90,7 @@ def instead(says: str, **columns: str) -> Control:
 
 
 def shuffled(column: str, name: str, by: str = "seed") -> Control:
-    """The control in which `column` says nothing: its levels rotate among the runs, by seed."""
+    """A test against chance, in which `column` says nothing: its levels rotate among the runs."""
 
     def rotated(rows: pd.DataFrame) -> pd.DataFrame:
         level, levels = pd.factorize(rows[column], sort=True)
@@ -90,32 +98,52 @@ def shuffled(column: str, name: str, by: str = "seed") -> Control:
         shift = (turn + 0.5) * len(levels) // len(turns)
         return rows.assign(**{column: levels[(level + shift.astype(int)) % len(levels)]})
 
-    return Control(f"the {name} shuffled among the runs", rotated)
+    return Control(f"the {name} shuffled among the runs", rotated, by_chance=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Claim:
-    """One claim about the rows of `exhibit` that match `where`. `says` is our paraphrase.
+    """One claim about the rows of `exhibit` that match `where`.
 
-    `controls` must not pass; a sentence in their place says why there can be none. `untestable`
-    gives the reason why some rows cannot decide the claim, or "". `testable_at` is the least scale
-    with real data that can. `detail` reports what else the rows show, and `cause` explains a miss.
-    A claim `on_published` numbers rests on none of our runs.
+    Attributes:
+        id: The name by which `overparam check` and the LaTeX macros know it.
+        says: The claim in one sentence that stands alone.
+        measure: Turns the rows into a statistic with its interval.
+        criterion: What that statistic must be.
+        controls: Wrong versions, which must not pass; or a sentence on why there is none.
+        place: Where the paper makes the claim.
+        statistic: What `measure` computes, in words.
+        paper: The paper's value of the statistic.
+        remark: What else a reader must know.
+        post_hoc: What was chosen after a result had been seen, why, and what the other reading
+            gives.
+        untestable: The reason why these rows cannot decide the claim, or "".
+        testable_at: The least scale with real data that can decide it.
+        inconclusive_miss: The reason why a miss on these rows would refute nothing, or "".
+        detail: What else the rows show.
+        cause: Explains a miss.
+        counted: False for a comparison that is no test of the papers. It is in no tally.
+        on_published: Whether it rests on published numbers and on none of our runs.
+        by_user: Whether it comes from a user's study. Those are tallied apart from the papers'.
     """
 
     id: str
     exhibit: str
-    place: str
     says: str
-    statistic: str
     measure: Callable[[pd.DataFrame], Estimate]
     criterion: Criterion
-    controls: Sequence[Control] | str
+    controls: Sequence[Control] | str = ()
+    place: str = ""
+    statistic: str = ""
     where: Mapping[str, Any] = field(default_factory=dict)
     paper: float = math.nan
     remark: str = ""
+    post_hoc: str = ""
     untestable: Callable[[pd.DataFrame], str] = lambda rows: ""
     testable_at: str = "laptop"
+    inconclusive_miss: Callable[[pd.DataFrame], str] = lambda rows: ""
     detail: Callable[[pd.DataFrame], str] = lambda rows: ""
     cause: str = ""
+    counted: bool = True
     on_published: bool = False
+    by_user: bool = False

@@ -43,7 +43,7 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    rows = claims.to_dict("records")
+    rows, papers = claims.to_dict("records"), wording.of_papers(claims)
     html = environment.get_template("page.html").render(
         folder=figures.name,
         recorded=recorded,
@@ -54,7 +54,8 @@ def write_page(
         chapters=sorted(
             {section.chapter for section in sections if section.name in set(claims["exhibit"])}
         ),
-        counts={verdict: (claims["verdict"] == verdict).sum() for verdict in VERDICTS},
+        counts={verdict: (papers["verdict"] == verdict).sum() for verdict in VERDICTS},
+        user_tally=wording.tally(users) if len(users := wording.of_user(claims)) else "",
         reduced=((claims["reduced"] != "") & (claims["verdict"] != NOT_TESTED)).sum(),
         differing=[claim for claim in rows if wording.differs(claim)],
         signs=SIGNS,

@@ -1,47 +1,53 @@
 """Judges a claim, and its controls, on the rows of its exhibit."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from overparam.drawing.caveats import listed
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, Claim
+from overparam.review.claims import (
+    INCONCLUSIVE,
+    NOT_REPRODUCED,
+    NOT_TESTED,
+    REPRODUCED,
+    Claim,
+    Control,
+)
 from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
 
 NO_COMMANDS = Commands("", "", "", "")
 NEAREST_TO_PASSING = (REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED)
+CONTROL_KINDS = WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
 COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
-    *("paper_value", "value", "low", "high", "reduced", "remark", "scale", "command"),
-    *("detail", "control", "control_verdict"),
+    *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
+    *("detail", "control", "control_kind", "control_verdict", "control_value"),
+    *("counted", "post_hoc", "by_user"),
 ]
+
+
+class Tried(NamedTuple):
+    """What came of one control."""
+
+    says: str
+    verdict: str | None
+    value: float
 
 
 def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -> dict[str, Any]:
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
-    rows = selected(frame, claim.where)
+    rows = selected(frame, claim.where, by_user=claim.by_user)
     reason, command = _obstacle(claim, rows, commands)
-    estimate, verdict, detail, controls = Estimate(math.nan), NOT_TESTED, "", {}
+    estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
+    control = Tried("", None, math.nan)
     if not reason:
         estimate, detail = _measured(claim, rows), claim.detail(rows)
-        verdict = claim.criterion.verdict(estimate)
-        for control in () if isinstance(claim.controls, str) else claim.controls:
-            wrong = control.change(selected(frame, {**claim.where, **control.where}))
-            controls[control.says] = claim.criterion.verdict(_measured(claim, wrong))
-        passing = [says for says, own in controls.items() if own == REPRODUCED]
-        if passing:
-            verdict, reason = INCONCLUSIVE, f"A wrong version passes too: {passing[0]}."
-        elif verdict == INCONCLUSIVE:
-            reason = _doubt(claim, estimate)
-        elif verdict == NOT_REPRODUCED:
-            reason = claim.cause or f"None of its interval is {claim.criterion}."
-    named = claim.controls
-    sample = rows["data"].str.contains("5,000-digit").any()
-    reduced = filter(None, [listed(rows, "reduced"), "MNIST 5000 digits of 60000" * bool(sample)])
+        control = _best_control(claim, frame)
+        verdict, reason = _verdict(claim, rows, estimate, control)
     return {
         "claim": claim.id,
         "exhibit": claim.exhibit,
@@ -53,19 +59,28 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         "criterion": str(claim.criterion),
         "paper_value": claim.paper,
         **{name: float(value) for name, value in estimate._asdict().items()},
-        "reduced": "" if claim.on_published else "; ".join(reduced),
+        "reduced": "" if claim.on_published else _reductions(rows),
+        "stand_in": bool(rows["stand_in"].any()) and not claim.on_published,
         "remark": claim.remark,
         "scale": (rows if len(rows) else frame)["scale"].iloc[0],
         "command": command,
         "detail": detail,
-        "control": named if isinstance(named, str) else "; ".join(c.says for c in named),
-        "control_verdict": min(controls.values(), key=NEAREST_TO_PASSING.index, default=None),
+        **_described(claim.controls),
+        "control_verdict": control.verdict,
+        "control_value": control.value,
+        "counted": claim.counted,
+        "post_hoc": claim.post_hoc,
+        "by_user": claim.by_user,
     }
 
 
-def selected(frame: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
-    """The rows that match `where`. No claim is about what a user added."""
-    kept = ~frame["by_user"].eq(True) if "by_user" in frame else pd.Series(True, frame.index)
+def selected(
+    frame: pd.DataFrame, where: Mapping[str, Any], *, by_user: bool = False
+) -> pd.DataFrame:
+    """The rows that match `where`. Only a claim `by_user` sees the rows that a user added."""
+    kept = pd.Series(True, frame.index)
+    if "by_user" in frame and not by_user:
+        kept = ~frame["by_user"].eq(True)
     for column, value in where.items():
         kept &= column in frame and frame[column] == value
     return frame[kept]
@@ -76,7 +91,60 @@ def _measured(claim: Claim, rows: pd.DataFrame) -> Estimate:
         return claim.measure(rows) if len(rows) else Estimate(math.nan)
 
 
+def _best_control(claim: Claim, frame: pd.DataFrame) -> Tried:
+    """The control that comes nearest to passing. Its verdict is None if the claim has none."""
+    if isinstance(claim.controls, str) or not claim.controls:
+        return Tried("", None, math.nan)
+    tried = []
+    for control in claim.controls:
+        rows = selected(frame, {**claim.where, **control.where}, by_user=claim.by_user)
+        estimate = _measured(claim, control.change(rows))
+        tried.append(Tried(control.says, claim.criterion.verdict(estimate), float(estimate.value)))
+    return min(
+        tried,
+        key=lambda one: (
+            NEAREST_TO_PASSING.index(one.verdict),
+            claim.criterion.distance(one.value),
+        ),
+    )
+
+
+def _verdict(
+    claim: Claim, rows: pd.DataFrame, estimate: Estimate, control: Tried
+) -> tuple[str, str]:
+    """The verdict on a claim that could be tested, and its reason."""
+    if control.verdict == REPRODUCED:
+        return INCONCLUSIVE, f"A wrong version passes too: {control.says}."
+    verdict = claim.criterion.verdict(estimate)
+    if verdict == REPRODUCED:
+        return verdict, ""
+    if verdict == INCONCLUSIVE:
+        return verdict, _doubt(claim, estimate)
+    if excuse := claim.inconclusive_miss(rows):
+        return INCONCLUSIVE, excuse
+    return verdict, claim.cause or f"None of its interval is {claim.criterion}."
+
+
+def _described(controls: Sequence[Control] | str) -> dict[str, str]:
+    if isinstance(controls, str) or not controls:
+        return {"control": str(controls or "None."), "control_kind": NO_CONTROL}
+    says = "; ".join(control.says for control in controls)
+    if all(control.by_chance for control in controls):
+        return {"control": f"only a test against chance: {says}", "control_kind": CHANCE}
+    return {"control": says, "control_kind": WRONG_VERSION}
+
+
+def _reductions(rows: pd.DataFrame) -> str:
+    found = [listed(rows, "reduced")]
+    if rows["data"].str.contains("5,000-digit").any():
+        found.append("MNIST 5000 digits of 60000")
+    return "; ".join(filter(None, found))
+
+
 def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str, str]:
+    """Why the rows cannot test the claim, or ""; and the command that goes with that."""
+    if claim.by_user:  # The papers' scales and stated settings do not bind a user's claim.
+        commands = Commands(*[commands.rerun] * len(commands))
     larger = commands.at_laptop if claim.testable_at == "laptop" else commands.at_paper
     if rows.empty:
         return "Its runs are not among these results.", larger
@@ -84,7 +152,7 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str
         return "", commands.rerun
     if (rows["stand_in"] & ~rows["stand_in_alike"]).any():
         return "Stand-in data: digits take the place of CIFAR-10.", larger
-    if changed := listed(rows, "changed"):
+    if not claim.by_user and (changed := listed(rows, "changed")):
         return f"A setting that the paper states was changed: {changed}.", commands.at_own_scale
     if diverged := rows.loc[rows["diverged"], "run_key"].nunique():
         return f"{diverged} of its runs diverged.", commands.at_own_scale

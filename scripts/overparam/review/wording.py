@@ -19,8 +19,18 @@ RULE = (
 )
 
 
+def of_papers(claims: pd.DataFrame) -> pd.DataFrame:
+    """The rows that test the papers."""
+    return claims[claims["counted"] & ~claims["by_user"]]
+
+
+def of_user(claims: pd.DataFrame) -> pd.DataFrame:
+    """The rows that test a user's claims."""
+    return claims[claims["counted"] & claims["by_user"]]
+
+
 def tally(claims: pd.DataFrame) -> str:
-    """The count of each verdict."""
+    """The count of each verdict among the rows."""
     return ", ".join(f"{(claims['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)
 
 
@@ -35,7 +45,7 @@ def ours(claim: Row, prefix: str = "") -> str:
 
 def holds(claim: Row) -> str:
     """How the verdict fares under other choices, or "" if none was tried."""
-    if claim["choices_tried"] < 2:
+    if claim["choices_tried"] < 2 or claim["verdict"] == NOT_TESTED:
         return ""
     return f"holds under {claim['choices_holding']} of {claim['choices_tried']} choices"
 
@@ -75,6 +85,7 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
     outcome = claim["control_verdict"]
     found |= {
         "Why": claim["reason"],
+        "Post hoc": claim["post_hoc"],
         "Also": claim["detail"],
         "Control": claim["control"] + (f" ({outcome})" if outcome in VERDICTS else ""),
         "Choices": robustness(claim) and f"{robustness(claim)}; {claim['choices_size']}",
@@ -86,6 +97,17 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
 
 def review(claims: pd.DataFrame, origin: str) -> str:
     """One page of Markdown, to paste into a review."""
+    pages = []
+    if len(papers := of_papers(claims)) or not claims["by_user"].any():
+        pages.append(_review_of_papers(papers, origin))
+    if len(users := claims[claims["by_user"]]):
+        lines = [f"# Your claims\n\n{origin}: {tally(of_user(claims))}.\n"]
+        lines += [f"{_item(claim)} Verdict: {claim['verdict']}." for _, claim in users.iterrows()]
+        pages.append("\n".join(lines) + "\n")
+    return "\n".join(pages)
+
+
+def _review_of_papers(claims: pd.DataFrame, origin: str) -> str:
     rows = [claim for _, claim in claims.iterrows()]
     good = claims[claims["verdict"] == REPRODUCED]
     tried = good[good["choices_tried"] > 1]
@@ -144,7 +166,8 @@ def macros(claims: pd.DataFrame) -> str:
 
 def _item(claim: Row) -> str:
     choices = f" It {robustness(claim)}." if holds(claim) else ""
-    measured = f"Measured ({claim['statistic']}): {ours(claim)}; needed: {claim['criterion']}."
+    statistic = f" ({claim['statistic']})" if claim["statistic"] else ""
+    measured = f"Measured{statistic}: {ours(claim)}; needed: {claim['criterion']}."
     told = f'Claim: "{claim["says"]}" {measured} {claim["reason"]}{choices}'
     return f"- `{claim['claim']}`. {markdown_text(told)}"
 

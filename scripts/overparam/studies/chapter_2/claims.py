@@ -30,20 +30,20 @@ def bounds() -> Iterator[Claim]:
         lower = column == "lower"
         factor, size = (100, "larger") if lower else (0.01, "smaller")
         yield Claim(
-            f"T{place.split()[1]}",
-            "theory_bounds",
-            place,
-            f"The risk of SGD's {'tail average' if averaging == 'tail' else 'average'} "
+            id=f"T{place.split()[1]}",
+            exhibit="theory_bounds",
+            place=place,
+            says=f"The risk of SGD's {'tail average' if averaging == 'tail' else 'average'} "
             f"is {'at least' if lower else 'at most'} the bound.",
-            f"largest ratio of {'bound to exact risk' if lower else 'exact risk to bound'}, "
+            statistic=f"largest ratio of {'bound to exact risk' if lower else 'exact risk to bound'}, "
             "over the instances and over bias and variance apart",
-            partial(largest, column),
-            at_most(1),
-            [
+            measure=partial(largest, column),
+            criterion=at_most(1),
+            controls=[
                 Control(f"its {part} terms 100 times {size}", partial(scaled, column, part, factor))
                 for part in ("bias", "variance")
             ],
-            {"averaging": averaging},
+            where={"averaging": averaging},
             remark="In the form that its proof gives." if place.endswith("11") else "",
             detail=partial(report, column),
         )
@@ -64,27 +64,27 @@ def rates() -> Iterator[Claim]:
     }
     for case, name in SPECTRA.items():
         yield Claim(
-            f"T2.2.9-{case.replace('_', '-')}",
-            "theory_rates",
-            "Corollary 2.2.9",
-            f"{name}: the risk falls at least at the stated rate.",
-            "the power of log N by which risk / rate grows, from N = 2^24 to 2^32",
-            excess,
-            at_most(0.5, refuted_above=1),
-            [instead(f"a slower spectrum, with {slower[case]}", risk="slower_risk")],
-            {"case": case, "panel": "limit"},
+            id=f"T2.2.9-{case.replace('_', '-')}",
+            exhibit="theory_rates",
+            place="Corollary 2.2.9",
+            says=f"{name}: the risk falls at least at the stated rate.",
+            statistic="the power of log N by which risk / rate grows, from N = 2^24 to 2^32",
+            measure=excess,
+            criterion=at_most(0.5, refuted_above=1),
+            controls=[instead(f"a slower spectrum, with {slower[case]}", risk="slower_risk")],
+            where={"case": case, "panel": "limit"},
             remark=HIDDEN,
         )
     yield Claim(
-        "T2.2.9-truncation",
-        "theory_rates",
-        "Our check",
-        "Cutting the spectra does not matter.",
-        "largest relative change of the risk at 4 times the dimension",
-        lambda rows: exact((rows["risk_longer"] / rows["risk"] - 1).abs().max()),
-        at_most(0.01),
-        "None: it checks our own numerics, and the paper has no version of it to get wrong.",
-        {"panel": "stepped"},
+        id="T2.2.9-truncation",
+        exhibit="theory_rates",
+        place="Our check",
+        says="Cutting the spectra does not matter.",
+        statistic="largest relative change of the risk at 4 times the dimension",
+        measure=lambda rows: exact((rows["risk_longer"] / rows["risk"] - 1).abs().max()),
+        criterion=at_most(0.01),
+        controls="None: it checks our own numerics, and the paper has no version of it to get wrong.",
+        where={"panel": "stepped"},
     )
 
 

@@ -22,26 +22,30 @@ def chapter_3() -> Iterator[Claim]:
 
     for decay, spectrum in ((1, "1/i"), (2, "1/i^2")):
         yield Claim(
-            f"3.1-linear-decay{decay}",
-            "fig_3_1",
-            "Section 3.4",
-            f"With eigenvalues {spectrum} and w* = 1, SGD trails ridge by about a constant factor.",
-            "log-log slope of ridge's sample size on SGD's",
-            lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
-            Criterion(0.8, 1.25),
-            [Control("an SGD whose extra samples count only by their square root", wasteful)],
-            {"spectrum_decay": decay, "target_decay": 0},
+            id=f"3.1-linear-decay{decay}",
+            exhibit="fig_3_1",
+            place="Section 3.4",
+            says=f"With eigenvalues {spectrum} and w* = 1, SGD trails ridge by about a constant factor.",
+            statistic="log-log slope of ridge's sample size on SGD's",
+            measure=lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
+            criterion=Criterion(0.8, 1.25),
+            controls=[
+                Control("an SGD whose extra samples count only by their square root", wasteful)
+            ],
+            where={"spectrum_decay": decay, "target_decay": 0},
         )
         yield Claim(
-            f"3.1-head-decay{decay}",
-            "fig_3_1",
-            "Section 3.4",
-            f"With eigenvalues {spectrum} and w* in the top directions, SGD is far ahead of ridge.",
-            "ridge's sample size over SGD's, at the largest size",
-            advantage,
-            above(2),
-            [Control("w* = 1, which is not in the top directions", where={"target_decay": 0})],
-            {"spectrum_decay": decay, "target_decay": 10},
+            id=f"3.1-head-decay{decay}",
+            exhibit="fig_3_1",
+            place="Section 3.4",
+            says=f"With eigenvalues {spectrum} and w* in the top directions, SGD is far ahead of ridge.",
+            statistic="ridge's sample size over SGD's, at the largest size",
+            measure=advantage,
+            criterion=above(2),
+            controls=[
+                Control("w* = 1, which is not in the top directions", where={"target_decay": 0})
+            ],
+            where={"spectrum_decay": decay, "target_decay": 10},
         )
 
 
@@ -59,15 +63,15 @@ def inflation() -> Iterator[Claim]:
     uninflated = instead("SGD with only ridge's samples", sgd_risk="sgd_risk_uninflated")
     for theorem, place in THEOREMS.items():
         yield Claim(
-            f"T{theorem}",
-            "theory_inflation",
-            place,
-            says[theorem],
-            "log-log slope, on N, of SGD's risk over ridge's at the stated sample sizes",
-            lambda rows: log_slope(rows["size"], rows["sgd_risk"] / rows["ridge_risk"]),
-            at_most(0.1, refuted_above=0.5),
-            [idle, uninflated] if theorem in ("3.4.2", "3.4.3") else [idle],
-            {"theorem": theorem},
+            id=f"T{theorem}",
+            exhibit="theory_inflation",
+            place=place,
+            says=says[theorem],
+            statistic="log-log slope, on N, of SGD's risk over ridge's at the stated sample sizes",
+            measure=lambda rows: log_slope(rows["size"], rows["sgd_risk"] / rows["ridge_risk"]),
+            criterion=at_most(0.1, refuted_above=0.5),
+            controls=[idle, uninflated] if theorem in ("3.4.2", "3.4.3") else [idle],
+            where={"theorem": theorem},
             remark=HIDDEN,
         )
 
@@ -78,25 +82,25 @@ def orders() -> Iterator[Claim]:
         return log_slope(worst.index.get_level_values(0), worst)
 
     yield Claim(
-        "T3.7.1",
-        "theory_orders",
-        "Theorem 3.7.1",
-        "The risk of tail-averaged SGD is at most a constant times the stated order.",
-        "log-log slope, on N, of the largest ratio of risk to order over six problems",
-        lambda rows: exact(growth("sgd_risk", "sgd_order", rows).value),
-        at_most(0.1, refuted_above=0.5),
-        [instead("the order for N^2 samples", sgd_order="sgd_wrong_order")],
+        id="T3.7.1",
+        exhibit="theory_orders",
+        place="Theorem 3.7.1",
+        says="The risk of tail-averaged SGD is at most a constant times the stated order.",
+        statistic="log-log slope, on N, of the largest ratio of risk to order over six problems",
+        measure=lambda rows: exact(growth("sgd_risk", "sgd_order", rows).value),
+        criterion=at_most(0.1, refuted_above=0.5),
+        controls=[instead("the order for N^2 samples", sgd_order="sgd_wrong_order")],
         remark=HIDDEN,
     )
     yield Claim(
-        "T3.7.2",
-        "theory_orders",
-        "Theorem 3.7.2",
-        "The risk of ridge regression is at least a constant times the stated order.",
-        "log-log slope, on N, of the largest ratio of order to risk over problems and penalties",
-        partial(growth, "ridge_order", "ridge_risk"),
-        at_most(0.1, refuted_above=0.5),
-        [instead("the order for sqrt(N) samples", ridge_order="ridge_wrong_order")],
+        id="T3.7.2",
+        exhibit="theory_orders",
+        place="Theorem 3.7.2",
+        says="The risk of ridge regression is at least a constant times the stated order.",
+        statistic="log-log slope, on N, of the largest ratio of order to risk over problems and penalties",
+        measure=partial(growth, "ridge_order", "ridge_risk"),
+        criterion=at_most(0.1, refuted_above=0.5),
+        controls=[instead("the order for sqrt(N) samples", ridge_order="ridge_wrong_order")],
         remark=f"{HIDDEN} The constant b is 2.",
     )
 

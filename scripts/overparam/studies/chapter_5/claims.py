@@ -23,24 +23,26 @@ def chapter_5() -> Iterator[Claim]:
         return rows.assign(least_width=first * (rows["samples"] / rows["samples"].min()) ** power)
 
     yield Claim(
-        "5.1-sublinear",
-        "fig_5_1",
-        "Section 5.5",
-        "The width that fits the sample grows more slowly than the sample.",
-        "log-log slope of each seed's least width on n",
-        growth,
-        below(1),
-        [Control("a width that grows as n from its first size", partial(growing, 1))],
+        id="5.1-sublinear",
+        exhibit="fig_5_1",
+        place="Section 5.5",
+        says="The width that fits the sample grows more slowly than the sample.",
+        statistic="log-log slope of each seed's least width on n",
+        measure=growth,
+        criterion=below(1),
+        controls=[Control("a width that grows as n from its first size", partial(growing, 1))],
     )
     yield Claim(
-        "5.1-polylog",
-        "fig_5_1",
-        "Section 5.5",
-        "That width grows no faster than log^3 n, the steepest logarithmic reference.",
-        "log-log slope of the least width / log^3 n on n",
-        beyond_log_cubed,
-        at_most(0),
-        [Control("a width that grows as n^(3/4) from its first size", partial(growing, 0.75))],
+        id="5.1-polylog",
+        exhibit="fig_5_1",
+        place="Section 5.5",
+        says="That width grows no faster than log^3 n, the steepest logarithmic reference.",
+        statistic="log-log slope of the least width / log^3 n on n",
+        measure=beyond_log_cubed,
+        criterion=at_most(0),
+        controls=[
+            Control("a width that grows as n^(3/4) from its first size", partial(growing, 0.75))
+        ],
         remark="Over two decades of n, a polylogarithm cannot be told from a small power.",
     )
 
@@ -57,27 +59,27 @@ def ntrf() -> Iterator[Claim]:
         return log_slope(rows[x], rows[y])
 
     yield Claim(
-        "T5.3.3",
-        "theory_ntrf",
-        "Theorem 5.3.3",
-        "GD reaches 3 eps_NTRF within the order of L^2 R^2 / eps_NTRF steps.",
-        "largest ratio, over the radii, of GD's loss to 3 eps_NTRF",
-        against_promise,
-        at_most(1, refuted_above=10),
-        [Control("GD stopped after the steps that the least radius allows", stopped)],
-        {"panel": "optimisation"},
+        id="T5.3.3",
+        exhibit="theory_ntrf",
+        place="Theorem 5.3.3",
+        says="GD reaches 3 eps_NTRF within the order of L^2 R^2 / eps_NTRF steps.",
+        statistic="largest ratio, over the radii, of GD's loss to 3 eps_NTRF",
+        measure=against_promise,
+        criterion=at_most(1, refuted_above=10),
+        controls=[Control("GD stopped after the steps that the least radius allows", stopped)],
+        where={"panel": "optimisation"},
         remark="The step size and the step count hide constants, which we set to 1.",
     )
     yield Claim(
-        "T5.6-linearisation",
-        "theory_ntrf",
-        "Section 5.6.1",
-        "The linearisation error falls at least as fast as m^(-1/6).",
-        "log-log slope of the error on the width",
-        partial(slope, "width", "linearisation_error"),
-        at_most(-1 / 6, refuted_above=0),
-        [shuffled("width", "widths")],
-        {"panel": "linearisation"},
+        id="T5.6-linearisation",
+        exhibit="theory_ntrf",
+        place="Section 5.6.1",
+        says="The linearisation error falls at least as fast as m^(-1/6).",
+        statistic="log-log slope of the error on the width",
+        measure=partial(slope, "width", "linearisation_error"),
+        criterion=at_most(-1 / 6, refuted_above=0),
+        controls=[shuffled("width", "widths")],
+        where={"panel": "linearisation"},
         remark=f"{HIDDEN} The error is measured along the gradient, not over the whole ball.",
     )
     for place, name, panel, column, rate in (
@@ -85,15 +87,15 @@ def ntrf() -> Iterator[Claim]:
         ("5.3.5", "Online SGD", "online", "online_error", -1),
     ):
         yield Claim(
-            f"T{place}",
-            "theory_ntrf",
-            f"Theorem {place}",
-            f"{name}'s test error falls as n^{rate:g}, down to a floor.",
-            "log-log slope of the test error on n",
-            partial(slope, "samples", column),
-            at_most(rate, refuted_above=0),
-            [shuffled("samples", "sample sizes")],
-            {"panel": panel},
+            id=f"T{place}",
+            exhibit="theory_ntrf",
+            place=f"Theorem {place}",
+            says=f"{name}'s test error falls as n^{rate:g}, down to a floor.",
+            statistic="log-log slope of the test error on n",
+            measure=partial(slope, "samples", column),
+            criterion=at_most(rate, refuted_above=0),
+            controls=[shuffled("samples", "sample sizes")],
+            where={"panel": panel},
             remark=f"{HIDDEN} At these sizes the bound itself is above 1.",
         )
 
@@ -108,15 +110,15 @@ def separation() -> Iterator[Claim]:
         ("5.4.6", "the classes are merely phi apart", "polynomial", "n^1.5 / sqrt(phi)"),
     ):
         yield Claim(
-            f"T{number}",
-            "theory_separation",
-            f"Proposition {number}",
-            f"Where {data}, a {radius} radius brings eps_NTRF down to any epsilon.",
-            "largest ratio of eps_NTRF to epsilon, over the targets",
-            against_target,
-            at_most(1, refuted_above=math.inf),
-            [instead(f"the radius without its {factor}", ntrf_loss="wrong_ntrf_loss")],
-            {"proposition": number},
+            id=f"T{number}",
+            exhibit="theory_separation",
+            place=f"Proposition {number}",
+            says=f"Where {data}, a {radius} radius brings eps_NTRF down to any epsilon.",
+            statistic="largest ratio of eps_NTRF to epsilon, over the targets",
+            measure=against_target,
+            criterion=at_most(1, refuted_above=math.inf),
+            controls=[instead(f"the radius without its {factor}", ntrf_loss="wrong_ntrf_loss")],
+            where={"proposition": number},
             remark="The radius hides a constant, which we set to 1."
             + " The width is far below the proposition's." * (number == "5.4.6"),
         )

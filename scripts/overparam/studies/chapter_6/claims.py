@@ -9,16 +9,12 @@ import pandas as pd
 from overparam.review.claims import Claim, Control, Criterion, above, at_most, below, instead
 from overparam.review.estimates import Estimate, mean, ratio_difference
 from overparam.studies.chapter_6 import published
-from overparam.studies.chapter_6.names import MODELS, OPTIMIZERS
+from overparam.studies.chapter_6.names import OPTIMIZERS
 
 LEAST_IMAGES_SEEN = 100_000  # Two passes over CIFAR-10. Fewer say nothing about an optimiser.
 
 
 def section_6_1() -> Iterator[Claim]:
-    def accuracy_gap(rows: pd.DataFrame) -> Estimate:
-        correct = dict(zip(rows["optimizer"], rows["correct"], strict=True))
-        return mean(100 * (np.array(correct["sgd"], int) - np.array(correct["adam"], int)))
-
     def noisier(rows: pd.DataFrame) -> Estimate:
         energies = rows.set_index("optimizer")[["high_frequency_energy", "energy"]]
         return ratio_difference(energies.loc["adam"], energies.loc["sgd"])
@@ -41,38 +37,20 @@ def section_6_1() -> Iterator[Claim]:
         told = f"Adam keeps {kept['adam']:.0%} of the random start, and SGD {kept['sgd']:.0%}."
         return told if kept.notna().all() else ""
 
-    for model, name in MODELS.items():
-        yield Claim(
-            f"6.1-gap-{model}",
-            "table_6_1",
-            "Table 6.1",
-            f"{name} tests better after SGD than after Adam.",
-            "SGD's test accuracy less Adam's, in points",
-            accuracy_gap,
-            above(0),
-            [Control("in Adam's place, SGD's accuracy on other test images", alike)],
-            {"model": model},
-            paper=round(published.ACCURACY[model, "sgd"] - published.ACCURACY[model, "adam"], 2),
-            remark="The interval is paired over the test images, "
-            "and leaves out the spread between seeds."
-            + ("" if model == "alexnet" else " At full size this network needs a GPU."),
-            untestable=brief,
-            testable_at="laptop" if model == "alexnet" else "paper",
-        )
     for ending, recipe, under in (
         ("", "table_6_1", "Table 6.1's recipe"),
         ("-second-recipe", "second_recipe", "a recipe with stronger decay"),
     ):
         yield Claim(
-            f"6.1-noisy-filters{ending}",
-            "fig_6_1",
-            "Figure 6.1",
-            f"Adam leaves AlexNet's first layer noisier than SGD does, under {under}.",
-            "Adam's share of high-frequency energy less SGD's",
-            noisier,
-            above(0),
-            [Control("SGD's filters in Adam's place", alike)],
-            {"recipe": recipe},
+            id=f"6.1-noisy-filters{ending}",
+            exhibit="fig_6_1",
+            place="Figure 6.1",
+            says=f"Adam leaves AlexNet's first layer noisier than SGD does, under {under}.",
+            statistic="Adam's share of high-frequency energy less SGD's",
+            measure=noisier,
+            criterion=above(0),
+            controls=[Control("SGD's filters in Adam's place", alike)],
+            where={"recipe": recipe},
             remark="The interval is over the 64 filters, and leaves out the spread between seeds.",
             untestable=brief,
             detail=start_kept,
@@ -86,16 +64,16 @@ def table_6_2() -> Iterator[Claim]:
     for optimizer in ("adam", "gd"):
         name, own = OPTIMIZERS[optimizer], {"optimizer": optimizer}
         yield Claim(
-            f"6.2-fits-{optimizer}",
-            "table_6_2",
-            "Table 6.2",
-            f"{name} fits every training example.",
-            "training error",
-            partial(error, "train_error"),
-            at_most(0),
-            [instead("the network after one step", train_error="untrained_error")],
-            own,
-            published.TRAIN_ERROR[optimizer],
+            id=f"6.2-fits-{optimizer}",
+            exhibit="table_6_2",
+            place="Table 6.2",
+            says=f"{name} fits every training example.",
+            statistic="training error",
+            measure=partial(error, "train_error"),
+            criterion=at_most(0),
+            controls=[instead("the network after one step", train_error="untrained_error")],
+            where=own,
+            paper=published.TRAIN_ERROR[optimizer],
         )
         says, criterion = {
             "adam": ("Adam's solution tests worse than a coin.", above(0.5)),
@@ -105,16 +83,16 @@ def table_6_2() -> Iterator[Claim]:
             ),
         }[optimizer]
         yield Claim(
-            f"6.2-tests-{optimizer}",
-            "table_6_2",
-            "Table 6.2",
-            says,
-            "test error",
-            partial(error, "test_error"),
-            criterion,
-            [_other(optimizer)],
-            own,
-            published.TEST_ERROR[optimizer],
+            id=f"6.2-tests-{optimizer}",
+            exhibit="table_6_2",
+            place="Table 6.2",
+            says=says,
+            statistic="test error",
+            measure=partial(error, "test_error"),
+            criterion=criterion,
+            controls=[_other(optimizer)],
+            where=own,
+            paper=published.TEST_ERROR[optimizer],
         )
 
 
@@ -203,15 +181,15 @@ def figure_6_2() -> Iterator[Claim]:
     ]
     for name, says, statistic, measure, criterion in entries:
         yield Claim(
-            f"6.2-{name}",
-            "fig_6_2",
-            "Section 6.5",
-            says,
-            statistic,
-            partial(over_seeds, measure),
-            criterion,
-            [controls.get(name, _other(optimizer := name.partition("-")[0]))],
-            {"optimizer": optimizer},
+            id=f"6.2-{name}",
+            exhibit="fig_6_2",
+            place="Section 6.5",
+            says=says,
+            statistic=statistic,
+            measure=partial(over_seeds, measure),
+            criterion=criterion,
+            controls=[controls.get(name, _other(optimizer := name.partition("-")[0]))],
+            where={"optimizer": optimizer},
         )
 
 

@@ -28,19 +28,19 @@ def resolvent() -> Iterator[Claim]:
         other = "mnist_cut" if breaks else "mnist"
         swap = " CIFAR-10 replaces CIFAR-5M unless resolvent.cifar5m is set." * ("cifar" in series)
         yield Claim(
-            f"V2-{name}",
-            "volterra_fig_2",
-            "Volterra Figure 2",
-            f"{subject} {verb} the off-diagonal condition of Assumption 3.",
-            "log-log slope, on n, of the entry's largest value over the contour",
-            lambda rows: log_slope(rows["samples"], rows["contour_value"]),
-            criterion,
-            [
+            id=f"V2-{name}",
+            exhibit="volterra_fig_2",
+            place="Volterra Figure 2",
+            says=f"{subject} {verb} the off-diagonal condition of Assumption 3.",
+            statistic="log-log slope, on n, of the entry's largest value over the contour",
+            measure=lambda rows: log_slope(rows["samples"], rows["contour_value"]),
+            criterion=criterion,
+            controls=[
                 Control("the entries cut at the percentile", where={"series": other})
                 if breaks
                 else shuffled("samples", "sizes", by="draw")
             ],
-            own,
+            where=own,
             remark=f"A is scaled to a bounded norm, as Assumption 1 asks.{swap}",
             untestable=lambda rows: (
                 "contour_points is 0." * bool(rows["contour_value"].isna().all())
@@ -48,39 +48,39 @@ def resolvent() -> Iterator[Claim]:
             detail=_levels,
         )
         yield Claim(
-            f"V2-points-{name}",
-            "volterra_fig_2",
-            "Volterra Figure 2",
-            f"{subject} give the published points.",
-            "typical factor between our entry at z and the published one",
-            _factor,
-            at_most(1.5, refuted_above=np.inf),
-            [
+            id=f"V2-points-{name}",
+            exhibit="volterra_fig_2",
+            place="Volterra Figure 2",
+            says=f"{subject} give the published points.",
+            statistic="typical factor between our entry at z and the published one",
+            measure=_factor,
+            criterion=at_most(1.5, refuted_above=np.inf),
+            controls=[
                 Control(
                     "the published points of another series",
                     partial(_against, "cifar" if breaks else "mnist"),
                 )
             ],
-            own,
+            where=own,
             remark=f"The paper states no z or scaling; ours are fitted to those. {SISTER}{swap}",
             cause="The paper gives no z, scaling or random features, so the miss may be ours.",
         )
         yield Claim(
-            f"V2-caption-{name}",
-            "volterra_fig_2",
-            "Volterra Figure 2",
-            f"The published points show that {subject} {verb} the off-diagonal condition.",
-            "log-log slope of the published points on n",
-            _published_slope,
-            criterion,
-            [
+            id=f"V2-caption-{name}",
+            exhibit="volterra_fig_2",
+            place="Volterra Figure 2",
+            says=f"The published points show that {subject} {verb} the off-diagonal condition.",
+            statistic="log-log slope of the published points on n",
+            measure=_published_slope,
+            criterion=criterion,
+            controls=[
                 Control(
                     f"the published points of {SUBJECTS[other].rstrip(',')}",
                     where={"series": other},
                 )
             ],
-            own,
-            RESOLVENT[series][0],
+            where=own,
+            paper=RESOLVENT[series][0],
             remark=f"No run of ours is in this. {SISTER}",
             detail=_crossing,
             cause="The points are below n^-1/4 at the sizes shown, but fall too slowly to stay so. "
