@@ -2,14 +2,14 @@
 
 import pytest
 
-from tools.same_numbers import computed, differences, samples, tiny_runs
+from tools.samples import computed, differences, stored_samples, tiny_runs
 
 RUNS = tiny_runs()
 
 
 @pytest.mark.parametrize("experiment", RUNS)
 def test_todays_code_gives_the_earliest_codes_numbers_under_its_keys(experiment):
-    pairs = samples(RUNS[experiment][0])
+    pairs = stored_samples(RUNS[experiment][0])
     assert pairs
     for run, stored in pairs:
         assert differences(stored, computed(run)) == []
@@ -17,5 +17,5 @@ def test_todays_code_gives_the_earliest_codes_numbers_under_its_keys(experiment)
 
 
 def test_a_changed_number_is_noticed():
-    [(_, stored), *_] = samples(RUNS["cubic_cnn"][0])
+    [(_, stored), *_] = stored_samples(RUNS["cubic_cnn"][0])
     assert differences(stored, stored.assign(loss=1.01 * stored["loss"])) == ["loss"]

@@ -55,6 +55,6 @@ def record(work: Callable[[], object]) -> Callable[[], None]:
         for _ in range(WARM_UP):
             work()
     torch.cuda.current_stream().wait_stream(side)
-    with torch.cuda.graph(graph):
+    with torch.cuda.graph(graph, stream=side):  # The default stays on the first card ever used.
         work()
     return graph.replay

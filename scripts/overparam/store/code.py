@@ -6,6 +6,7 @@ Comments, docstrings, types, error messages, unused definitions and the names of
 import ast
 import hashlib
 import json
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 from overparam.store.atomic import write_text
 from overparam.store.locations import PACKAGE, STATE
+from overparam.store.sources import source
 
 REMEMBERED = STATE / "code.json"
 _WORDING = {"annotation", "returns", "type_comment", "type_ignores", "kind", "ctx"}
@@ -31,21 +33,97 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
+class Code:
+    """The definitions of the copy of this package in `folder`, whose files `read` gives."""
+
+    def __init__(self, folder: Path, read: Callable[[Path], bytes] = Path.read_bytes) -> None:
+        self.folder, self._read = folder, read
+        self.definition, self.file = cache(self._definition), cache(self._file)
+        self._parsed = cache(self._parse)
+
+    def digest(self, *references: str) -> str:
+        """Identifies each "module:name", or whole "module", with all that it uses."""
+        links = {
+            (text, *sorted(self.definition(other)[0] for other in used if other[1] != _LOOSE))
+            for text, used in map(self.definition, self.reached(*references))
+        }
+        return digest(sorted(links))
+
+    def reached(self, *references: str) -> set[Place]:
+        """The definitions that the references name, and all that those use."""
+        places: set[Place] = set()
+        waiting = [place for name in references for place in self._places(name.replace(":", "."))]
+        while waiting:
+            if (place := waiting.pop()) not in places:
+                places.add(place)
+                waiting += self.definition(place)[1]
+        return places
+
+    def statements(self, place: Place) -> list[ast.stmt]:
+        """The statements that define a name."""
+        return self._parsed(place[0]).definitions[place[1]]
+
+    def _definition(self, place: Place) -> tuple[str, list[Place]]:
+        """The digest of a definition alone, and the definitions that it names."""
+        module, name = place
+        definitions, imports = self._parsed(module)
+        names: list[str] = []
+        outline = _outline(definitions[name], names)
+        used, foreign = [(module, _LOOSE)], set()
+        for dotted in names:
+            first, dot, rest = dotted.partition(".")
+            if first in definitions:
+                used.append((module, first))
+            elif imports.get(first, "").startswith("overparam."):
+                used += self._places(imports[first] + dot + rest)
+            elif first in imports:
+                foreign.add((first, imports[first]))
+        return digest([outline, sorted(foreign)]), used
+
+    def _places(self, dotted: str) -> list[Place]:
+        """What a name such as overparam.linear.sgd.sgd_risk stands for. A module is all it has."""
+        module, *rest = dotted.split(".")
+        while rest and self.file(f"{module}.{rest[0]}"):
+            module = f"{module}.{rest.pop(0)}"
+        definitions, imports = self._parsed(module)
+        if not rest:
+            return [(module, name) for name in definitions]
+        if rest[0] in definitions:
+            return [(module, rest[0])]
+        origin = imports.get(rest[0], "")
+        if not origin.startswith("overparam."):
+            return []
+        return self._places(".".join([origin, *rest[1:]]))
+
+    def _parse(self, module: str) -> _Module:
+        path = self.file(module)
+        assert path is not None, module
+        tree = ast.parse(self._read(path), path)
+        definitions: dict[str, list[ast.stmt]] = {_LOOSE: []}
+        for statement in tree.body:
+            for name in _defined(statement):
+                definitions.setdefault(name, []).append(statement)
+        imports: dict[str, str] = {}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                imports |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
+        return _Module(definitions, imports)
+
+    def _file(self, module: str) -> Path | None:
+        stem = self.folder.joinpath(*module.split(".")[1:])
+        forms = (stem / "__init__.py", stem.with_suffix(".py"))
+        return next((path for path in forms if path.is_file()), None)
+
+
+_RUNNING = Code(PACKAGE, source)
+
+
 def code_digest(*references: str) -> str:
     """Identifies each "module:name", or whole "module", with all of this package that it uses."""
     known, label = _remembered(), " ".join(references)
     if label not in known:
-        places: set[Place] = set()
-        waiting = [place for name in references for place in _places(name.replace(":", "."))]
-        while waiting:
-            if (place := waiting.pop()) not in places:
-                places.add(place)
-                waiting += _definition(place)[1]
-        links = {
-            (text, *sorted(_definition(other)[0] for other in used if other[1] != _LOOSE))
-            for text, used in map(_definition, places)
-        }
-        known[label] = digest(sorted(links))
+        known[label] = _RUNNING.digest(*references)
     return known[label]
 
 
@@ -56,67 +134,22 @@ def remember_digests() -> None:
 
 def source_digest(source: str | bytes) -> str:
     """Identifies a whole file, without its wording."""
-    return digest(_outline(ast.parse(source), []))
+    return syntax_digest(ast.parse(source))
+
+
+def syntax_digest(nodes: ast.AST | Sequence[ast.AST]) -> str:
+    """Identifies parsed code, without its wording."""
+    return digest(_outline(nodes, []))
 
 
 @cache
 def _remembered() -> dict[str, str]:
-    sources = b"\0".join(path.read_bytes() for path in sorted(PACKAGE.rglob("*.py")))
+    sources = b"\0".join(map(source, sorted(PACKAGE.rglob("[!.]*.py"))))
     known = {"sources": hashlib.sha256(sources).hexdigest()}
     with suppress(OSError, ValueError):
         if (saved := json.loads(REMEMBERED.read_bytes()))["sources"] == known["sources"]:
             return saved
     return known
-
-
-@cache
-def _definition(place: Place) -> tuple[str, list[Place]]:
-    """The digest of a definition alone, and the definitions that it names."""
-    module, name = place
-    definitions, imports = _parsed(module)
-    names: list[str] = []
-    outline = _outline(definitions[name], names)
-    used, foreign = [(module, _LOOSE)], set()
-    for dotted in names:
-        first, dot, rest = dotted.partition(".")
-        if first in definitions:
-            used.append((module, first))
-        elif imports.get(first, "").startswith("overparam."):
-            used += _places(imports[first] + dot + rest)
-        elif first in imports:
-            foreign.add((first, imports[first]))
-    return digest([outline, sorted(foreign)]), used
-
-
-def _places(dotted: str) -> list[Place]:
-    """What a name such as overparam.linear.sgd.sgd_risk stands for. A module is all that it has."""
-    module, *rest = dotted.split(".")
-    while rest and _source_file(f"{module}.{rest[0]}"):
-        module = f"{module}.{rest.pop(0)}"
-    definitions, imports = _parsed(module)
-    if not rest:
-        return [(module, name) for name in definitions]
-    if rest[0] in definitions:
-        return [(module, rest[0])]
-    origin = imports.get(rest[0], "")
-    return _places(".".join([origin, *rest[1:]])) if origin.startswith("overparam.") else []
-
-
-@cache
-def _parsed(module: str) -> _Module:
-    path = _source_file(module)
-    assert path is not None, module
-    tree = ast.parse(path.read_bytes())
-    definitions: dict[str, list[ast.stmt]] = {_LOOSE: []}
-    for statement in tree.body:
-        for name in _defined(statement):
-            definitions.setdefault(name, []).append(statement)
-    imports: dict[str, str] = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            imports |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
-    return _Module(definitions, imports)
 
 
 def _defined(statement: ast.stmt) -> list[str]:
@@ -130,12 +163,6 @@ def _defined(statement: ast.stmt) -> list[str]:
         ):
             return [n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)]
     return [_LOOSE]
-
-
-@cache
-def _source_file(module: str) -> Path | None:
-    stem = PACKAGE.joinpath(*module.split(".")[1:])
-    return next((p for p in (stem / "__init__.py", stem.with_suffix(".py")) if p.is_file()), None)
 
 
 def _outline(node: Any, names: list[str]) -> Any:

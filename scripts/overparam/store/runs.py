@@ -70,11 +70,16 @@ class Run:
         arrays = round(sum(self.memory.values()) / 1e6)
         return IDLE_MEGABYTES + (self.data.megabytes if self.data else 0) + arrays
 
+    @property
+    def references(self) -> list[str]:
+        """The code behind the run: its experiment's, and that which decodes its data."""
+        decoders = [DECODERS] if self.data and not self.data.path else []
+        return [self.experiment.function, *decoders]
+
     @cached_property
     def own_code(self) -> str:
-        """The digest of the experiment's code, and of the code that decodes its data."""
-        decoders = [DECODERS] if self.data and not self.data.path else []
-        return code_digest(self.experiment.function, *decoders)
+        """The digest of that code as it is today."""
+        return code_digest(*self.references)
 
     @property
     def code(self) -> str:

@@ -1,0 +1,56 @@
+"""Makes the code that runs the code that was digested.
+
+A process reads each source file once. Digests and imports both use those bytes, so neither an edit
+between the two nor an outdated .pyc file can set them apart.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path
+from types import ModuleType
+
+# How a .pyc file starts if Python checks it by its source's content, and not by time (PEP 552).
+CHECKED_BY_CONTENT = MAGIC_NUMBER + (0b11).to_bytes(4, "little")
+_read: dict[Path, bytes] = {}
+
+
+def source(path: Path) -> bytes:
+    """The file as this process first read it. `path` is absolute."""
+    if path not in _read:
+        _read[path] = path.read_bytes()
+    return _read[path]
+
+
+class _Loader(SourceFileLoader):
+    def get_data(self, path: str) -> bytes:
+        if path == self.path:
+            return source(Path(path))
+        compiled = super().get_data(path)
+        # A header that matches no source has Python compile again, and write a checked file.
+        return (
+            compiled if compiled.startswith(CHECKED_BY_CONTENT) else CHECKED_BY_CONTENT + bytes(8)
+        )
+
+
+def as_read(spec: ModuleSpec | None) -> ModuleSpec | None:
+    """`spec`, changed to load its module from `source`."""
+    if spec and spec.origin and isinstance(spec.loader, SourceFileLoader):
+        spec.origin = str(Path(spec.origin).resolve())
+        spec.loader = _Loader(spec.name, spec.origin)
+    return spec
+
+
+class _PackageFinder:
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        return as_read(PathFinder.find_spec(name, path)) if name.startswith("overparam.") else None
+
+
+def import_package_as_read() -> None:
+    """From here on, this package's modules are imported from `source`."""
+    if _PackageFinder not in sys.meta_path:
+        sys.meta_path.insert(0, _PackageFinder)

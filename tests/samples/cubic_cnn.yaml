@@ -1,0 +1,6 @@
+- { interrupt_at: 9 }
+- { optimizer: gd, step_size: 1.0e+12 } # Diverges.
+- { iterations: 450 } # Not every iteration is measured.
+- { optimizer: mine, plugin: { class: sample_optimizers.Noisy, arguments: { lr: 0.1 } }, interrupt_at: 9 }
+- { optimizer: mine, plugin: { class: torch.optim.LBFGS, arguments: { lr: 0.1, max_iter: 2 } }, iterations: 5 }
+- { optimizer: mine, plugin: { class: torch.optim.AdamW, arguments: { lr: 0.01, weight_decay: 0.1 } }, batch_size: 5 }

@@ -1,0 +1,3 @@
+- { samples: 50, max_width: 64, interrupt_at: 7 }
+- { step_scale: 1.0e+9 } # Diverges.
+- { data: few_pixels, samples: 40 }

@@ -1,0 +1,1 @@
+- { panel: generalisation, samples: 60, iterations: 3 }

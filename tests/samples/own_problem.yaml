@@ -1,0 +1,5 @@
+- { standardise: false, noise_variance: 0.5, samples: [20, 40], interrupt_at: 1 }
+- { samples: [20], minibatch: { method: sgd, step_size: 0.5, momentum: 0, batch_fraction: 0.2, steps: 5, runs: 2 } }
+- { samples: [20], minibatch: { method: nesterov, step_size: 0.3, momentum: 0.5, batch_fraction: 0.2, steps: 5, runs: 2 } }
+- { samples: [20], minibatch: { method: nesterov_convex, step_size: 0.3, momentum: 0, batch_fraction: 0.2, steps: 5, runs: 2 } }
+- { samples: [20], reading: { target: y, decimal: ".", drop: [a], drop_incomplete_rows: true } }

@@ -1,0 +1,4 @@
+- { centred: false, last_entry: 0, interrupt_at: 4 }
+- { centred: true, examples: 700, width: 128, max_iterations: 3 }
+- { step_size: 1.0e+6 } # Diverges.
+- { target_loss: 0.69 }

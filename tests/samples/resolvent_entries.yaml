@@ -1,0 +1,3 @@
+- { contour_points: 4, interrupt_at: 1 }
+- { scaling: unit_rows, features: plain, random_features: 20, z: "0.5+0.5j" }
+- { features: standardised, random_features: 20, contour_points: 2, contour_norm: 2, data: part.npz }

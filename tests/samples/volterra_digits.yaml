@@ -1,0 +1,3 @@
+- { samples: 800, steps: 2 }
+- { method: sgd }
+- { method: nesterov }

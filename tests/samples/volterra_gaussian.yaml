@@ -1,0 +1,3 @@
+- { samples: 520, dimension: 512, steps: 2, runs: 2 } # Large enough for the Gram matrix's route.
+- { samples: 512, dimension: 1024, steps: 2, runs: 2 }
+- { step_size: 1.0e+30 } # Diverges.

@@ -1,0 +1,2 @@
+- { samples: 512, dimension: 1024, steps: 2, runs: 2, step_sizes: [0.2], momenta: [0.5] }
+- { step_sizes: [50], steps: 20 } # Unstable.
