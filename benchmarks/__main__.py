@@ -20,7 +20,14 @@ BENCHMARKS = {
             tuning.public,
         ),
         *(networks.table_6_2, networks.width_search, networks.chapter_4),
-        *(images.alexnet, images.resnet, workflow.dry_run, workflow.default_run),
+        *(
+            images.alexnet,
+            images.vgg16,
+            images.resnet18,
+            images.resnet,
+            workflow.dry_run,
+            workflow.default_run,
+        ),
     )
 }
 

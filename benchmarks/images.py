@@ -5,6 +5,7 @@ import torch
 from benchmarks.timing import report
 from overparam.adam.timing import against_plain_loop
 from overparam.pipeline.devices import prepare
+from overparam.studies.chapter_6.costs_images import has_bfloat16
 
 BATCH = 128
 
@@ -12,6 +13,16 @@ BATCH = 128
 def alexnet() -> None:
     """20 batches on the CPU."""
     _compare("alexnet", "An AlexNet epoch on the CPU", 20 * BATCH, "cpu")
+
+
+def vgg16() -> None:
+    """2 batches on the CPU."""
+    _compare("vgg16", "A VGG-16 epoch on the CPU", 2 * BATCH, "cpu")
+
+
+def resnet18() -> None:
+    """2 batches on the CPU."""
+    _compare("resnet18", "A ResNet-18 epoch on the CPU", 2 * BATCH, "cpu")
 
 
 def resnet() -> None:
@@ -25,5 +36,8 @@ def resnet() -> None:
 
 def _compare(model: str, name: str, count: int, device: str) -> None:
     for precision in ("float32", "bfloat16"):  # `against_plain_loop` refuses unequal outputs.
+        if precision == "bfloat16" and device == "cpu" and not has_bfloat16():
+            print(f"{name}, bfloat16: skipped, since this processor has no hardware for it")
+            continue
         slow, fast = against_plain_loop(model, precision, count, BATCH, device)
         report(f"{name}, {precision}, against a plain loop", slow, fast, same=True)

@@ -27,6 +27,8 @@ def ridge(holds):
 
 def descent(holds):
     f = grid(dataset=["mnist", "cifar10"], width=SIZES, seed=SEEDS)
+    f = f.assign(for_equal_loss=True, for_equal_iterations=True, share_of_rises=0.0)
+    f = f.assign(final_loss=0.05, ordered_from=1, common_iteration=9)
     value = f.width ** (-0.5 if holds else 0.5) * f.wobble
     return f.assign(
         iterations_to_common_loss=value, at_common_loss=value, at_common_iteration=value
@@ -39,7 +41,7 @@ def width(holds):
 
 
 def accuracy(holds):
-    f = grid(model=MODELS, optimizer=["sgd", "adam"])
+    f = grid(model=MODELS, optimizer=["sgd", "adam"], recipe=["full"], superseded=[False])
     return f.assign(
         correct=[np.arange(1000) < (900 if (o == "sgd") == holds else 800) for o in f.optimizer]
     )

@@ -10,8 +10,10 @@ from snakemake.cli import parse_config
 
 from overparam.pipeline import reference
 from overparam.pipeline.catalog import RECORDED
+from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.judging import verdicts
 from overparam.pipeline.plan import Plan
+from overparam.pipeline.recording import origins
 from overparam.store.frames import read_frame, write_frame
 from pages import opened, shown
 from project import BIN, ROOT
@@ -32,8 +34,11 @@ def keys(frame):
 def test_recorded_runs_have_todays_keys(name):
     """If the numbers are unchanged, `make same-numbers` mends this. If not, record them again."""
     frame = read_frame(FOLDER / f"{name}.parquet")
-    for scale, rows in frame.groupby("scale" if name in RECORDED else lambda _: "paper"):
-        assert keys(rows) <= {run.key for run in Plan({"scale": scale}).runs_of(name)}
+    made = [(Plan({"scale": "paper"}, []), frame)]
+    if name in RECORDED:
+        made = origins(name, read_exhibit(FOLDER / f"{name}.parquet"))
+    for plan, rows in made:
+        assert keys(rows) <= {run.key for run in plan.runs_of(name)}
 
 
 def test_the_recorded_results_are_whole_and_small():
@@ -81,9 +86,11 @@ def test_the_recorded_page_filters_and_links(browser, claims):
 def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, project):
     page = opened(browser, FOLDER, claims)
     for name in RECORDED:
-        words = shlex.split(page.inner_text(f"#{name} .about > pre"))
-        plan = Plan(parse_config(words[words.index("--config") + 1 :]), [words[1]])
-        assert keys(read_frame(FOLDER / f"{name}.parquet")) <= {run.key for run in plan.runs[name]}
+        made = set()
+        for words in map(shlex.split, page.inner_text(f"#{name} .about > pre").splitlines()):
+            plan = Plan(parse_config(words[words.index("--config") + 1 :]), [words[1]])
+            made |= {run.key for run in plan.runs[name]}
+        assert keys(read_frame(FOLDER / f"{name}.parquet")) <= made
     command = page.inner_text("#table_6_1 .about > pre")
     assert project.run(["bash", "-c", f"{BIN}/{command} -n"]).jobs["train_cnn"] == 2
     project.run(["bash", "-c", f"{BIN}/{page.inner_text('#theory_separation .about > pre')}"])

@@ -128,15 +128,16 @@ def test_scales_share_runs_and_paths_are_not_in_keys():
 
 
 def test_labels_tell_a_scales_reduction_from_a_users_change():
-    plan = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 300}, "last_entry": 0.5}})
+    changes = {"mnist": {"examples": 300}, "last_entry": 0.5, "widths": [32, 64]}
+    plan = Plan({"scale": "laptop", "deep_relu": changes})
     mnist, cifar = (plan.columns("fig_4_1", plan.runs["fig_4_1"][i]) for i in (0, -1))
     assert (mnist["changed"], mnist["reduced"]) == (
         "mnist.examples 300 (paper: 9943)",
-        "mnist.iterations 2000 of 15000",
+        "widths to 64 of 256",
     )
     assert (cifar["changed"], cifar["reduced"]) == (
         "",
-        "cifar10.examples 500 of 7931; cifar10.iterations 4000 of 40000",
+        "cifar10.examples 500 of 7931; widths to 64 of 256",
     )
     assert mnist["adjusted"] == cifar["adjusted"] == "last_entry 0.5"
     restored = Plan({"scale": "laptop", "deep_relu": {"mnist": {"examples": 9943}}})

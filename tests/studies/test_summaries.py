@@ -49,7 +49,7 @@ def test_chapter_4_compares_at_the_common_loss_and_at_the_common_iteration(summa
     rows = pd.concat(pd.DataFrame(own).reset_index(names="iteration") for own in (narrow, wide))
     rows = rows.assign(run_key=rows["width"], activations_changed=rows["distance"] / 100)
     runs = (
-        summary(rows.assign(dataset="mnist", diverged=False, target_loss=0.05))
+        summary(rows.assign(dataset="mnist", reading="both", diverged=False, target_loss=0.05))
         .groupby("width")
         .first()
     )

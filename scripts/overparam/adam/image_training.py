@@ -47,6 +47,15 @@ def learning_rate(initial: float, drops: Sequence[float], epoch: int, epochs: in
     return initial / 10 ** sum(epoch / epochs >= drop for drop in drops)
 
 
+def annealed(step: int, steps: int, warm_up: float) -> float:
+    """The share of the full rate at `step`, counted from 0.
+
+    It rises linearly over the share `warm_up` of the steps, and then falls linearly to zero.
+    """
+    rising = round(warm_up * steps)
+    return (step + 1) / rising if step < rising else (steps - step) / (steps - rising)
+
+
 class Classifier(nn.Module):
     """A network from byte images to float32 logits, computed in the given precision."""
 

@@ -16,6 +16,7 @@ DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("data", "hardware", "reduced", "changed", "adjusted", "rounded"), ""),
     **dict.fromkeys(("addition", "diverged", "stand_in_alike"), False),
     "choices": "[]",
+    "recorded_with": "{}",
     "description": "a run",
     "stand_in_note": "Other data replace the paper's.",
 }

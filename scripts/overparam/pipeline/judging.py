@@ -11,6 +11,7 @@ from overparam.pipeline.commands import command, commands
 from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.ledger import CLAIMS
 from overparam.pipeline.plan import Plan
+from overparam.pipeline.recording import origins
 from overparam.review import wording
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.verdicts import COLUMNS, judge, selected
@@ -29,8 +30,9 @@ def verdicts(
     for name, plan in plans.items():
         frame, part = read_exhibit(results / f"{name}.parquet"), EXHIBITS[name].part
         for claim in (claim for claim in CLAIMS if claim.exhibit == name):
-            scales = selected(frame, claim.where, by_user=claim.by_user)["scale"]
-            made_by = Plan({"scale": scales.iloc[0]}, []) if recorded and len(scales) else plan
+            made_by = plan
+            if recorded and len(judged := selected(frame, claim.where)):
+                made_by, _ = next(origins(name, judged))
             only = [claim.where[part]] if part in claim.where else []
             rows.append(judge(claim, frame, commands(made_by, name, only)))
     claims = pd.DataFrame(rows, columns=COLUMNS).astype({"counted": bool, "by_user": bool})
@@ -62,9 +64,11 @@ def present(
     for name in [*plans, *["robustness"] * curve]:
         own, frame = (EXHIBITS | SURVEYS)[name], read_exhibit(path := results / f"{name}.parquet")
         if name in plans:
-            rerun = commands(
-                plans[name], name, list(frame[own.part].unique()) if own.part else []
-            ).rerun
+            made = origins(name, frame) if recorded else [(plans[name], frame)]
+            rerun = "\n".join(
+                commands(plan, name, list(rows[own.part].unique()) if own.part else []).rerun
+                for plan, rows in made
+            )
         else:
             rerun = command(name, {"data": "full"} if recorded else next(iter(plans.values())).user)
         table = resolve_name(own.draw)(frame) if own.is_table else None

@@ -27,6 +27,8 @@ class Exhibit:
 
     It is recorded from the scales in `recorded_from`, each value of the column `part` by itself.
     `part_setting` is the block and the key that list those values, if a setting does.
+    It is recorded once under each of the settings in `recorded_with`, and the "module:function"
+    `before_recording` then sees all those rows together.
     `later_columns` have the values, or functions of the rows, for a parquet that predates them.
     """
 
@@ -41,6 +43,8 @@ class Exhibit:
     borrows: bool = False
     by_default: bool = True
     recorded_from: tuple[str, ...] = ("quick", "laptop", "paper")
+    recorded_with: tuple[Mapping[str, Any], ...] = ({},)
+    before_recording: str | None = None
     part: str | None = None
     part_setting: tuple[str, str] | None = None
     later_columns: Mapping[str, Any] = field(default_factory=dict)

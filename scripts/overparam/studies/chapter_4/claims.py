@@ -1,123 +1,206 @@
 """Chapter 4's claims."""
 
-from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from typing import NamedTuple
 
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Control, at_most, below, instead, shuffled
+from overparam.review.claims import HIDDEN, Claim, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate, log_slope
 from overparam.studies.chapter_4.names import DATASETS
 
 CONVERGED = 0.05
 
 
-def chapter_4() -> Iterator[Claim]:
-    def by_width(column: str, rows: pd.DataFrame) -> Estimate:
-        runs = rows.drop_duplicates(["width", "seed"])
-        return log_slope(runs["width"], runs[column])
+class Movement(NamedTuple):
+    """One way to measure how far training has taken a network from its start."""
 
-    def unconverged(rows: pd.DataFrame) -> str:
-        loss = rows["final_loss"].max()
-        return (
-            f"The paper speaks of converged networks, and a run ended at a loss of {loss:.2f}, "
-            f"above {CONVERGED}."
-        ) * bool(loss > CONVERGED)
+    exhibit: str
+    says: str
+    name: str
 
-    def since(rows: pd.DataFrame) -> str:
-        first, last = rows[["ordered_from", "common_iteration"]].iloc[0]
-        if pd.isna(first):
-            return "At the last iteration, the means are not in the order of every width."
-        return (
-            f"The means are in the order of every width from iteration {first:.0f} of {last:.0f}."
-        )
 
-    measures = {
-        "2": ("a wider network stays closer to its initialisation", "distance"),
-        "3": ("a wider network changes a smaller share of its activations", "share changed"),
-    }
-    readings = {
-        "iterations": (
-            "at_common_iteration",
-            "Compares all widths after the same number of steps.",
+DISTANCE = Movement("fig_4_2", "a wider network stays closer to its initialisation", "distance")
+ACTIVATIONS = Movement(
+    "fig_4_3", "a wider network changes a smaller share of its activations", "share changed"
+)
+
+
+def slope_on_width(column: str, rows: pd.DataFrame) -> Estimate:
+    runs = rows.drop_duplicates(["width", "seed"])
+    return log_slope(runs["width"], runs[column])
+
+
+def unconverged(rows: pd.DataFrame) -> str:
+    if (loss := rows["final_loss"].max()) <= CONVERGED:
+        return ""
+    return (
+        f"The paper speaks of converged networks, and a run ended at a loss of {loss:.2f}, "
+        f"above {CONVERGED}."
+    )
+
+
+def rises_of_the_loss(rows: pd.DataFrame) -> str:
+    """The paper asks for a step that is "small enough", under which the loss would not rise."""
+    shares = rows.drop_duplicates(["width", "seed"])["share_of_rises"]
+    if shares.isna().any():
+        return ""
+    if not shares.any():
+        return "The loss never rose."
+    return (
+        f"The loss rose in {(shares > 0).sum()} of {len(shares)} runs, at {shares.mean():.2%} of a "
+        f"run's steps on average and {shares.max():.2%} at most."
+    )
+
+
+def size_of_the_fall(column: str, rows: pd.DataFrame) -> str:
+    """The means at both ends, and the slope without the narrowest network."""
+    means = rows.drop_duplicates(["width", "seed"]).groupby("width")[column].mean()
+    narrowest, widest = means.index[0], means.index[-1]
+    told = f"The mean is {means[narrowest]:.3g} at width {narrowest}, and {means[widest]:.3g} "
+    told += f"at width {widest}."
+    if len(means) > 2:
+        value, low, high = slope_on_width(column, rows[rows["width"] > narrowest])
+        told += f" Without width {narrowest}, the slope is {value:.2f} ({low:.2f} to {high:.2f})."
+    return told
+
+
+def since_when_in_order(rows: pd.DataFrame) -> str:
+    first, last = rows[["ordered_from", "common_iteration"]].iloc[0]
+    if pd.isna(first):
+        return "At the last iteration, the means are not in the order of every width."
+    return f"The means are in the order of every width from iteration {first:.0f} of {last:.0f}."
+
+
+def wider_converges_faster(*, id: str, dataset: str) -> Claim:
+    return Claim(
+        id=id,
+        exhibit="fig_4_1",
+        place="Section 4.6",
+        says=f"On {DATASETS[dataset]}, GD at one step size converges faster on a wider network.",
+        statistic="log-log slope, on the width, of the iterations to a common loss",
+        measure=partial(slope_on_width, "iterations_to_common_loss"),
+        criterion=below(0),
+        controls=[shuffled("width", "widths")],
+        where={"dataset": dataset},
+        untestable=unconverged,
+        detail=rises_of_the_loss,
+    )
+
+
+def at_equal_loss(*, id: str, movement: Movement, dataset: str) -> Claim:
+    return Claim(
+        id=id,
+        exhibit=movement.exhibit,
+        place="Section 4.6",
+        says=f"On {DATASETS[dataset]}, at equal loss, {movement.says}.",
+        statistic=f"log-log slope of the {movement.name} on the width",
+        measure=partial(slope_on_width, "at_common_loss"),
+        criterion=below(0),
+        controls=[shuffled("width", "widths")],
+        where={"dataset": dataset, "for_equal_loss": True},
+        remark="Compares each run where it first reaches one loss.",
+        untestable=unconverged,
+        detail=partial(size_of_the_fall, "at_common_loss"),
+    )
+
+
+def at_equal_iterations(
+    *, id: str, movement: Movement, dataset: str, unconverged_slope: float
+) -> Claim:
+    """`unconverged_slope` is the statistic that release ae0a3cc recorded for this claim."""
+    return Claim(
+        id=id,
+        exhibit=movement.exhibit,
+        place="Section 4.6",
+        says=f"On {DATASETS[dataset]}, at equal iterations, {movement.says}.",
+        statistic=f"log-log slope of the {movement.name} on the width",
+        measure=partial(slope_on_width, "at_common_iteration"),
+        criterion=below(0),
+        controls=[shuffled("width", "widths")],
+        where={"dataset": dataset, "for_equal_iterations": True},
+        remark="Compares all widths after the same number of steps. Wide networks must then train "
+        "long after they have converged, so this uses at most 500 examples at every scale.",
+        post_hoc="Training to convergence, on centred pixels and fewer examples, was chosen after "
+        "this claim had failed, because section 4.6 speaks of converged networks. On all examples, "
+        f"uncentred and stopped early, the slope was {unconverged_slope:+.2f}: by then a wider "
+        "network has learnt more, and so has moved further.",
+        untestable=unconverged,
+        detail=lambda rows: (
+            f"{size_of_the_fall('at_common_iteration', rows)} {since_when_in_order(rows)}"
         ),
-        "loss": ("at_common_loss", "Compares each run where it first reaches one loss."),
-    }
-    for dataset, name in DATASETS.items():
-        yield Claim(
-            id=f"4.1-faster-{dataset}",
-            exhibit="fig_4_1",
-            place="Section 4.6",
-            says=f"On {name}, GD at one step size converges faster on a wider network.",
-            statistic="log-log slope, on the width, of the iterations to a common loss",
-            measure=partial(by_width, "iterations_to_common_loss"),
-            criterion=below(0),
-            controls=[shuffled("width", "widths")],
-            where={"dataset": dataset},
-            untestable=unconverged,
-        )
-        for (figure, (says, what)), (equal, (column, remark)) in product(
-            measures.items(), readings.items()
-        ):
-            yield Claim(
-                id=f"4.{figure}-equal-{equal}-{dataset}",
-                exhibit=f"fig_4_{figure}",
-                place="Section 4.6",
-                says=f"On {name}, at equal {equal}, {says}.",
-                statistic=f"log-log slope of the {what} on the width",
-                measure=partial(by_width, column),
-                criterion=below(0),
-                controls=[shuffled("width", "widths")],
-                where={"dataset": dataset},
-                remark=remark,
-                untestable=unconverged,
-                detail=since if equal == "iterations" else lambda rows: "",
-            )
+    )
 
 
-def lemmas() -> Iterator[Claim]:
-    def growth(column: str, rows: pd.DataFrame) -> Estimate:
-        return log_slope(rows["width"], rows[column])
+SECTION_4_6 = [
+    wider_converges_faster(id="4.1-faster-mnist", dataset="mnist"),
+    at_equal_iterations(
+        id="4.2-equal-iterations-mnist", movement=DISTANCE, dataset="mnist", unconverged_slope=0.30
+    ),
+    at_equal_loss(id="4.2-equal-loss-mnist", movement=DISTANCE, dataset="mnist"),
+    at_equal_iterations(
+        id="4.3-equal-iterations-mnist",
+        movement=ACTIVATIONS,
+        dataset="mnist",
+        unconverged_slope=0.39,
+    ),
+    at_equal_loss(id="4.3-equal-loss-mnist", movement=ACTIVATIONS, dataset="mnist"),
+    wider_converges_faster(id="4.1-faster-cifar10", dataset="cifar10"),
+    at_equal_iterations(
+        id="4.2-equal-iterations-cifar10",
+        movement=DISTANCE,
+        dataset="cifar10",
+        unconverged_slope=0.26,
+    ),
+    at_equal_loss(id="4.2-equal-loss-cifar10", movement=DISTANCE, dataset="cifar10"),
+    at_equal_iterations(
+        id="4.3-equal-iterations-cifar10",
+        movement=ACTIVATIONS,
+        dataset="cifar10",
+        unconverged_slope=0.21,
+    ),
+    at_equal_loss(id="4.3-equal-loss-cifar10", movement=ACTIVATIONS, dataset="cifar10"),
+]
 
-    def times(column: str, power: float, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.assign(**{column: rows[column] * rows["width"] ** power})
-
-    remark = f"{HIDDEN} It is measured at the initialisation, and in the width alone."
-    yield Claim(
+AT_THE_START = f"{HIDDEN} It is measured at the initialisation, and in the width alone."
+TOO_NARROW = f"{AT_THE_START} The lemma assumes a far larger width than our networks have."
+NO_CONTROL = "None: another power of m would only shift the slope by that power."
+LEMMAS = [
+    Claim(
         id="T4.5.1",
         exhibit="theory_gradients",
         place="Lemma 4.5.1",
-        says="The loss at the initialisation does not grow with the width.",
+        says="A deep ReLU network's loss at the initialisation does not grow with the width.",
         statistic="log-log slope of the loss on the width",
-        measure=partial(growth, "loss"),
+        measure=partial(slope_on_width, "loss"),
         criterion=at_most(0.25, refuted_above=0.5),
         controls=[instead("an output layer of all +1", loss="unbalanced_loss")],
-        remark=remark,
-    )
-    yield Claim(
+        remark=AT_THE_START,
+    ),
+    Claim(
         id="T4.5.2-lower",
         exhibit="theory_gradients",
         place="Lemma 4.5.2",
-        says="The last hidden layer's gradient is at least of the order of sqrt(m) times the "
-        "mean -l'.",
+        says="At width m, the last hidden layer's gradient is at least of the order of sqrt(m) "
+        "times the loss's mean slope.",
         statistic="log-log slope, on the width, of that order over the gradient's norm",
         measure=lambda rows: log_slope(rows["width"], 1 / rows["last_ratio"]),
         criterion=at_most(0.25, refuted_above=0.5),
-        controls=[Control("the bound with m for sqrt(m)", partial(times, "last_ratio", -0.5))],
-        remark=remark,
-    )
-    yield Claim(
+        controls=NO_CONTROL,
+        remark=TOO_NARROW,
+    ),
+    Claim(
         id="T4.5.2-upper",
         exhibit="theory_gradients",
         place="Lemma 4.5.2",
-        says="Every layer's gradient is at most of that order.",
+        says="At width m, every layer's gradient is at most of the order of sqrt(m) times the "
+        "loss's mean slope.",
         statistic="log-log slope, on the width, of the largest norm over that order",
-        measure=partial(growth, "largest_ratio"),
+        measure=partial(slope_on_width, "largest_ratio"),
         criterion=at_most(0.25, refuted_above=0.5),
-        controls=[Control("the bound without its sqrt(m)", partial(times, "largest_ratio", 0.5))],
-        remark=remark,
-    )
+        controls=NO_CONTROL,
+        remark=TOO_NARROW,
+    ),
+]
 
-
-CLAIMS = [*chapter_4(), *lemmas()]
+CLAIMS = [*SECTION_4_6, *LEMMAS]

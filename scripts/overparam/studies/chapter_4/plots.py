@@ -9,6 +9,10 @@ from matplotlib.axes import Axes
 from overparam.drawing import theme
 
 DRAWN = np.unique(np.round(1.2 ** np.arange(100)))  # The iterations at which a curve is drawn.
+READINGS = {
+    "at_common_iteration": "At equal iterations ({common_iteration:,.0f})",
+    "at_common_loss": "At equal loss ({common_loss:.2f})",
+}
 LEMMAS = {
     "loss": ("Lemma 4.5.1", "Loss"),
     "last_ratio": ("Lemma 4.5.2, lower", "Last layer's gradient / order"),
@@ -54,17 +58,19 @@ def _two_readings(frame: pd.DataFrame, measure: str, label: str) -> theme.Drawin
     parts = [part for _, part in frame.groupby("dataset")][::-1]
     figure, axes = theme.panels(2, len(parts))
     for (top, bottom), part in zip(axes.T, parts, strict=True):
-        _trajectories(top, part, measure, theme.ordered_colours(frame["width"]))
-        runs = part.drop_duplicates("run_key")
-        readings = {
-            "at_common_iteration": f"At equal iterations ({runs['common_iteration'].iloc[0]:,.0f})",
-            "at_common_loss": f"At equal loss ({runs['common_loss'].iloc[0]:.2f})",
-        }
-        for index, (column, reading) in enumerate(readings.items()):
-            theme.band(bottom, runs, "width", column, **theme.style(index), label=reading)
-        theme.log_ticks(bottom, runs["width"])
+        to_target = part[part["for_equal_loss"]]
+        if len(to_target):  # They may all have diverged.
+            _trajectories(top, to_target, measure, theme.ordered_colours(frame["width"]))
+        for index, (column, reading) in enumerate(READINGS.items()):
+            runs = part.dropna(subset=column).drop_duplicates("run_key")
+            if len(runs):
+                name = reading.format(**runs.iloc[0])
+                if part["examples"].nunique() > 1:
+                    name += f", n = {runs['examples'].iloc[0]:,}"
+                theme.band(bottom, runs, "width", column, **theme.style(index), label=name)
+        theme.log_ticks(bottom, part["width"])
         top.set(ylabel=label)
-        bottom.set(title=top.get_title(), xlabel="Width", ylabel=label)
+        bottom.set(title=_title(part), xlabel="Width", ylabel=label)
         bottom.set_ylim(0, 1.35 * bottom.get_ylim()[1])
         bottom.legend(loc="upper right", borderaxespad=0)
     theme.legend(figure, *axes[0])
@@ -81,8 +87,15 @@ def _trajectories(ax: Axes, part: pd.DataFrame, measure: str, colours: dict[Any,
         theme.band(ax, shared, "iteration", measure, **line, label=f"Width {width}")
         point = runs.drop_duplicates("run_key")[["iterations_to_common_loss", "at_common_loss"]]
         ax.plot(*point.mean(), "o", color=line["color"], markeredgecolor="black", zorder=3)
+    ax.set(title=_title(part), xlabel="Iteration", xscale="log")
+
+
+def _title(part: pd.DataFrame) -> str:
+    """The data set, and its size if all runs have the same."""
     first = part.iloc[0]
-    ax.set(title=f"{first['data']}, n = {first['examples']:,}", xlabel="Iteration", xscale="log")
+    if part["examples"].nunique() > 1:
+        return str(first["data"])
+    return f"{first['data']}, n = {first['examples']:,}"
 
 
 def _note(frame: pd.DataFrame) -> str:

@@ -1,12 +1,15 @@
 """Chapter 4's exhibits, and the runs behind them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import product
 from operator import itemgetter
 
 from overparam.store.runs import Experiment, Run
-from overparam.studies.chapter_4.settings import Settings
+from overparam.studies.chapter_4 import costs
+from overparam.studies.chapter_4.names import DATASETS
+from overparam.studies.chapter_4.settings import DeepReluData, Settings
 from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import images
 
@@ -16,48 +19,92 @@ RELU_DESCENT = Experiment(
 INITIAL_GRADIENTS = Experiment(
     "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
 )
-SECONDS_PER_FLOP = 1 / 80e9
-LATER = {"final_loss": itemgetter("common_loss"), "ordered_from": math.nan}
+LATER = {
+    "final_loss": itemgetter("common_loss"),
+    "ordered_from": math.nan,
+    "share_of_rises": math.nan,
+    "reading": "both",
+    "for_equal_loss": True,
+    "for_equal_iterations": True,
+}
 
 
-def deep_relu(settings: Settings) -> Iterator[Run]:
+def descents(settings: Settings) -> Iterator[Run]:
+    """Section 4.6's runs, at the size that the settings give each data set."""
     s = settings.deep_relu
-    for name, own, inputs in (("mnist", s.mnist, 785), ("cifar10", s.cifar10, 3073)):
-        data = images(settings, name, f"deep_relu.{name}.examples", own.examples, own.classes)
-        shared = own.model_dump(exclude={"iterations"}) | s.model_dump(
-            include={"depth", "last_entry"}
+    reading = "equal_loss" if s.stop_at_target and not s.budget else "both"
+    for dataset in _in_order(s.datasets):
+        yield from _every_width(settings, dataset, getattr(s, dataset), reading)
+
+
+def descents_for_both_readings(settings: Settings) -> Iterator[Run]:
+    """Those runs and, where they stop at the target loss, smaller ones that take equal steps."""
+    yield from descents(settings)
+    s = settings.deep_relu
+    if s.budget or not s.stop_at_target:
+        return
+    for dataset in _in_order(s.datasets):
+        full = getattr(s, dataset)
+        small = DeepReluData(
+            classes=full.classes,
+            examples=min(s.equal_iterations.examples, full.examples),
+            step_size=getattr(s.equal_iterations, f"{dataset}_step_size"),
+            iterations=getattr(s.equal_iterations, f"{dataset}_iterations"),
         )
-        shared |= {"target_loss": s.target_loss if s.stop_at_target or s.budget else 0.0}
-        shared |= {"centred": True} if s.centred else {}  # Version 1's keys have no such entry.
-        for m, seed in product(s.widths, s.seeds):
-            cap = max(1, s.budget // m) if s.budget else own.iterations
-            flops = own.examples * (4 * inputs * m + 6 * (s.depth - 1) * m**2) * (cap + 15)
-            weights, units = m * (inputs + s.depth * m), m * s.depth
-            yield Run(
-                RELU_DESCENT,
-                f"GD on the deep ReLU network of width {m}, {data.label}, seed {seed}",
-                shared | {"width": m, "max_iterations": cap, "seed": seed},
-                data,
-                seconds=flops * SECONDS_PER_FLOP + cap * 2e-3 + s.depth * m**2 * 1.5e-6,
-                memory={
-                    f"deep_relu.{name}.examples": 16 * inputs * own.examples,
-                    "deep_relu.widths and .depth": 28 * weights + units * (3 * own.examples + 8192),
-                },
-                columns={"dataset": name, "target_loss": s.target_loss, "centred": s.centred},
+        reduced = f"{dataset}.examples {small.examples} of {full.examples} at equal iterations"
+        for run in _every_width(settings, dataset, small, "equal_iterations"):
+            yield replace(
+                run,
+                says=f"{run.says}, {small.examples} examples",
+                reduced=reduced if small.examples < full.examples else "",
             )
+
+
+def _every_width(
+    settings: Settings, dataset: str, problem: DeepReluData, reading: str
+) -> Iterator[Run]:
+    """`reading` says how the widths are compared: at "equal_loss", "equal_iterations" or "both"."""
+    s = settings.deep_relu
+    key = f"deep_relu.{dataset}.examples"
+    data = images(settings, dataset, key, problem.examples, problem.classes)
+    stops = reading == "equal_loss" or s.budget
+    shared = problem.model_dump(exclude={"iterations"})
+    shared |= s.model_dump(include={"depth", "last_entry"})
+    shared |= {"target_loss": s.target_loss if stops else 0.0}
+    shared |= {"centred": True} if s.centred else {}  # Version 1's keys have no such entry.
+    for width, seed in product(s.widths, s.seeds):
+        most = max(1, s.budget // width) if s.budget else problem.iterations
+        arguments = shared | {"width": width, "max_iterations": most, "seed": seed}
+        yield Run(
+            RELU_DESCENT,
+            f"GD on the deep ReLU network of width {width}, {data.label}, seed {seed}",
+            arguments,
+            data,
+            columns={
+                "dataset": dataset,
+                "reading": reading,
+                "target_loss": s.target_loss,
+                "centred": s.centred,
+            },
+            **costs.descent(dataset, arguments),
+        )
+
+
+def _in_order(datasets: Collection[str]) -> list[str]:
+    return [name for name in DATASETS if name in datasets]
 
 
 def gradients(settings: Settings) -> Iterator[Run]:
     s = settings.theory_gradients
     data = images(settings, "mnist", "theory_gradients.examples", s.examples, [3, 8])
-    for m, seed in product(s.widths, s.seeds):
+    for width, seed in product(s.widths, s.seeds):
+        sizes = {"examples": s.examples, "depth": s.depth, "width": width}
         yield Run(
             INITIAL_GRADIENTS,
-            f"The loss and the gradients at the start, width {m}, seed {seed}",
-            {"examples": s.examples, "depth": s.depth, "width": m, "seed": seed},
+            f"The loss and the gradients at the start, width {width}, seed {seed}",
+            sizes | {"seed": seed},
             data,
-            seconds=s.depth * m**2 * (1e-8 + 8 * s.examples * SECONDS_PER_FLOP),
-            memory={"theory_gradients.widths and .depth": 12 * s.depth * m * (m + s.examples)},
+            **costs.initial_gradients(**sizes),
         )
 
 
@@ -65,34 +112,37 @@ EXHIBITS = [
     Exhibit(
         "fig_4_1",
         "Figure 4.1: training loss by width",
-        deep_relu,
+        descents,
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_1",
         summary="overparam.studies.chapter_4.summary:fig_4_1",
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
         part="dataset",
+        part_setting=("deep_relu", "datasets"),
         later_columns=LATER,
     ),
     Exhibit(
         "fig_4_2",
         "Figure 4.2: distance from the initialisation",
-        deep_relu,
+        descents_for_both_readings,
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_2",
         summary="overparam.studies.chapter_4.summary:fig_4_2",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
         part="dataset",
+        part_setting=("deep_relu", "datasets"),
         later_columns=LATER,
     ),
     Exhibit(
         "fig_4_3",
         "Figure 4.3: activations changed",
-        deep_relu,
+        descents_for_both_readings,
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_3",
         summary="overparam.studies.chapter_4.summary:fig_4_3",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
         part="dataset",
+        part_setting=("deep_relu", "datasets"),
         later_columns=LATER,
     ),
     Exhibit(

@@ -4,6 +4,10 @@ import numpy as np
 import pandas as pd
 
 MEASURES = ["distance", "activations_changed"]
+PER_RUN = [
+    *("final_loss", "share_of_rises", "common_loss", "common_iteration"),
+    *("iterations_to_common_loss", "at_common_loss", "at_common_iteration"),
+]
 
 
 def fig_4_1(rows: pd.DataFrame) -> pd.DataFrame:
@@ -23,29 +27,49 @@ def fig_4_3(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _measured(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
     frame = _compared(rows, measure).dropna(subset=measure)
-    sound = frame[~frame["diverged"]].groupby("dataset")
+    sound = frame[frame["for_equal_iterations"] & ~frame["diverged"]].groupby("dataset")
     since = {name: _ordered_from(part, measure) for name, part in sound}
-    frame = frame.assign(ordered_from=frame["dataset"].map(since))
-    return frame.drop(columns=[name for name in MEASURES if name != measure])
+    ordered_from = frame["dataset"].map(since).where(frame["for_equal_iterations"])
+    others = [name for name in MEASURES if name != measure]
+    return frame.assign(ordered_from=ordered_from).drop(columns=others)
 
 
 def _compared(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-    points = []
-    for _, dataset in rows[~rows["diverged"]].groupby("dataset"):
-        runs = dataset.groupby("run_key")
-        loss = max(runs["loss"].min().max(), dataset["target_loss"].iloc[0])
-        iteration = runs["iteration"].max().min()
+    """Adds each run's `measure` at the common loss and at the common iteration.
+
+    The common loss is the target, unless some run never gets there. A run that is made for one
+    of the two comparisons has no value for the other.
+    """
+    points = {}
+    for _, widths in rows[~rows["diverged"]].groupby(["dataset", "reading"]):
+        runs = widths.groupby("run_key")
+        common_loss = max(runs["loss"].min().max(), widths["target_loss"].iloc[0])
+        common_iteration = runs["iteration"].max().min()
         for key, run in runs:
-            reached, known = (
-                _first_passage(run["loss"].to_numpy(), loss),
-                run.dropna(subset=measure),
+            losses, known = run["loss"].to_numpy(), run.dropna(subset=measure)
+            reached = _first_passage(losses, common_loss)
+            at_loss, at_iteration = np.interp(
+                [reached, common_iteration], known["iteration"], known[measure]
             )
-            values = np.interp([reached, iteration], known["iteration"], known[measure])
-            points.append((key, run["loss"].iloc[-1], loss, iteration, reached, *values))
-    names = ["final_loss", "common_loss", "common_iteration", "iterations_to_common_loss"]
-    names += ["at_common_loss", "at_common_iteration"]
-    table = pd.DataFrame(points, columns=["run_key", *names]).set_index("run_key").astype(float)
-    return rows.join(table, on="run_key")
+            points[key] = {
+                "final_loss": losses[-1],
+                "share_of_rises": np.sum(np.diff(losses) > 0) / max(1, len(losses) - 1),
+                "common_loss": common_loss,
+                "common_iteration": common_iteration,
+                "iterations_to_common_loss": reached,
+                "at_common_loss": at_loss,
+                "at_common_iteration": at_iteration,
+            }
+    table = pd.DataFrame(list(points.values()), list(points), PER_RUN, dtype=float)
+    frame = rows.assign(**{name: rows["run_key"].map(table[name]) for name in PER_RUN})
+    for_loss = rows["reading"] != "equal_iterations"
+    for_iterations = rows["reading"] != "equal_loss"
+    return frame.assign(
+        for_equal_loss=for_loss,
+        for_equal_iterations=for_iterations,
+        at_common_loss=frame["at_common_loss"].where(for_loss),
+        at_common_iteration=frame["at_common_iteration"].where(for_iterations),
+    )
 
 
 def _ordered_from(rows: pd.DataFrame, measure: str) -> float:

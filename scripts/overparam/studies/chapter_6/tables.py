@@ -23,6 +23,11 @@ def table_6_1(frame: pd.DataFrame) -> Table:
     note = (
         "One seed each. Paper is the value printed in Zou (2022), Table 6.1, after full training."
     )
+    if (frame["recipe"] == "short").any():
+        note += (
+            " Under the short recipe the rate falls linearly to zero, and only some epochs are "
+            "tested. Short training favours Adam."
+        )
     if "share_left_to_adam" in frame:
         note += YOURS + "".join(
             f" {run['optimizer']} refuses {run['share_left_to_adam']:.1%} of "

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from overparam.adam.architectures import ARCHITECTURES, CLASSES
 from overparam.adam.gradients import Gradients
 from overparam.adam.image_training import (
     Classifier,
+    annealed,
     augmented_batches,
     classified_correctly,
     learning_rate,
@@ -45,8 +46,13 @@ def image_classifier(
     precision: str,
     seed: int,
     plugin: dict[str, Any] | None = None,
+    warm_up: float | None = None,
+    test_every: int = 1,
 ) -> list[dict[str, Any]]:
     """One row: the accuracies, each test image's outcome and the first layer's filters.
+
+    The rate falls tenfold at `drops` or, where `warm_up` is given, falls to zero step by step.
+    An epoch without a test pass has the accuracy NaN.
 
     `plugin` has the `class` and the `arguments` of another optimiser. `options` are then those of
     the Adam that steps the parameters which it refuses.
@@ -69,23 +75,35 @@ def image_classifier(
     stepper = _optimizer(network.parameters(), optimizer, options, plugin)
     rates = [group.get("lr") for group in stepper.param_groups]
 
+    steps_per_epoch = math.ceil(len(images) / batch_size)
+
+    def scheduled(batches: Iterable[Any], epoch: int) -> Iterator[Any]:
+        """The batches, with the rates set for each."""
+        for step, batch in enumerate(batches, start=epoch * steps_per_epoch):
+            for group, first in zip(stepper.param_groups, rates, strict=True):
+                if first and warm_up is None:
+                    group["lr"] = learning_rate(first, drops, epoch, epochs)
+                elif first and warm_up is not None:
+                    group["lr"] = first * annealed(step, epochs * steps_per_epoch, warm_up)
+            yield batch
+
     state: dict[str, Any] = tracker.resume() or {"accuracies": [], "diverged": False}
     if state["accuracies"]:
         network.load_state_dict(state["network"])
         stepper.load_state_dict(state["optimizer"])
     while (epoch := len(state["accuracies"])) < epochs and not state["diverged"]:
-        for group, first in zip(stepper.param_groups, rates, strict=True):
-            if first:
-                group["lr"] = learning_rate(first, drops, epoch, epochs)
         torch.manual_seed(seed_from("optimizer", seed, epoch))  # For one that draws numbers.
         shuffle = generator("batches", seed, epoch)
         batches = augmented_batches(
             images, labels, batch_size=batch_size, padding=crop_padding, generator=shuffle
         )
-        state["loss"] = train_epoch(gradients, stepper, batches)
+        state["loss"] = train_epoch(gradients, stepper, scheduled(batches, epoch))
         state["diverged"] = has_diverged(state["loss"], math.log(CLASSES))
-        state["correct"] = classified_correctly(network, held_out, held_out_labels).cpu()
-        state["accuracies"].append(100 * state["correct"].sum().item() / len(held_out))
+        accuracy = math.nan
+        if (epoch + 1) % test_every == 0 or epoch + 1 == epochs or state["diverged"]:
+            state["correct"] = classified_correctly(network, held_out, held_out_labels).cpu()
+            accuracy = 100 * state["correct"].sum().item() / len(held_out)
+        state["accuracies"].append(accuracy)
         state.update(network=network.state_dict(), optimizer=stepper.state_dict())
         if epoch + 1 < epochs:
             tracker.update(epoch + 1, epochs, state, save=device == "cpu")  # Else by the clock.
@@ -93,7 +111,7 @@ def image_classifier(
     row = {
         "epochs": len(state["accuracies"]),
         "test_accuracy": math.nan if state["diverged"] else state["accuracies"][-1],
-        "best_test_accuracy": max(state["accuracies"]),
+        "best_test_accuracy": max(a for a in state["accuracies"] if not math.isnan(a)),
         "train_loss": state["loss"],
         "accuracy_by_epoch": state["accuracies"],
         "correct": state["correct"].numpy(),

@@ -1,0 +1,126 @@
+"""Section 4.6's two readings: their runs, their numbers, their figures and their details."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from overparam.pipeline.ledger import find_claim
+from overparam.pipeline.plan import Plan
+from overparam.review.verdicts import selected
+from overparam.studies.chapter_4 import plots, summary
+
+WIDTHS = [8, 16, 32]
+FACTORS = {"fig_4_2": 1, "fig_4_3": 0.01}
+
+
+def runs(reading, examples, steps):
+    """Made-up runs. The loss is 2 / (2 + width k), and the distance is examples k / width."""
+    frames = []
+    for dataset in ("mnist", "cifar10"):
+        for width in WIDTHS:
+            for seed in (0, 1):
+                k = np.arange(steps(width) + 1)
+                distance = examples * k / width * (1 if dataset == "mnist" else 2)
+                frames.append(
+                    pd.DataFrame(
+                        {"iteration": k, "loss": 2 / (2 + width * k), "distance": distance}
+                    ).assign(
+                        activations_changed=distance / 100,
+                        dataset=dataset,
+                        data=dataset,
+                        width=width,
+                        seed=seed,
+                        run_key=f"{reading}{dataset}{width}{seed}",
+                    )
+                )
+    rows = pd.concat(frames, ignore_index=True)
+    return rows.assign(reading=reading, examples=examples, diverged=False, target_loss=2 / 66)
+
+
+TO_THE_TARGET = runs("equal_loss", 10, lambda width: 64 // width)
+EQUAL_STEPS = runs("equal_iterations", 2, lambda width: 12)
+BOTH = pd.concat([TO_THE_TARGET, EQUAL_STEPS], ignore_index=True)
+
+
+def curves(ax):
+    return {line.get_label(): line.get_xydata() for line in ax.lines}
+
+
+def test_at_paper_runs_stop_at_the_target_and_equal_iterations_are_the_laptops_runs():
+    paper, laptop = Plan({"scale": "paper"}), Plan({"scale": "laptop"})
+    full = paper.runs["fig_4_1"]
+    assert {(r.settings["examples"], r.settings["target_loss"]) for r in full} == {
+        (9943, 0.05),
+        (7931, 0.05),
+    }
+    for name in FACTORS:
+        assert [r.key for r in paper.runs[name]] == [r.key for r in full + laptop.runs[name]]
+    labels = [paper.columns("fig_4_2", run)["reduced"] for run in paper.runs["fig_4_2"]]
+    assert labels[:24] == [""] * 24
+    assert labels[24] == "mnist.examples 500 of 9943 at equal iterations"
+
+
+def test_a_data_set_can_be_left_out():
+    plan = Plan({"deep_relu": {"datasets": ["cifar10"]}})
+    assert {run.columns["dataset"] for run in plan.runs["fig_4_3"]} == {"cifar10"}
+
+
+def test_runs_that_pass_the_target_are_compared_at_the_target():
+    first = summary.fig_4_2(EQUAL_STEPS.assign(reading="both")).groupby("width").first()
+    assert first["common_loss"].tolist() == pytest.approx([2 / 66] * 3)
+    assert first["iterations_to_common_loss"].tolist() == pytest.approx([8, 4, 2])
+
+
+def test_the_share_of_steps_at_which_the_loss_rose_is_reported():
+    rows = runs("both", 2, lambda width: 4)
+    claim = find_claim("4.1-faster-mnist")
+    assert claim.detail(selected(summary.fig_4_1(rows), claim.where)) == "The loss never rose."
+    rows.loc[2, "loss"] = 5
+    assert claim.detail(selected(summary.fig_4_1(rows), claim.where)) == (
+        "The loss rose in 1 of 6 runs, at 4.17% of a run's steps on average and 25.00% at most."
+    )
+
+
+def test_each_claim_reads_its_own_runs():
+    frame = summary.fig_4_2(BOTH)
+    for name, slope, examples in (("loss", -2, 10), ("iterations", -1, 2)):
+        claim = find_claim(f"4.2-equal-{name}-mnist")
+        rows = selected(frame, claim.where)
+        assert set(rows["examples"]) == {examples}
+        assert claim.measure(rows).value == pytest.approx(slope)
+
+
+def test_the_slope_is_also_given_without_the_narrowest_width():
+    claim = find_claim("4.3-equal-loss-mnist")
+    rows = pd.DataFrame({"width": WIDTHS * 2, "seed": [0] * 3 + [1] * 3})
+    rows = rows.assign(at_common_loss=[0.9, 0.2, 0.1] * 2)
+    assert claim.detail(rows) == (
+        "The mean is 0.9 at width 8, and 0.1 at width 32. "
+        "Without width 8, the slope is -1.00 (-1.00 to -1.00)."
+    )
+
+
+def test_fig_4_1_plots_each_widths_loss():
+    figure, _ = plots.fig_4_1(summary.fig_4_1(TO_THE_TARGET))
+    for ax in figure.axes:
+        for width in WIDTHS:
+            k, loss = curves(ax)[f"Width {width}"].T
+            assert k[-1] == 64 // width
+            assert loss == pytest.approx(2 / (2 + width * k))
+
+
+@pytest.mark.parametrize("name", FACTORS)
+def test_figs_4_2_and_4_3_plot_each_reading_under_its_label(name):
+    figure, _ = getattr(plots, name)(getattr(summary, name)(BOTH))
+    top, bottom = np.reshape(np.array(figure.axes), (2, 2))
+    m = np.array(WIDTHS)
+    for column, (dataset, scale) in enumerate({"mnist": 1, "cifar10": 2}.items()):
+        factor = scale * FACTORS[name]
+        assert top[column].get_title() == f"{dataset}, n = 10"
+        k, moved = curves(top[column])["Width 8"].T
+        assert moved == pytest.approx(factor * 10 * k / 8)
+        drawn = curves(bottom[column])
+        at_iteration = drawn["At equal iterations (12), n = 2"]
+        assert at_iteration == pytest.approx(np.c_[m, factor * 2 * 12 / m])
+        at_loss = drawn["At equal loss (0.03), n = 10"]
+        assert at_loss == pytest.approx(np.c_[m, factor * 10 * 64 / m**2])
