@@ -7,6 +7,7 @@ import torch
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
+from overparam.store import user_code
 from overparam.store.tracker import Tracker
 from project import Project
 
@@ -30,7 +31,8 @@ def project(tmp_path):
 @pytest.fixture
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return tmp_path
+    yield tmp_path
+    user_code.forget()
 
 
 @pytest.fixture

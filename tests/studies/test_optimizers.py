@@ -9,6 +9,7 @@ from overparam.pipeline.ledger import CLAIMS
 from overparam.pipeline.plan import Plan
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge
+from overparam.store import user_code
 from overparam.studies.chapter_6.tables import table_6_1, table_6_2
 from project import TINY, made
 
@@ -57,6 +58,7 @@ def test_it_changes_no_verdict():
 
 def test_editing_its_code_reruns_it_alone(own_folder):
     def keys(settings):
+        user_code.forget()
         return {run.key: run.says for runs in Plan(settings).runs.values() for run in runs}
 
     before = keys(adding())

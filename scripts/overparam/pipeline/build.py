@@ -6,6 +6,7 @@ content decides: a job that is out of date is forced, and one that is not has `a
 
 import json
 import math
+import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -61,7 +62,8 @@ class Build:
                 start = f"import sys, runpy; sys.path.append({str(PACKAGE.parent)!r}); "
                 python[2:] = ["-c", start + "runpy.run_module('overparam', run_name='__main__')"]
         if not INSTALLED:
-            python = ["env", f"PYTHONPATH={PACKAGE.parent}", *python]
+            folders = [str(PACKAGE.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+            python = ["env", f"PYTHONPATH={os.pathsep.join(filter(None, folders))}", *python]
         settings = json.dumps(self.plan.user, default=str, ensure_ascii=False)
         return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
 

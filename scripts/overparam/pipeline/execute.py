@@ -16,6 +16,7 @@ from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import read_verified
 from overparam.datasets.images import Images
 from overparam.pipeline.devices import claim_device
+from overparam.pipeline.edits import refuse_edited_code, unchanged_data
 from overparam.store import machine
 from overparam.store.runs import Data, Run
 from overparam.store.tracker import Tracker
@@ -38,6 +39,7 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
                 rows, provenance = compute(run, data_dir, claimed)
             write_frame(pd.DataFrame(rows).assign(**provenance), run.path)
             run.checkpoint.unlink(missing_ok=True)
+            refuse_edited_code(run)  # The run is right for its key, but no longer wanted.
 
 
 def locked(run: Run) -> FileLock:
@@ -59,11 +61,13 @@ def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]
     """A run's rows and their provenance. It resumes from its checkpoint, and leaves that there."""
     if device == "cpu" and run.warning_on_cpu:
         print(f"Warning: {run.warning_on_cpu}", file=sys.stderr, flush=True)
+    refuse_edited_code(run)
     experiment = resolve_name(run.experiment.function)
     takes = inspect.signature(experiment).parameters
     offered: dict[str, Any] = {"device": device, "data": run.data and load(run.data, data_dir)}
     offered["tracker"] = tracker = Tracker(run.checkpoint, run.says)
-    rows = experiment(**run.settings, **{k: v for k, v in offered.items() if k in takes})
+    with unchanged_data(run):
+        rows = experiment(**run.settings, **{k: v for k, v in offered.items() if k in takes})
     provenance = {
         "run_key": run.key,
         "settings": json.dumps(run.settings, sort_keys=True),

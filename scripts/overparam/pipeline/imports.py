@@ -23,4 +23,5 @@ def stages(plan: Plan, jobs: Sequence[Any]) -> list[list[str]]:
         [name for own in drawn for name in (own.draw, *FIGURES * (not own.is_table))],
         ["overparam.pipeline.judging", "overparam.review.page"] * ("claims" in rules),
     ]
-    return [[reference.partition(":")[0] for reference in stage] for stage in references]
+    ours = ("overparam.", "torch.", "matplotlib.", "pyarrow.")  # A job imports a user's by itself.
+    return [[r.partition(":")[0] for r in stage if r.startswith(ours)] for stage in references]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from overparam.errors import UserError
 from overparam.pipeline import points
 from overparam.pipeline.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS, Settings
+from overparam.pipeline.edits import Edited
 from overparam.pipeline.jobs import Job, grouped
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
@@ -63,7 +64,7 @@ class Plan:
             for job in self.job_of(target).values():
                 if job.name == name:
                     return job
-        raise UserError("The code or a data file changed during the build. Start it again.")
+        raise Edited
 
     def parquet(self, name: str) -> Path:
         """An exhibit's numbers, or the verdicts."""

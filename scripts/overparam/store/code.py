@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 
 from overparam.store.atomic import write_text
 from overparam.store.locations import PACKAGE, STATE
-from overparam.store.sources import source
+from overparam.store.sources import edited, source
 
 REMEMBERED = STATE / "code.json"
 _WORDING = {"annotation", "returns", "type_comment", "type_ignores", "kind", "ctx"}
 _LOOSE = ""  # Names a module's statements that define nothing, which all its functions depend on.
+_IMPORTER = "overparam.store.user_code"  # It decides no number: a user's code has its own digest.
 
 Place = tuple[str, str]  # A module, and a name in it.
 
@@ -74,6 +75,8 @@ class Code:
             first, dot, rest = dotted.partition(".")
             if first in definitions:
                 used.append((module, first))
+            elif imports.get(first, "").startswith(_IMPORTER):
+                continue
             elif imports.get(first, "").startswith("overparam."):
                 used += self._places(imports[first] + dot + rest)
             elif first in imports:
@@ -127,6 +130,16 @@ def code_digest(*references: str) -> str:
     return known[label]
 
 
+def edited_since_read(*references: str) -> list[Path]:
+    """The files whose edits have given the references another digest than this process has."""
+    if not (paths := edited(_files())):
+        return []
+    with suppress(SyntaxError, OSError):
+        if Code(PACKAGE).digest(*references) == code_digest(*references):
+            return []
+    return paths
+
+
 def remember_digests() -> None:
     """Saves the digests found so far, so that jobs and later builds need not parse the package."""
     write_text(REMEMBERED, json.dumps(_remembered()))
@@ -143,8 +156,13 @@ def syntax_digest(nodes: ast.AST | Sequence[ast.AST]) -> str:
 
 
 @cache
+def _files() -> list[Path]:
+    return sorted(PACKAGE.rglob("[!.]*.py"))
+
+
+@cache
 def _remembered() -> dict[str, str]:
-    sources = b"\0".join(map(source, sorted(PACKAGE.rglob("[!.]*.py"))))
+    sources = b"\0".join(map(source, _files()))
     known = {"sources": hashlib.sha256(sources).hexdigest()}
     with suppress(OSError, ValueError):
         if (saved := json.loads(REMEMBERED.read_bytes()))["sources"] == known["sources"]:

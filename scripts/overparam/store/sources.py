@@ -5,7 +5,7 @@ between the two nor an outdated .pyc file can set them apart.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
@@ -21,6 +21,18 @@ def source(path: Path) -> bytes:
     if path not in _read:
         _read[path] = path.read_bytes()
     return _read[path]
+
+
+def edited(paths: Iterable[Path]) -> list[Path]:
+    """Those of `paths` that this process has read, and that now hold something else."""
+    known = (path for path in paths if path in _read)
+    return [path for path in known if not path.is_file() or path.read_bytes() != _read[path]]
+
+
+def forget(paths: Iterable[Path]) -> None:
+    """Has `source` read these files again."""
+    for path in paths:
+        _read.pop(path, None)
 
 
 class _Loader(SourceFileLoader):

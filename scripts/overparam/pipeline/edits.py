@@ -1,0 +1,54 @@
+"""Stops a job whose code or data file is edited while the build runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from overparam.errors import UserError
+from overparam.store import user_code
+from overparam.store.code import code_digest, edited_since_read
+from overparam.store.runs import Run
+from overparam.studies.sources import file_data
+
+
+class Edited(UserError):
+    """What the build planned with is no longer on the disk."""
+
+    def __init__(self, paths: Sequence[Path] = ()) -> None:
+        what = ", ".join(map(str, paths)) or "The code or a data file"
+        super().__init__(
+            f"{what} changed during the build. Every stored run still matches its key. "
+            "Start the build again."
+        )
+
+
+def refuse_edited_code(run: Run) -> None:
+    """Stops unless the code on the disk, and in this process, is that of the run's key."""
+    if paths := [*edited_since_read(*run.references), *user_code.edited()]:
+        raise Edited(paths)
+    if code_digest(*run.references) != run.own_code:  # Another process planned the run.
+        raise Edited
+
+
+@contextmanager
+def unchanged_data(run: Run) -> Iterator[None]:
+    """Wraps the reading of a user's file, which must be that of the run's key throughout."""
+    if not (run.data and (path := run.data.path)):
+        yield
+        return
+    before = _state(path)
+    if not before or file_data(run.data.name, run.data.label, path).checksum != run.data.checksum:
+        raise Edited([path])
+    try:
+        yield
+    finally:
+        if _state(path) != before:
+            run.checkpoint.unlink(missing_ok=True)
+            raise Edited([path])
+
+
+def _state(path: Path) -> tuple[int, ...] | None:
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

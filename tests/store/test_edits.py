@@ -1,0 +1,49 @@
+"""A run's key describes the code that ran, whenever that code is edited."""
+
+import os
+import py_compile
+import sys
+
+ADAM = "adam/optimizers.py"
+FLIP = ("value=-step_size", "value=+step_size")
+PLANNED = f"""
+from pathlib import Path
+from overparam.pipeline.plan import Plan
+
+run = Plan({{"cubic_cnn": {{"iterations": 5}}}}, ["table_6_2"]).runs["table_6_2"][0]
+run.key
+source = Path("scripts/overparam/{ADAM}")
+source.write_text(source.read_text().replace(*{FLIP}))
+"""
+FIRST_STEP = """
+import torch
+import overparam.pipeline
+from overparam.adam.optimizers import initial_moments, update
+
+update("adam", W := torch.zeros(1), W + 1, initial_moments(W), k=1, step_size=1, penalty=0)
+print(round(W.item()))
+"""
+
+
+def python(project, code, **options):
+    return project.run(["env", "PYTHONPATH=scripts", sys.executable, "-c", code], **options)
+
+
+def test_code_edited_after_planning_is_not_imported_and_stops_the_run(project):
+    compute = (
+        "from overparam.pipeline.execute import execute\n"
+        "execute([run], data_dir=Path(), device='cpu')"
+    )
+    output = python(project, PLANNED + FIRST_STEP + compute, fails=True)
+    assert "-1" in output.splitlines()
+    assert "optimizers.py changed during the build" in output.last_screen
+    assert not project.runs()
+
+
+def test_an_outdated_pyc_is_not_used(project):
+    path = project.path / "scripts/overparam" / ADAM
+    py_compile.compile(path, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
+    time = path.stat().st_mtime_ns
+    project.edit(ADAM, *FLIP)
+    os.utime(path, ns=(time, time))
+    assert python(project, FIRST_STEP) == "1\n"
