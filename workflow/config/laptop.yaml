@@ -11,10 +11,14 @@ image_classifiers:
   alexnet: { train_images: 15000, test_images: 5000, epochs: 10, batch_size: 64 }
   vgg16: &brief { train_images: 768, test_images: 500, epochs: 2, batch_size: 32 }
   resnet18: *brief
+  filter_seeds: [first]
   precision: float32 # bfloat16 is much slower on a CPU without hardware for it.
 
 resolvent:
   samples: [32, 64, 128, 256, 512, 1024, 2048]
+
+theory_seeds:
+  seeds: [100, 101, 102, 103, 104]
 
 theory_adam_sweep:
   duration: 0.2

@@ -17,6 +17,7 @@ image_classifiers:
   alexnet: { train_images: 1024, test_images: 200, epochs: 2, batch_size: 32 }
   vgg16: &brief { train_images: 48, test_images: 50, epochs: 1, batch_size: 16 }
   resnet18: *brief
+  filter_seeds: [first]
   precision: float32 # bfloat16 is much slower on a CPU without hardware for it.
 
 cubic_cnn:
@@ -35,9 +36,11 @@ theory_rates:
 theory_inflation:
   sizes: [16, 32, 64]
   gaussian_sizes: [16, 24, 32]
+  seeds: [0, 1, 2]
 
 theory_orders:
   sizes: [64, 128, 256, 512]
+  seeds: [0, 1, 2]
 
 theory_gradients:
   widths: [128, 256, 512]
@@ -49,6 +52,13 @@ theory_ntrf:
   iterations: 500
   widths: [32, 64, 128, 256, 512]
   samples: [50, 100, 200, 400]
+
+theory_separation:
+  sizes: [25, 50, 100]
+  seeds: [0, 1, 2]
+
+theory_seeds:
+  seeds: [0, 1] # Table 6.2's, so that they share its runs.
 
 theory_adam_sweep:
   duration: 0.1
@@ -64,3 +74,7 @@ theory_volterra:
   digits_step_size: 20
   digits_batch_fraction: 0.05
   tuning_samples: 200
+
+theory_assumptions:
+  samples: [32, 64, 128, 256]
+  draws: 3

@@ -5,37 +5,36 @@
 - exhibits: [theory_bounds]
   scale: paper
   choices:
-    other random problems: { theory_bounds: { seed: 1 } }
-    little label noise: { theory_bounds: { noise_variance: 0.01 } }
-    a flat target: { theory_bounds: { target_decay: 0 } }
+    other random problems: { theory_bounds: { seed: 101 } }
+    label noise 0.01 instead of 1: { theory_bounds: { noise_variance: 0.01 } }
+    w* = 1 instead of 1/i: { theory_bounds: { target_decay: 0 } }
 
 - exhibits: [theory_rates]
   scale: paper
   choices:
-    step 0.01: { theory_rates: { step_size: 0.01 } }
-    step 0.09: { theory_rates: { step_size: 0.09 } }
-    little label noise: { theory_rates: { noise_variance: 0.01 } }
+    step 0.01 instead of 0.05: { theory_rates: { step_size: 0.01 } }
+    step 0.09 instead of 0.05: { theory_rates: { step_size: 0.09 } }
+    label noise 0.01 instead of 1: { theory_rates: { noise_variance: 0.01 } }
 
 - exhibits: [fig_3_1]
   scale: paper
   choices:
     another seed: { sgd_vs_ridge: { seed: 1 } }
     coarser grids: { sgd_vs_ridge: { step_sizes: 40, penalties: 33 } }
-    sizes up to 1000: { sgd_vs_ridge: { sgd_samples: [100, 200, 300, 500, 700, 1000] } }
+    sizes up to 1000 instead of 2000: { sgd_vs_ridge: { sgd_samples: [100, 200, 300, 500, 700, 1000] } }
 
 - exhibits: [theory_inflation]
   scale: paper
   choices:
-    signal to noise 4: { theory_inflation: { signal_to_noise: 4 } }
-    signal to noise 16: { theory_inflation: { signal_to_noise: 16 } }
-    other seeds: { theory_inflation: { seeds: [3, 4, 5] } }
-    10 draws of X: { theory_inflation: { runs: 10 } }
+    signal to noise 4 instead of 9: { theory_inflation: { signal_to_noise: 4 } }
+    signal to noise 16 instead of 9: { theory_inflation: { signal_to_noise: 16 } }
+    10 draws of X instead of 5: { theory_inflation: { runs: 10 } }
 
 - exhibits: [theory_orders]
   scale: paper
   choices:
-    d = 200: { theory_orders: { dimension: 200 } }
-    little label noise: { theory_orders: { noise_variance: 0.01 } }
+    d = 200 instead of 100: { theory_orders: { dimension: 200 } }
+    label noise 0.01 instead of 1: { theory_orders: { noise_variance: 0.01 }, only: T3.7.2 }
 
 - exhibits: [fig_4_1, fig_4_2, fig_4_3]
   scale: quick
@@ -58,28 +57,28 @@
 - exhibits: [theory_gradients]
   scale: quick
   choices:
-    5 layers: { theory_gradients: { depth: 5 } }
-    400 examples: { theory_gradients: { examples: 400 } }
+    5 layers instead of 15: { theory_gradients: { depth: 5 } }
+    400 examples instead of 100: { theory_gradients: { examples: 400 } }
 
 - exhibits: [fig_5_1]
   scale: quick
   size: { least_width: { samples: [50, 100, 200, 400, 800], max_iterations: 1000 } }
   choices:
-    step 4 / m: { least_width: { step_scale: 4 } }
-    3000 iterations: { least_width: { max_iterations: 3000 } }
-    cat against dog: { least_width: { classes: [3, 5] } }
+    step 4 / m instead of 16 / m: { least_width: { step_scale: 4 } }
+    3000 iterations instead of 1000: { least_width: { max_iterations: 3000 } }
+    cats and dogs instead of cats and ships: { least_width: { classes: [3, 5] } }
 
 - exhibits: [theory_ntrf]
   scale: quick
   choices:
-    digits 4 and 9: { theory_ntrf: { classes: [4, 9] } }
-    2 layers: { theory_ntrf: { layers: 2 } }
+    digits 4 and 9 instead of 3 and 8: { theory_ntrf: { classes: [4, 9] } }
+    2 layers instead of 3: { theory_ntrf: { layers: 2 } }
 
 - exhibits: [theory_separation]
   scale: paper
   choices:
-    100 points: { theory_separation: { examples: 100 } }
-    d = 50: { theory_separation: { dimension: 50 } }
+    width 512 instead of 128: { theory_separation: { width: 512 }, only: "T5.4.[26]" }
+    d = 50 instead of 20: { theory_separation: { dimension: 50 } }
 
 - exhibits: [table_6_2, fig_6_2] # The paper states everything but the seeds.
   scale: paper
@@ -90,8 +89,8 @@
 - exhibits: [theory_convex]
   scale: paper
   choices:
-    penalty 0.01: { theory_convex: { penalty: 0.01 } }
-    Adam at 0.003: { theory_convex: { adam_step_size: 0.003 } }
+    penalty 0.01 instead of 0.001: { theory_convex: { penalty: 0.01 } }
+    Adam at 0.003 instead of 0.01: { theory_convex: { adam_step_size: 0.003 } }
     seeds 5 to 9: { cubic_cnn: { seeds: [5, 6, 7, 8, 9] } }
 
 - exhibits: [theory_adam_sweep]
@@ -103,23 +102,29 @@
 - exhibits: [volterra_fig_1, volterra_fig_3]
   scale: paper
   choices:
-    d = n: { concentration: { ratio: 1 } }
+    d = n instead of 2n: { concentration: { ratio: 1 } }
     four times the label noise: { concentration: { noise: 1 } }
-    penalty 0.1: { concentration: { penalty: 0.1 } }
+    penalty 0.1 instead of 0.01: { concentration: { penalty: 0.1 } }
     another seed: { concentration: { seed: 1 } }
 
 - exhibits: [volterra_fig_2]
   scale: quick
   choices:
-    z = -1/2: { only: "V2-points-*", resolvent: { z: -0.5, contour_points: 0 } }
-    raw pixels in unit rows: { resolvent: { scaling: unit_rows } }
-    standardised features: { resolvent: { features: standardised } }
-    norm 2 on the contour: { only: "V2-[cm]*", resolvent: { contour_norm: 2, contour_points: 16 } }
+    z = -1/2 instead of 1 + i: { only: "V2-points-*", resolvent: { z: -0.5, contour_points: 0 } }
+    raw pixels instead of standardised ones: { resolvent: { scaling: unit_rows } }
+    standardised features instead of plain ones: { resolvent: { features: standardised } }
+    A of norm 2 instead of 1: { only: "V2-[cm]*", resolvent: { contour_norm: 2, contour_points: 16 } }
+
+- exhibits: [theory_assumptions]
+  scale: paper
+  size: { theory_assumptions: { samples: [64, 128, 256, 512, 1024] } }
+  choices:
+    raw pixels instead of standardised ones: { theory_assumptions: { scaling: unit_rows } }
 
 - exhibits: [theory_volterra]
   scale: quick
   choices:
-    d = n: { theory_volterra: { ratio: 1 } }
-    momentum 0.5: { theory_volterra: { momentum: 0.5 } }
+    d = n instead of 2n: { theory_volterra: { ratio: 1 } }
+    momentum 0.5 instead of 0.7: { theory_volterra: { momentum: 0.5 } }
     another seed: { theory_volterra: { seed: 1 } }
-    penalty 0.1: { theory_volterra: { penalty: 0.1 } }
+    penalty 0.1 instead of 0.01: { theory_volterra: { penalty: 0.1 } }

@@ -10,6 +10,12 @@ use rule compute as random_bounds with:
         job=r"random_bounds-\w+",
 
 
+use rule compute as special_bounds with:
+    """The exact risk and its bounds on a problem in which one term decides."""
+    wildcard_constraints:
+        job=r"special_bounds-\w+",
+
+
 use rule gather as gather_bounds with:
     wildcard_constraints:
         exhibit="theory_bounds",

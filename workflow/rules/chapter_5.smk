@@ -73,6 +73,12 @@ use rule compute as separation with:
         job=r"separation-\w+",
 
 
+use rule compute as separation_radius with:
+    """The least radius at which the NTRF class reaches each loss."""
+    wildcard_constraints:
+        job=r"separation_radius-\w+",
+
+
 use rule gather as gather_separation with:
     wildcard_constraints:
         exhibit="theory_separation",

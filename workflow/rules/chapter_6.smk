@@ -109,3 +109,18 @@ use rule draw as theory_convex with:
         drawing("theory_convex"),
     log:
         logged("theory_convex"),
+
+
+use rule gather as gather_seeds with:
+    wildcard_constraints:
+        exhibit="theory_seeds",
+
+
+use rule draw as theory_seeds with:
+    """Table 6.2's setting on more seeds, in mini-batches, and with a linear model."""
+    input:
+        results("theory_seeds"),
+    output:
+        drawing("theory_seeds"),
+    log:
+        logged("theory_seeds"),

@@ -81,3 +81,24 @@ use rule draw as theory_volterra with:
         drawing("theory_volterra"),
     log:
         logged("theory_volterra"),
+
+
+use rule compute as volterra_assumptions with:
+    """The conditions of Assumptions 3 to 5 on random subsets of images."""
+    wildcard_constraints:
+        job=r"volterra_assumptions-\w+",
+
+
+use rule gather as gather_assumptions with:
+    wildcard_constraints:
+        exhibit="theory_assumptions",
+
+
+use rule draw as theory_assumptions with:
+    """Assumptions 3 to 5 of the Volterra paper, on images."""
+    input:
+        results("theory_assumptions"),
+    output:
+        drawing("theory_assumptions"),
+    log:
+        logged("theory_assumptions"),

@@ -9,9 +9,11 @@ from overparam.studies.chapter_3 import claims as chapter_3
 from overparam.studies.chapter_4 import claims as chapter_4
 from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6 import claims as chapter_6
+from overparam.studies.chapter_6 import claims_filters as filters
 from overparam.studies.chapter_6 import claims_table_6_1 as table_6_1
 from overparam.studies.chapter_6 import claims_theory as chapter_6_theory
 from overparam.studies.volterra import claims as volterra
+from overparam.studies.volterra import claims_published as published
 from overparam.studies.volterra import claims_resolvent as resolvent
 
 CLAIMS = [
@@ -20,10 +22,12 @@ CLAIMS = [
     *chapter_4.CLAIMS,
     *chapter_5.CLAIMS,
     *table_6_1.CLAIMS,
+    *filters.CLAIMS,
     *chapter_6.CLAIMS,
     *chapter_6_theory.CLAIMS,
     *volterra.CLAIMS,
     *resolvent.CLAIMS,
+    *published.CLAIMS,
 ]
 
 

@@ -1,91 +1,211 @@
 """Chapter 2's claims."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Control, at_most, instead
+from overparam.review.claims import HIDDEN, Claim, at_most, instead
 from overparam.review.estimates import Estimate, exact, slope
-from overparam.studies.chapter_2.names import SPECTRA
-from overparam.studies.chapter_2.summary import BOUNDS, slack
+from overparam.studies.chapter_2.summary import slack
+
+RISK_OVER_BOUND = (
+    "largest ratio of exact risk to bound, over the problems, for bias and variance apart"
+)
+BOUND_OVER_RISK = (
+    "largest ratio of bound to exact risk, over the problems, for bias and variance apart"
+)
+POWER_OF_LOG = "the power of log N by which risk / rate grows, from N = 2^24 to 2^32"
 
 
-def bounds() -> Iterator[Claim]:
-    def largest(column: str, rows: pd.DataFrame) -> Estimate:
-        return exact((1 / slack(rows, column)).max())
-
-    def report(column: str, rows: pd.DataFrame) -> str:
-        parts = slack(rows, column).groupby(rows["part"])
-        told = (
-            f"{part} {s.min():.3g} at least and {s.median():.3g} at the median" for part, s in parts
-        )
-        return f"Slack over {parts.size().max()} cases, as a factor: {'; '.join(told)}."
-
-    def scaled(column: str, part: str, factor: float, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.assign(**{column: rows[column] * np.where(rows["part"] == part, factor, 1)})
-
-    for place, (averaging, column) in BOUNDS.items():
-        lower = column == "lower"
-        factor, size = (100, "larger") if lower else (0.01, "smaller")
-        yield Claim(
-            id=f"T{place.split()[1]}",
-            exhibit="theory_bounds",
-            place=place,
-            says=f"The risk of SGD's {'tail average' if averaging == 'tail' else 'average'} "
-            f"is {'at least' if lower else 'at most'} the bound.",
-            statistic=f"largest ratio of {'bound to exact risk' if lower else 'exact risk to bound'}, "
-            "over the instances and over bias and variance apart",
-            measure=partial(largest, column),
-            criterion=at_most(1),
-            controls=[
-                Control(f"its {part} terms 100 times {size}", partial(scaled, column, part, factor))
-                for part in ("bias", "variance")
-            ],
-            where={"averaging": averaging},
-            remark="In the form that its proof gives." if place.endswith("11") else "",
-            detail=partial(report, column),
-        )
+def tightest(bound: str, rows: pd.DataFrame) -> Estimate:
+    """The side that should be smaller over the other, where it is largest."""
+    return exact((1 / slack(rows, bound)).max())
 
 
-def rates() -> Iterator[Claim]:
-    def excess(rows: pd.DataFrame) -> Estimate:
-        last = rows[rows["steps"] >= 2**24]
-        return exact(
-            slope(np.log(np.log(last["steps"])), np.log(last["risk"] / last["rate"])).value
-        )
+def slack_in_words(bound: str, rows: pd.DataFrame) -> str:
+    parts = slack(rows, bound).groupby(rows["part"])
+    told = (
+        f"{part} {s.min():.3g} at least and {s.median():.3g} at the median" for part, s in parts
+    )
+    return f"Slack over {parts.size().max()} cases, as a factor: {'; '.join(told)}."
 
-    slower = {
-        "two_level": "N^0.6 large eigenvalues",
-        "polynomial": "eigenvalues k^-1.4",
-        "logarithmic": "eigenvalues 1 / (k log^1.1 k)",
-        "exponential": "eigenvalues exp(-sqrt k)",
-    }
-    for case, name in SPECTRA.items():
-        yield Claim(
-            id=f"T2.2.9-{case.replace('_', '-')}",
-            exhibit="theory_rates",
-            place="Corollary 2.2.9",
-            says=f"{name}: the risk falls at least at the stated rate.",
-            statistic="the power of log N by which risk / rate grows, from N = 2^24 to 2^32",
-            measure=excess,
-            criterion=at_most(0.5, refuted_above=1),
-            controls=[instead(f"a slower spectrum, with {slower[case]}", risk="slower_risk")],
-            where={"case": case, "panel": "limit"},
-            remark=HIDDEN,
-        )
-    yield Claim(
+
+def power_of_log(rows: pd.DataFrame) -> Estimate:
+    last = rows[rows["steps"] >= 2**24]
+    return exact(slope(np.log(np.log(last["steps"])), np.log(last["risk"] / last["rate"])).value)
+
+
+CLAIMS = [
+    Claim(
+        id="T2.2.4",
+        exhibit="theory_bounds",
+        place="Theorem 2.2.4",
+        says="The risk of averaged SGD on least squares is at most a bound set by the spectrum, in "
+        "any dimension.",
+        statistic=RISK_OVER_BOUND,
+        measure=partial(tightest, "upper"),
+        criterion=at_most(1),
+        controls=[
+            instead("the bound without its effective bias", upper="upper_without_bias"),
+            instead(
+                "the bound without its term for SGD's own noise", upper="upper_without_sampling"
+            ),
+            instead("the bound with only k* / N in its noise term", upper="upper_without_tail"),
+        ],
+        where={"averaging": "all"},
+        detail=partial(slack_in_words, "upper"),
+    ),
+    Claim(
+        id="T2.2.6",
+        exhibit="theory_bounds",
+        place="Theorem 2.2.6",
+        says="The risk of averaged SGD is at least a lower bound with nearly the upper bound's "
+        "terms.",
+        statistic=BOUND_OVER_RISK,
+        measure=partial(tightest, "lower"),
+        criterion=at_most(1),
+        controls=[
+            instead("the bound with d / N in its noise term", lower="lower_every_dimension"),
+            instead("the bound with all of w* as its bias", lower="lower_whole_signal"),
+        ],
+        where={"averaging": "all"},
+        detail=partial(slack_in_words, "lower"),
+    ),
+    Claim(
+        id="T2.2.7",
+        exhibit="theory_bounds",
+        place="Corollary 2.2.7",
+        says="At a large step size, the risk of averaged SGD is at most a simpler bound.",
+        statistic=RISK_OVER_BOUND,
+        measure=partial(tightest, "large_step"),
+        criterion=at_most(1),
+        controls=[
+            instead("the bound without its effective bias", large_step="large_step_without_bias"),
+            instead(
+                "the bound without its term for SGD's own noise",
+                large_step="large_step_without_sampling",
+            ),
+            instead(
+                "the bound with only k* / N in its noise term", large_step="large_step_without_tail"
+            ),
+        ],
+        where={"averaging": "all"},
+        detail=partial(slack_in_words, "large_step"),
+    ),
+    Claim(
+        id="T2.2.8",
+        exhibit="theory_bounds",
+        place="Corollary 2.2.8",
+        says="At a large step size, the bias of averaged SGD is at most of the order of 1 / N.",
+        statistic=RISK_OVER_BOUND,
+        measure=partial(tightest, "crude"),
+        criterion=at_most(1),
+        controls=[
+            instead("the bound with only k* / N in its noise term", crude="crude_without_tail")
+        ],
+        where={"averaging": "all"},
+        detail=partial(slack_in_words, "crude"),
+    ),
+    Claim(
+        id="T2.2.10",
+        exhibit="theory_bounds",
+        place="Theorem 2.2.10",
+        says="The risk of SGD averaged after a burn-in is at most the stated upper bound.",
+        statistic=RISK_OVER_BOUND,
+        measure=partial(tightest, "upper"),
+        criterion=at_most(1),
+        controls=[
+            instead("the bound without its effective bias", upper="upper_without_bias"),
+            instead(
+                "the bound without its term for SGD's own noise", upper="upper_without_sampling"
+            ),
+            instead("the bound with only k* / N in its noise term", upper="upper_without_tail"),
+        ],
+        where={"averaging": "tail"},
+        detail=partial(slack_in_words, "upper"),
+    ),
+    Claim(
+        id="T2.2.11",
+        exhibit="theory_bounds",
+        place="Theorem 2.2.11",
+        says="The risk of SGD averaged after a burn-in is at least the lower bound that the proof "
+        "gives.",
+        statistic=BOUND_OVER_RISK,
+        measure=partial(tightest, "lower"),
+        criterion=at_most(1),
+        controls=[
+            instead("the bound with d / N in its noise term", lower="lower_every_dimension"),
+            instead("the bound as our copy of the theorem prints it", lower="lower_as_printed"),
+        ],
+        where={"averaging": "tail"},
+        remark="Our copy of the statement has k* where its proof has k-dagger, and is false as it "
+        "reads. The slip may be the text extraction's.",
+        detail=partial(slack_in_words, "lower"),
+    ),
+    Claim(
+        id="T2.2.9-two-level",
+        exhibit="theory_rates",
+        place="Corollary 2.2.9",
+        says="With two levels of eigenvalues, the risk of averaged SGD falls at least as N^-1/2.",
+        statistic=POWER_OF_LOG,
+        measure=power_of_log,
+        criterion=at_most(0.5, refuted_above=1),
+        controls=[instead("a slower spectrum, with N^0.6 large eigenvalues", risk="slower_risk")],
+        where={"case": "two_level", "panel": "limit"},
+        remark=HIDDEN,
+    ),
+    Claim(
+        id="T2.2.9-polynomial",
+        exhibit="theory_rates",
+        place="Corollary 2.2.9",
+        says="With eigenvalues k^-3/2, the risk of averaged SGD falls at least as N^-1/3.",
+        statistic=POWER_OF_LOG,
+        measure=power_of_log,
+        criterion=at_most(0.5, refuted_above=1),
+        controls=[instead("a slower spectrum, with eigenvalues k^-1.4", risk="slower_risk")],
+        where={"case": "polynomial", "panel": "limit"},
+        remark=HIDDEN,
+    ),
+    Claim(
+        id="T2.2.9-logarithmic",
+        exhibit="theory_rates",
+        place="Corollary 2.2.9",
+        says="With eigenvalues 1 / (k log^2 k), the risk of averaged SGD falls at least as 1 / "
+        "log^2 N.",
+        statistic=POWER_OF_LOG,
+        measure=power_of_log,
+        criterion=at_most(0.5, refuted_above=1),
+        controls=[
+            instead("a slower spectrum, with eigenvalues 1 / (k log^1.1 k)", risk="slower_risk")
+        ],
+        where={"case": "logarithmic", "panel": "limit"},
+        remark=HIDDEN,
+    ),
+    Claim(
+        id="T2.2.9-exponential",
+        exhibit="theory_rates",
+        place="Corollary 2.2.9",
+        says="With eigenvalues exp(-k), the risk of averaged SGD falls at least as log N / N.",
+        statistic=POWER_OF_LOG,
+        measure=power_of_log,
+        criterion=at_most(0.5, refuted_above=1),
+        controls=[instead("a slower spectrum, with eigenvalues exp(-sqrt k)", risk="slower_risk")],
+        where={"case": "exponential", "panel": "limit"},
+        remark=HIDDEN,
+    ),
+    Claim(
         id="T2.2.9-truncation",
         exhibit="theory_rates",
         place="Our check",
-        says="Cutting the spectra does not matter.",
+        says="Cutting Corollary 2.2.9's infinite spectra at a finite dimension does not change the "
+        "risk.",
         statistic="largest relative change of the risk at 4 times the dimension",
         measure=lambda rows: exact((rows["risk_longer"] / rows["risk"] - 1).abs().max()),
         criterion=at_most(0.01),
-        controls="None: it checks our own numerics, and the paper has no version of it to get wrong.",
+        controls="None: the paper has no version of it to get wrong.",
         where={"panel": "stepped"},
-    )
-
-
-CLAIMS = [*bounds(), *rates()]
+        remark="It checks our own method, not the paper.",
+        counted=False,
+    ),
+]

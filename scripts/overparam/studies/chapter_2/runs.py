@@ -4,27 +4,37 @@ from collections.abc import Iterator
 from itertools import product
 
 from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_2 import costs
 from overparam.studies.chapter_2.names import SPECTRA
 from overparam.studies.chapter_2.settings import Settings
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
 RISK_BOUNDS = Experiment("risk_bounds", "overparam.studies.chapter_2.train:risk_bounds")
 RANDOM_BOUNDS = Experiment("random_bounds", "overparam.studies.chapter_2.train:random_bounds")
+SPECIAL_BOUNDS = Experiment("special_bounds", "overparam.studies.chapter_2.train:special_bounds")
 RATE_LIMIT = Experiment("rate_limit", "overparam.studies.chapter_2.train:rate_limit")
 RISK_RATE = Experiment("risk_rate", "overparam.studies.chapter_2.train:risk_rate")
+WRONG_BOUNDS = [  # The columns of the controls.
+    *(
+        f"{bound}_without_{term}"
+        for bound in ("upper", "large_step", "crude")
+        for term in ("bias", "sampling", "tail")
+    ),
+    *("lower_every_dimension", "lower_whole_signal", "lower_as_printed"),
+]
 
 
 def bounds(settings: Settings) -> Iterator[Run]:
     s = settings.theory_bounds
     shared = s.model_dump(include={"dimension", "target_decay", "noise_variance"})
     for decay, N, averaging in product(s.spectrum_decays, s.steps, ("all", "tail")):
+        burn_in = N if averaging == "tail" else 0
         yield Run(
             RISK_BOUNDS,
             f"SGD's exact risk and its bounds, N = {N}",
-            shared | {"spectrum_decay": decay, "steps": N, "burn_in": N * (averaging == "tail")},
-            seconds=N * 5e-5,
-            memory={"theory_bounds.dimension": 200 * s.dimension},
+            shared | {"spectrum_decay": decay, "steps": N, "burn_in": burn_in},
             columns={"averaging": averaging, "panel": "power laws"},
+            **costs.risk_bounds(s, N),
         )
     for instance in range(s.instances):
         yield Run(
@@ -33,19 +43,24 @@ def bounds(settings: Settings) -> Iterator[Run]:
             {"instance": instance, "seed": s.seed},
             columns={"panel": "random"},
         )
+    for problem in ("sampling", "burn_in"):
+        yield Run(
+            SPECIAL_BOUNDS,
+            f"SGD's exact risk and its bounds on our problem {problem!r}",
+            {"problem": problem},
+            columns={"panel": "special"},
+        )
 
 
 def rates(settings: Settings) -> Iterator[Run]:
     s = settings.theory_rates
     for case, N in product(SPECTRA, s.steps):
-        entries = N**1.5 if case == "two_level" else 5 * s.dimension
         yield Run(
             RISK_RATE,
             f"SGD's exact risk on a spectrum of Corollary 2.2.9, N = {N}",
             s.model_dump() | {"case": case, "steps": N},
-            seconds=N * (entries + 10000) * 6e-9,
-            memory={"theory_rates.dimension or .steps": 150 * entries},
             columns={"panel": "stepped"},
+            **costs.risk_rate(s, case, N),
         )
     for case, name in SPECTRA.items():
         yield Run(
@@ -65,7 +80,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_2.plots:theory_bounds",
         outcome=Outcome("exact", ("averaging", "part"), ("steps",)),
         addition=True,
-        later_columns={"panel": "power laws", **unknown("instance")},
+        later_columns={"panel": "power laws", **unknown("instance", *WRONG_BOUNDS)},
     ),
     Exhibit(
         "theory_rates",

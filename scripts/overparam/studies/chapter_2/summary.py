@@ -16,4 +16,6 @@ UNDERFLOW = 1e-250
 def slack(rows: pd.DataFrame, bound: str) -> pd.Series:
     """The side that should be larger over the other, for each row of bias or variance."""
     rows = rows[(rows["part"] != "total") & (rows["exact"] > UNDERFLOW)]
-    return ((rows[bound] / rows["exact"]) ** (-1 if bound == "lower" else 1)).dropna()
+    if bound.startswith("lower"):
+        return (rows["exact"] / rows[bound]).dropna()
+    return (rows[bound] / rows["exact"]).dropna()

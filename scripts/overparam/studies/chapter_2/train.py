@@ -13,6 +13,7 @@ from overparam.linear.limits import Bins, binned, risks_at_powers_of_2
 from overparam.linear.problem import power_law
 from overparam.linear.rates import example_rate, example_spectrum
 from overparam.linear.sgd import risk_weights, sgd_risk
+from overparam.linear.wrong_bounds import wrong_lower_bounds, wrong_upper_bounds
 from overparam.numerics.seeding import seed_from
 
 LONGER = 4  # The factor by which the check on truncation lengthens the spectrum.
@@ -56,6 +57,22 @@ def random_bounds(*, instance: int, seed: int) -> pd.DataFrame:
         _beside_bounds(lam, w_star, 1, 1 / (6 * trace), 0, N, True).assign(averaging="all"),
     ]
     return pd.concat(parts).assign(dimension=d, steps=N)
+
+
+def special_bounds(*, problem: str) -> pd.DataFrame:
+    """The same rows on a problem of ours in which one term of the bounds decides.
+
+    "sampling" has w* in one large direction, and many small ones to which SGD's own noise spreads.
+    "burn_in" averages long after the slow direction has been learnt.
+    """
+    if problem == "burn_in":
+        lam, w_star = torch.tensor([[1, 0.01], [0, 1]], dtype=torch.float64)
+        rows = _beside_bounds(lam, w_star, 1, 0.1, 10_000, 500)
+        return rows.assign(averaging="tail", dimension=2, steps=500, burn_in=10_000)
+    lam = torch.tensor([1] + [1 / 200] * 200, dtype=torch.float64)
+    w_star, N = (lam == 1).double(), 4000
+    rows = _beside_bounds(lam, w_star, 1, 1 / (6 * lam.sum().item()), 0, N, large_step=True)
+    return rows.assign(averaging="all", dimension=len(lam), steps=N, burn_in=0)
 
 
 def risk_rate(
@@ -121,6 +138,10 @@ def _beside_bounds(
     if large_step and not s:
         found["large_step"] = bounds.large_step_bound(lam, w, **common)
         found["crude"] = bounds.crude_bound(lam, w, **common)
+    for name, bound in list(found.items()):
+        versions = wrong_lower_bounds if name == "lower" else wrong_upper_bounds
+        wrong = versions(bound, lam, w, step_size=gamma, burn_in=s, steps=N)
+        found |= {f"{name}_{fault}": version for fault, version in wrong.items()}
     return pd.DataFrame(
         {
             "part": ["bias", "variance", "total"],

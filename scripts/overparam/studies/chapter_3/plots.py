@@ -68,29 +68,3 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(
         figure, note + (f" {edge} of {len(frame)} runs were tuned to a grid's end." if edge else "")
     )
-
-
-def theory_orders(frame: pd.DataFrame) -> theme.Drawing:
-    figure, [[sgd, ridge]] = theme.panels(1, 2, height=2.5)
-    frame = frame.assign(
-        sgd=frame["sgd_risk"] / frame["sgd_order"], ridge=frame["ridge_order"] / frame["ridge_risk"]
-    )
-    for index, (_, rows) in enumerate(frame.groupby(["spectrum_decay", "target_decay"])):
-        first = rows.iloc[0]
-        label = theme.power(r"\lambda_i", first["spectrum_decay"])
-        label += ", " + theme.power("w^*[i]", first["target_decay"])
-        theme.band(sgd, rows, "size", "sgd", **theme.style(index), label=label)
-        theme.band(ridge, rows, "size", "ridge", **theme.style(index))
-    sgd.set(title="Theorem 3.7.1: SGD", ylabel="Risk / its upper order")
-    ridge.set(title="Theorem 3.7.2: ridge", ylabel="Its lower order / risk")
-    for ax in (sgd, ridge):
-        theme.log_ticks(ax, frame["size"])
-        theme.log_y(ax)
-        ax.set_xlabel("Samples, $N$")
-    theme.legend(figure)
-    note = (
-        "The theorems say that both ratios stay bounded. Gaussian data with d = "
-        f"{first['dimension']}. SGD averages iterates N to 2N - 1, at the step size 1 / (3 tr H). "
-        f"Ridge's bands span {frame['seed'].nunique()} seeds and the penalties 1 and sqrt(N)."
-    )
-    return theme.Drawing(figure, note)

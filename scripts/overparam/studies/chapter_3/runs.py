@@ -1,10 +1,10 @@
 """Chapter 3's exhibits, and the runs behind them."""
 
-import math
 from collections.abc import Iterator
 from itertools import product
 
 from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_3 import costs
 from overparam.studies.chapter_3.names import THEOREMS
 from overparam.studies.chapter_3.settings import Settings
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
@@ -20,7 +20,6 @@ RISK_ORDERS = Experiment("risk_orders", "overparam.studies.chapter_3.train_infla
 def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
     """Runs that share a decomposition are neighbours, so that they share a job."""
     s = settings.sgd_vs_ridge
-    d, ridge_sizes = s.dimension, 2 * math.log2(s.max_ridge_samples / 5)
     for decay in s.spectrum_decays:
         shared = s.model_dump(include={"dimension", "noise_variance", "runs", "seed"})
         problems = [shared | {"spectrum_decay": decay, "target_decay": t} for t in s.target_decays]
@@ -29,22 +28,14 @@ def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
                 TUNED_SGD,
                 f"SGD at its best step size, {n} samples",
                 problem | {"n_sgd": n, "step_sizes": s.step_sizes},
-                seconds=n * d * 4e-7,
-                memory={
-                    "sgd_vs_ridge.dimension and .step_sizes": 80 * d * s.step_sizes,
-                    "sgd_vs_ridge.dimension and .runs": 60 * d * s.runs,
-                },
+                **costs.tuned_sgd(s, n),
             )
         for problem in problems:
             yield Run(
                 TUNED_RIDGE,
                 f"Ridge regression at its best penalty, eigenvalues i^-{decay:g}",
                 problem | {"max_samples": s.max_ridge_samples, "penalties": s.penalties},
-                seconds=s.runs * d**2 * 1.8e-6,
-                memory={
-                    "sgd_vs_ridge.dimension and .runs": 16 * d**2 * s.runs * ridge_sizes,
-                    "sgd_vs_ridge.penalties": 50 * s.penalties * (d + s.runs),
-                },
+                **costs.tuned_ridge(s),
             )
 
 
@@ -55,8 +46,6 @@ def inflation(settings: Settings) -> Iterator[Run]:
         signal = 1.0 if theorem in (*best_cases, "3.4.6") else s.signal_to_noise
         key = best_cases.get(theorem, "sizes")
         for N, seed in product(dict(s)[key], s.seeds):
-            seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N * 8e-3, "3.4.5": N**4 * 4e-7}
-            size = {"3.3.2": 5000 * N, "3.4.5": 5 * N**4}.get(theorem, 80 * N**2)
             yield Run(
                 SAMPLE_INFLATION,
                 f"Tuned SGD against tuned ridge for {place}, N = {N}, seed {seed}",
@@ -67,8 +56,7 @@ def inflation(settings: Settings) -> Iterator[Run]:
                     "seed": seed,
                     "signal_to_noise": signal,
                 },
-                seconds=0.05 + seconds.get(theorem, N**2 * 1e-5),
-                memory={f"theory_inflation.{key}": size, "theory_inflation.runs": 1000 * s.runs},
+                **costs.sample_inflation(theorem, key, N, s.runs),
             )
 
 
@@ -79,8 +67,7 @@ def orders(settings: Settings) -> Iterator[Run]:
             RISK_ORDERS,
             f"The risks of SGD and ridge beside their orders, N = {N}, seed {seed}",
             s.model_dump(exclude={"sizes", "seeds"}) | {"size": N, "seed": seed},
-            seconds=N * 1e-4 + s.runs * s.dimension**3 * 1e-8,
-            memory={"theory_orders.dimension and .runs": 16 * s.dimension**2 * (s.runs + 4)},
+            **costs.risk_orders(s, N),
         )
 
 
@@ -119,8 +106,9 @@ EXHIBITS = [
         "Theorems 3.7.1 and 3.7.2: the orders of the two risks",
         orders,
         ("theory_orders",),
-        draw="overparam.studies.chapter_3.plots:theory_orders",
+        draw="overparam.studies.chapter_3.plots_orders:theory_orders",
         outcome=Outcome("ridge_risk", ("spectrum_decay", "target_decay"), ("size",)),
         addition=True,
+        later_columns=unknown("worst_ratio", "worst_ratio_without_bias"),
     ),
 ]

@@ -13,7 +13,7 @@ from overparam.linear import inflation
 from overparam.linear.orders import ridge_order, sgd_order
 from overparam.linear.problem import power_law
 from overparam.linear.ridge import draw_design
-from overparam.linear.sgd import risk_weights
+from overparam.linear.sgd import RiskWeights, risk_weights
 from overparam.linear.tuning import (
     Tuned,
     best,
@@ -122,6 +122,7 @@ def risk_orders(
         gamma, penalties = 1 / (3 * lam.sum().item()), lam.new_tensor([1, N**0.5])
         weights = risk_weights(lam, lam.new_tensor([gamma]), N, N)
         designs = [draw_design(lam, N, draws) for _ in range(runs)]
+        worst = _worst_ratios(lam, weights, gamma, N)
         for target in (0, 1, 10):
             w = power_law(dimension, target)
             ridge = sum(design.risk(lam, w, noise_variance, penalties) for design in designs)
@@ -139,5 +140,20 @@ def risk_orders(
                     "ridge_order": ridge_order(lam, w, **noise, penalty=penalty, N=N),
                     "ridge_wrong_order": ridge_order(lam, w, **noise, penalty=penalty, N=N**0.5),
                 }
-                rows.append(row)
+                rows.append(row | worst)
     return pd.DataFrame(rows)
+
+
+def _worst_ratios(lam: Tensor, weights: RiskWeights, gamma: float, N: int) -> dict[str, float]:
+    """SGD's largest risk over Theorem 3.7.1's order, over every w* and every noise variance.
+
+    Both are linear in the squares of w* and in that variance. So the largest ratio is at a w* in
+    one direction without noise, or at noise alone.
+    """
+    zero = torch.zeros_like(lam)
+    ratios, without_bias = [], []
+    for w, noise in [(zero, 1.0), *((w, 0.0) for w in torch.eye(len(lam), dtype=lam.dtype))]:
+        risk, energy = weights.risk(w, noise).item(), noise + (lam @ w**2).item()
+        ratios.append(risk / sgd_order(lam, w, noise_variance=noise, gamma=gamma, N=N))
+        without_bias.append(risk / sgd_order(lam, zero, noise_variance=energy, gamma=gamma, N=N))
+    return {"worst_ratio": max(ratios), "worst_ratio_without_bias": max(without_bias)}

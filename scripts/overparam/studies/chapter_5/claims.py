@@ -1,127 +1,183 @@
 """Chapter 5's claims."""
 
-import math
-from collections.abc import Iterator
-from functools import partial
-
 import numpy as np
 import pandas as pd
 
 from overparam.review.claims import HIDDEN, Claim, Control, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate, log_slope, mean
 
+NO_WIDER_MODEL = "None: we have no network whose least width is known to grow faster."
+VACUOUS = f"{HIDDEN} At these sizes the bound itself is above 1."
+LEAST_RADIUS = (
+    "We first judged the loss at the stated radius. That passed, but it measured where our solver "
+    "stopped, and passed with a constant for the radius's factor too. We now judge the least "
+    "radius, on fresh seeds."
+)
 
-def chapter_5() -> Iterator[Claim]:
-    def growth(rows: pd.DataFrame) -> Estimate:
-        return log_slope(rows["samples"], rows["least_width"])
 
-    def beyond_log_cubed(rows: pd.DataFrame) -> Estimate:
-        return log_slope(rows["samples"], rows["least_width"] / np.log(rows["samples"]) ** 3)
+def growth_beyond_log_cubed(rows: pd.DataFrame) -> Estimate:
+    return log_slope(rows["samples"], rows["least_width"] / np.log(rows["samples"]) ** 3)
 
-    def growing(power: float, rows: pd.DataFrame) -> pd.DataFrame:
-        first = rows.sort_values("samples").groupby("seed")["least_width"].transform("first")
-        return rows.assign(least_width=first * (rows["samples"] / rows["samples"].min()) ** power)
 
-    yield Claim(
+def loss_over_promise(rows: pd.DataFrame) -> Estimate:
+    """The promise is 3 times the lower end of eps_NTRF."""
+    promise = 3 * (rows["ntrf_loss"] - rows["ntrf_gap"]).clip(lower=1e-12)
+    return mean((rows["gd_loss"] / promise).groupby(rows["seed"]).max())
+
+
+def stopped_early(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(gd_loss=rows.groupby("seed")["gd_loss"].transform("max"))
+
+
+def tightest(rows: pd.DataFrame, swept: str) -> pd.DataFrame:
+    """For each seed and value of `swept`, the row that needs most of the stated radius."""
+    rows = rows.assign(share=rows["least_radius"] / rows["radius"])
+    return rows.sort_values("share").drop_duplicates([swept, "seed"], keep="last")
+
+
+def growth_with_inverse_margin(rows: pd.DataFrame) -> Estimate:
+    rows = tightest(rows, "margin")
+    return log_slope(rows["factor"], rows["share"])
+
+
+def growth_with_samples(rows: pd.DataFrame) -> Estimate:
+    rows = tightest(rows, "examples")
+    return log_slope(rows["examples"], rows["share"])
+
+
+def share_of_stated_radius(rows: pd.DataFrame) -> str:
+    share, largest = rows["least_radius"] / rows["radius"], tightest(rows, "examples")
+    growth = log_slope(largest["examples"], largest["least_radius"]).value
+    return (
+        f"With its constant at 1, the stated radius is {1 / share.max():.3g} to "
+        f"{1 / share.min():.3g} times the least. Where it is tightest, the least radius grows as "
+        f"n^{growth:.2f}."
+    )
+
+
+CLAIMS = [
+    Claim(
         id="5.1-sublinear",
         exhibit="fig_5_1",
         place="Section 5.5",
-        says="The width that fits the sample grows more slowly than the sample.",
+        says="The least width at which a ReLU network fits n images grows more slowly than n.",
         statistic="log-log slope of each seed's least width on n",
-        measure=growth,
+        measure=lambda rows: log_slope(rows["samples"], rows["least_width"]),
         criterion=below(1),
-        controls=[Control("a width that grows as n from its first size", partial(growing, 1))],
-    )
-    yield Claim(
+        controls=NO_WIDER_MODEL,
+    ),
+    Claim(
         id="5.1-polylog",
         exhibit="fig_5_1",
         place="Section 5.5",
-        says="That width grows no faster than log^3 n, the steepest logarithmic reference.",
+        says="The least width at which a ReLU network fits n images grows no faster than log^3 n.",
         statistic="log-log slope of the least width / log^3 n on n",
-        measure=beyond_log_cubed,
+        measure=growth_beyond_log_cubed,
         criterion=at_most(0),
-        controls=[
-            Control("a width that grows as n^(3/4) from its first size", partial(growing, 0.75))
-        ],
+        controls=NO_WIDER_MODEL,
         remark="Over two decades of n, a polylogarithm cannot be told from a small power.",
-    )
-
-
-def ntrf() -> Iterator[Claim]:
-    def against_promise(rows: pd.DataFrame) -> Estimate:
-        ratios = rows["gd_loss"] / (3 * (rows["ntrf_loss"] - rows["ntrf_gap"]).clip(lower=1e-12))
-        return mean(ratios.groupby(rows["seed"]).max())
-
-    def stopped(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.assign(gd_loss=rows.groupby("seed")["gd_loss"].transform("max"))
-
-    def slope(x: str, y: str, rows: pd.DataFrame) -> Estimate:
-        return log_slope(rows[x], rows[y])
-
-    yield Claim(
+    ),
+    Claim(
         id="T5.3.3",
         exhibit="theory_ntrf",
         place="Theorem 5.3.3",
-        says="GD reaches 3 eps_NTRF within the order of L^2 R^2 / eps_NTRF steps.",
-        statistic="largest ratio, over the radii, of GD's loss to 3 eps_NTRF",
-        measure=against_promise,
+        says="Within the stated number of steps, GD reaches 3 times the best loss of the network's "
+        "linearisation near its start.",
+        statistic="largest ratio, over the radii, of GD's loss to 3 times that loss, eps_NTRF",
+        measure=loss_over_promise,
         criterion=at_most(1, refuted_above=10),
-        controls=[Control("GD stopped after the steps that the least radius allows", stopped)],
+        controls=[
+            Control("GD stopped after the steps that the least radius allows", stopped_early)
+        ],
         where={"panel": "optimisation"},
         remark="The step size and the step count hide constants, which we set to 1.",
-    )
-    yield Claim(
+    ),
+    Claim(
         id="T5.6-linearisation",
         exhibit="theory_ntrf",
         place="Section 5.6.1",
-        says="The linearisation error falls at least as fast as m^(-1/6).",
+        says="A network's distance from its linearisation falls with the width m at least as fast "
+        "as m^-1/6.",
         statistic="log-log slope of the error on the width",
-        measure=partial(slope, "width", "linearisation_error"),
+        measure=lambda rows: log_slope(rows["width"], rows["linearisation_error"]),
         criterion=at_most(-1 / 6, refuted_above=0),
         controls=[shuffled("width", "widths")],
         where={"panel": "linearisation"},
         remark=f"{HIDDEN} The error is measured along the gradient, not over the whole ball.",
-    )
-    for place, name, panel, column, rate in (
-        ("5.3.4", "GD", "generalisation", "gd_error", -0.5),
-        ("5.3.5", "Online SGD", "online", "online_error", -1),
-    ):
-        yield Claim(
-            id=f"T{place}",
-            exhibit="theory_ntrf",
-            place=f"Theorem {place}",
-            says=f"{name}'s test error falls as n^{rate:g}, down to a floor.",
-            statistic="log-log slope of the test error on n",
-            measure=partial(slope, "samples", column),
-            criterion=at_most(rate, refuted_above=0),
-            controls=[shuffled("samples", "sample sizes")],
-            where={"panel": panel},
-            remark=f"{HIDDEN} At these sizes the bound itself is above 1.",
-        )
-
-
-def separation() -> Iterator[Claim]:
-    def against_target(rows: pd.DataFrame) -> Estimate:
-        return mean((rows["ntrf_loss"] / rows["target_loss"]).groupby(rows["seed"]).max())
-
-    for number, data, radius, factor in (
-        ("5.4.2", "the tangent features separate the data by gamma", "logarithmic", "1 / gamma"),
-        ("5.4.4", "a shallow tangent model separates the data", "logarithmic", "1 / gamma"),
-        ("5.4.6", "the classes are merely phi apart", "polynomial", "n^1.5 / sqrt(phi)"),
-    ):
-        yield Claim(
-            id=f"T{number}",
-            exhibit="theory_separation",
-            place=f"Proposition {number}",
-            says=f"Where {data}, a {radius} radius brings eps_NTRF down to any epsilon.",
-            statistic="largest ratio of eps_NTRF to epsilon, over the targets",
-            measure=against_target,
-            criterion=at_most(1, refuted_above=math.inf),
-            controls=[instead(f"the radius without its {factor}", ntrf_loss="wrong_ntrf_loss")],
-            where={"proposition": number},
-            remark="The radius hides a constant, which we set to 1."
-            + " The width is far below the proposition's." * (number == "5.4.6"),
-        )
-
-
-CLAIMS = [*chapter_5(), *ntrf(), *separation()]
+    ),
+    Claim(
+        id="T5.3.4",
+        exhibit="theory_ntrf",
+        place="Theorem 5.3.4",
+        says="The test error of a ReLU network trained by GD on n examples falls as n^-1/2, down "
+        "to a floor.",
+        statistic="log-log slope of the test error on n",
+        measure=lambda rows: log_slope(rows["samples"], rows["gd_error"]),
+        criterion=at_most(-0.5, refuted_above=0),
+        controls=[shuffled("samples", "sample sizes")],
+        where={"panel": "generalisation"},
+        remark=VACUOUS,
+    ),
+    Claim(
+        id="T5.3.5",
+        exhibit="theory_ntrf",
+        place="Theorem 5.3.5",
+        says="The test error of a ReLU network after one pass of SGD over n examples falls as 1 / "
+        "n, down to a floor.",
+        statistic="log-log slope of the test error on n",
+        measure=lambda rows: log_slope(rows["samples"], rows["online_error"]),
+        criterion=at_most(-1, refuted_above=0),
+        controls=[shuffled("samples", "sample sizes")],
+        where={"panel": "online"},
+        remark=VACUOUS,
+    ),
+    Claim(
+        id="T5.4.2",
+        exhibit="theory_separation",
+        place="Proposition 5.4.2",
+        says="If the gradients at the start separate the data by a margin gamma, the linearised "
+        "network fits them within a radius of about 1 / gamma.",
+        statistic="log-log slope, on 1 / gamma, of the largest ratio of the least radius to the "
+        "stated one",
+        measure=growth_with_inverse_margin,
+        criterion=at_most(0.1, refuted_above=0.5),
+        controls=[instead("the radius with a constant for its 1 / gamma", radius="logarithms")],
+        where={"proposition": "5.4.2", "panel": "least radius"},
+        remark=HIDDEN,
+        post_hoc=LEAST_RADIUS,
+        detail=share_of_stated_radius,
+    ),
+    Claim(
+        id="T5.4.4",
+        exhibit="theory_separation",
+        place="Proposition 5.4.4",
+        says="If an infinitely wide two-layer linearisation separates the data by a margin gamma, "
+        "a finite one fits them within a radius of about 1 / gamma.",
+        statistic="log-log slope, on 1 / gamma, of the largest ratio of the least radius to the "
+        "stated one",
+        measure=growth_with_inverse_margin,
+        criterion=at_most(0.1, refuted_above=0.5),
+        controls=[instead("the radius with a constant for its 1 / gamma", radius="logarithms")],
+        where={"proposition": "5.4.4", "panel": "least radius"},
+        remark=HIDDEN,
+        post_hoc=LEAST_RADIUS,
+        detail=share_of_stated_radius,
+    ),
+    Claim(
+        id="T5.4.6",
+        exhibit="theory_separation",
+        place="Proposition 5.4.6",
+        says="Even with random labels, the linearised network fits n points within a radius of "
+        "about n^1.5.",
+        statistic="log-log slope, on n, of the largest ratio of the least radius to the stated one",
+        measure=growth_with_samples,
+        criterion=at_most(0.1, refuted_above=0.5),
+        controls=[
+            instead("the radius with a constant for its n^1.5 / sqrt(phi)", radius="logarithms")
+        ],
+        where={"proposition": "5.4.6", "panel": "least radius"},
+        remark=f"{HIDDEN} The width is far below the proposition's.",
+        post_hoc=LEAST_RADIUS,
+        detail=share_of_stated_radius,
+    ),
+]

@@ -94,26 +94,3 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
         f"steps of size 1 / (L m); online SGD has its theorem's step. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
-
-
-def theory_separation(frame: pd.DataFrame) -> theme.Drawing:
-    figure, panels = theme.facets(frame, "proposition", height=2.3, sharey=True)
-    for ax, rows in panels:
-        theme.band(
-            ax, rows, "target_loss", "ntrf_loss", **theme.style(0), label="At the stated radius"
-        )
-        theme.band(ax, rows, "target_loss", "wrong_ntrf_loss", **theme.style(1), label="Control")
-        targets = rows["target_loss"].unique()
-        ax.plot(targets, targets, "--", color=theme.GREY, label="The target")
-        theme.log_ticks(ax, targets)
-        ax.set(title=f"Proposition {rows['proposition'].iloc[0]}", xlabel=r"Target, $\epsilon$")
-        ax.set(ylabel=r"$\epsilon_\mathrm{NTRF}$, at most", yscale="log")
-    theme.legend(figure)
-    first = frame.iloc[0]
-    note = (
-        f"{first['examples']} points of the unit sphere in {first['dimension']} dimensions: with a "
-        f"linear margin of {first['margin']:g}, or with random labels for Proposition 5.4.6. The "
-        "control keeps only the radius's logarithms. The solver stops early, so each value is an "
-        f"upper bound. {theme.seeds_note(frame)}"
-    )
-    return theme.Drawing(figure, note)

@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_5 import costs
 from overparam.studies.chapter_5.settings import Settings
 from overparam.studies.chapter_5.widths import WIDTHS
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
@@ -17,6 +18,9 @@ LEAST_WIDTH = Experiment("least_width", "overparam.studies.chapter_5.train:least
 NTRF_DIGITS = Experiment("ntrf_digits", "overparam.studies.chapter_5.train_ntrf:ntrf_digits")
 ONLINE_SGD = Experiment("online_sgd", "overparam.studies.chapter_5.train_ntrf:online_sgd")
 SEPARATION = Experiment("separation", "overparam.studies.chapter_5.train_separation:separation")
+SEPARATION_RADIUS = Experiment(
+    "separation_radius", "overparam.studies.chapter_5.train_radius:separation_radius"
+)
 
 
 def published_bounds(settings: Settings) -> Iterator[Run]:
@@ -34,12 +38,8 @@ def least_width(settings: Settings) -> Iterator[Run]:
             f"The least width that fits {n} images, seed {seed}",
             s.model_dump(exclude={"samples", "seeds"}) | {"samples": n, "seed": seed},
             data,
-            seconds=s.max_iterations * (5e-4 + n * min(n, 6144) * 3e-9),
-            memory={
-                "least_width.samples": 20 * 3072 * n,
-                "least_width.layers and .max_width": 12 * s.layers * m * (n + m),
-            },
             rounded={"max_width": (s.max_width, m)},
+            **costs.least_width(s, n, m),
         )
 
 
@@ -53,45 +53,49 @@ def ntrf(settings: Settings) -> Iterator[Run]:
         *(("generalisation", s.width, n, [], s.iterations) for n in s.samples),
     ]
     for (panel, m, n, radii, iterations), seed in product(points, s.seeds):
-        own = {"panel": panel, "width": m, "samples": n, "radii": radii, "iterations": iterations}
-        kernels = s.layers * n**2 * bool(radii and panel != "linearisation")
+        point = {"panel": panel, "width": m, "samples": n, "radii": radii, "iterations": iterations}
         yield Run(
             NTRF_DIGITS,
             f"The NTRF class on {n} digits ({panel}), width {m}, seed {seed}",
-            own | {"classes": s.classes, "layers": s.layers, "seed": seed},
+            point | {"classes": s.classes, "layers": s.layers, "seed": seed},
             data,
-            seconds=0.2 + iterations * (2e-4 + n * m * 4e-8),
-            memory={
-                "theory_ntrf.width, .widths and .layers": 24 * s.layers * m * (m + n + 2000),
-                "theory_ntrf.examples and .samples": 40 * kernels,
-            },
+            **costs.ntrf_digits(s, panel, m, n, iterations),
         )
     for n, seed in product(s.samples, s.seeds):
-        own = s.model_dump(include={"classes", "layers", "width"})
+        network = s.model_dump(include={"classes", "layers", "width"})
         yield Run(
             ONLINE_SGD,
             f"Online SGD on {n} digits, seed {seed}",
-            own | {"samples": n, "radius": s.online_radius, "seed": seed},
+            network | {"samples": n, "radius": s.online_radius, "seed": seed},
             data,
-            seconds=0.2 + n * 5e-4 + n**2 * 3e-6,
-            memory={"theory_ntrf.samples and .layers": 40 * s.layers * n**2},
             columns={"panel": "online"},
+            **costs.online_sgd(s, n),
         )
 
 
 def separation(settings: Settings) -> Iterator[Run]:
     s = settings.theory_separation
-    m = max(s.width, 40 / s.margin**2)
-    for proposition, seed in product(("5.4.2", "5.4.4", "5.4.6"), s.seeds):
+    shared = s.model_dump(include={"dimension", "width", "losses"})
+    margins = {"5.4.2": s.margins, "5.4.4": s.margins, "5.4.6": [0.0]}
+    for proposition, n, seed in product(margins, s.sizes, s.seeds):
+        for margin in margins[proposition]:
+            yield Run(
+                SEPARATION_RADIUS,
+                f"The least radius for Proposition {proposition}: {n} points, "
+                f"margin {margin:g}, seed {seed}",
+                shared
+                | {"proposition": proposition, "examples": n, "margin": margin, "seed": seed},
+                columns={"panel": "least radius"},
+                **costs.separation(s, "sizes", n, min(s.margins)),
+            )
+    problem = shared | {"examples": s.examples, "margin": s.margin}
+    for proposition, seed in product(margins, s.seeds):
         yield Run(
             SEPARATION,
             f"The NTRF class at the radius of Proposition {proposition}, seed {seed}",
-            s.model_dump(exclude={"seeds"}) | {"proposition": proposition, "seed": seed},
-            seconds=0.4,
-            memory={
-                "theory_separation.examples": 150 * s.examples * (s.examples + m + s.dimension),
-                "theory_separation.width and .dimension": 12 * (s.width**2 + m * s.dimension),
-            },
+            problem | {"proposition": proposition, "seed": seed},
+            columns={"panel": "stated radius"},
+            **costs.separation(s, "examples", s.examples, s.margin),
         )
 
 
@@ -127,8 +131,9 @@ EXHIBITS = [
         "Section 5.4: the radius that separated data needs",
         separation,
         ("theory_separation",),
-        draw="overparam.studies.chapter_5.plots:theory_separation",
+        draw="overparam.studies.chapter_5.plots_separation:theory_separation",
         outcome=Outcome("ntrf_loss", ("proposition",), ("target_loss",)),
         addition=True,
+        later_columns={"panel": "stated radius"},
     ),
 ]

@@ -18,6 +18,8 @@ from overparam.settings.fields import (
 )
 from overparam.settings.general import General
 
+Margin = Annotated[Fraction, Field(ge=0.01, le=0.9)]
+
 
 class LeastWidth(Block):
     """Section 5.5."""
@@ -52,10 +54,10 @@ class TheorySeparation(Block):
     """Propositions 5.4.2, 5.4.4 and 5.4.6, on synthetic points of the unit sphere."""
 
     dimension: Several = chosen("d")
-    examples: Several = chosen("n")
-    margin: Annotated[Fraction, Field(ge=0.01, le=0.9)] = chosen(
-        "The linear margin of the separable points"
-    )
+    sizes: Sweep[Several] = chosen("Values of n for the least radius", size=True)
+    margins: Sweep[Margin] = chosen("Linear margins of the separable points, for the least radius")
+    examples: Several = chosen("n for the loss at the stated radius")
+    margin: Margin = chosen("The linear margin for that loss")
     width: Several = chosen("m, where the proposition's own is out of reach or absent")
     losses: Sweep[Annotated[Fraction, Field(lt=1)]] = chosen("The targets epsilon")
     seeds: Sweep[Index] = chosen("Seeds", size=True)

@@ -8,6 +8,7 @@ from overparam.studies.chapter_6.runs_patches import (
     convex,
     cubic_cnns,
     cubic_cnns_and_start,
+    more_seeds,
     other_optimizers,
 )
 from overparam.studies.chapter_6.settings import Settings as Settings
@@ -37,7 +38,13 @@ EXHIBITS = [
         draw="overparam.studies.chapter_6.plots:fig_6_1",
         summary="overparam.studies.chapter_6.summary:fig_6_1",
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
-        later_columns={"recipe": "table_6_1", **unknown("start_kept", "lr", "weight_decay")},
+        part="filter_seed",
+        part_setting=("image_classifiers", "filter_seeds"),
+        later_columns={
+            "recipe": "table_6_1",
+            "filter_seed": "first",
+            **unknown("start_kept", "lr", "weight_decay", "learnt_energy", "flatness"),
+        },
     ),
     Exhibit(
         "table_6_2",
@@ -64,6 +71,16 @@ EXHIBITS = [
         ("theory_convex", "cubic_cnn"),
         draw="overparam.studies.chapter_6.plots_theory:theory_convex",
         outcome=Outcome("test_error", ("model", "optimizer"), ("iteration",)),
+        addition=True,
+    ),
+    Exhibit(
+        "theory_seeds",
+        "Table 6.2's setting on more seeds",
+        more_seeds,
+        ("theory_seeds", "cubic_cnn"),
+        draw="overparam.studies.chapter_6.plots_seeds:theory_seeds",
+        outcome=Outcome("test_error", ("case", "optimizer")),
+        summary="overparam.studies.chapter_6.summary:theory_seeds",
         addition=True,
     ),
     Exhibit(

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_6 import costs_patches as costs
 from overparam.studies.chapter_6.names import OPTIMIZERS
 from overparam.studies.chapter_6.plugins import plugin
 from overparam.studies.chapter_6.settings import CubicCnn, Settings
@@ -44,23 +45,21 @@ def cubic_cnn(
     s: CubicCnn, name: str, seed: int, batch_size: int = 0, given: dict[str, Any] | None = None
 ) -> Run:
     """One run of section 6.5, by default on the full batch. `given` names an optimiser's class."""
-    own = s.model_dump(
+    arguments = s.model_dump(
         include={"examples", "test_examples", "width", "initial_deviation", "penalty", "iterations"}
     )
-    own |= {"optimizer": name, "batch_size": batch_size or s.examples, "seed": seed}
-    own |= {"step_size": s.gd_step_size if name == "gd" else s.adam_step_size}
+    arguments |= {"optimizer": name, "batch_size": batch_size or s.examples, "seed": seed}
+    arguments |= {"step_size": s.gd_step_size if name == "gd" else s.adam_step_size}
     if given:
-        own |= {
+        arguments |= {
             "plugin": plugin(given, f"cubic_cnn.optimizers.{name}"),
             "step_size": given.get("lr"),
         }
-    step = 1e-4 + s.width * (s.examples * s.sparsity * 2e-10 + s.dimension * 5e-9)
     return Run(
         CUBIC_CNN,
         f"{OPTIMIZERS.get(name, name)} on the cubic CNN, seed {seed}",
-        own | {"patches": _patches(s)},
-        seconds=0.2 + s.iterations * step * (3 if given else 1),
-        memory=_memory(s, bytes_per_entry=16),
+        arguments | {"patches": _patches(s)},
+        **costs.cubic_cnn(s, plugin=bool(given)),
     )
 
 
@@ -73,12 +72,34 @@ def convex(settings: Settings) -> Iterator[Run]:
             CONVEX_PAIR,
             f"Adam and GD on the linear model, seed {seed}",
             shared | {"seed": seed},
-            seconds=2,
-            memory=_memory(cnn, bytes_per_entry=18),
             columns={"model": "linear"},
+            **costs.convex_pair(cnn),
         )
     for name, seed in product(("adam", "gd"), cnn.seeds):
         yield replace(cubic_cnn(cnn, name, seed), columns={"model": "cnn"})
+
+
+def more_seeds(settings: Settings) -> Iterator[Run]:
+    """Table 6.2's setting as it is, in mini-batches, and with a linear model for the CNN."""
+    s, cnn = settings.theory_seeds, settings.cubic_cnn
+    for name, seed in product(("adam", "sign", "gd"), s.seeds):
+        run = cubic_cnn(cnn, name, seed, cnn.examples)
+        yield replace(run, columns={"case": "full_batch"})
+    batch_size = min(s.batch_size, cnn.examples)
+    for name, seed in product(("adam", "gd"), s.seeds):
+        run = cubic_cnn(cnn, name, seed, batch_size)
+        yield replace(run, says=f"{run.says}, batch {batch_size}", columns={"case": "mini_batch"})
+    linear = cnn.model_dump(include={"examples", "test_examples", "initial_deviation", "penalty"})
+    linear |= {"adam_step_size": s.linear_adam_step_size, "half_life": s.linear_half_life}
+    linear |= {"patches": _patches(cnn), "max_iterations": cnn.iterations, "tolerance": 0}
+    for seed in s.seeds:
+        yield Run(
+            CONVEX_PAIR,
+            f"Adam and GD on the linear model with the CNN's penalty, seed {seed}",
+            linear | {"seed": seed},
+            columns={"case": "linear"},
+            **costs.convex_pair(cnn),
+        )
 
 
 def adam_sweep(settings: Settings) -> Iterator[Run]:
@@ -112,8 +133,8 @@ def other_optimizers(settings: Settings) -> Iterator[Run]:
         yield cubic_cnn(short, name, seed)
     for (name, (given, centre)), factor, seed in product(OTHERS.items(), s.rate_factors, s.seeds):
         rate = float(f"{centre * factor / s.duration:.12g}")
-        own = short.model_copy(update={"adam_step_size": rate})
-        run = cubic_cnn(own, name, seed, given=given and given | {"lr": rate})
+        at_rate = short.model_copy(update={"adam_step_size": rate})
+        run = cubic_cnn(at_rate, name, seed, given=given and given | {"lr": rate})
         yield replace(run, says=f"{run.says}, rate {rate:g}")
 
 
@@ -128,12 +149,3 @@ def _shortened(s: CubicCnn, duration: float) -> dict[str, float]:
 def _patches(s: CubicCnn) -> dict[str, Any]:
     """The settings of Definition 6.2.1."""
     return s.model_dump(include={"dimension", "sparsity", "noise_deviation", "feature_noise"})
-
-
-def _memory(s: CubicCnn, bytes_per_entry: int) -> dict[str, float]:
-    per_example = bytes_per_entry * s.dimension + 40 * s.width
-    return {
-        "cubic_cnn.test_examples, .dimension and .width": s.test_examples * per_example,
-        "cubic_cnn.examples, .dimension and .width": 6 * s.examples * per_example,
-        "cubic_cnn.width and .dimension": 80 * s.width * s.dimension,
-    }

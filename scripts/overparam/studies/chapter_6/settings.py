@@ -111,6 +111,9 @@ class ImageClassifiers(Block):
     recipe: Literal["full", "short"] = added("Table 6.1's recipe: full, or short for a CPU")
     short: ShortRecipe
     second_recipe: SecondRecipe
+    filter_seeds: Sweep[Literal["first", "fresh"]] = added(
+        "Figure 6.1's AlexNets: two pairs from the first `seed`, and one from `fresh_seed`"
+    )
     optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
     drops: list[Fraction] = chosen(
         "The learning rate falls tenfold after these shares of the epochs"
@@ -118,6 +121,7 @@ class ImageClassifiers(Block):
     crop_padding: Index = chosen("Padding of the random crop; images are also flipped")
     precision: Literal["float32", "bfloat16"] = chosen("Precision of the forward pass")
     seed: Index = chosen("Seed")
+    fresh_seed: Index = added("The seed of the AlexNets on which Figure 6.1's claim is tested")
 
 
 class CubicCnn(Block):
@@ -155,6 +159,15 @@ class TheoryConvex(Block):
     max_iterations: Count = chosen("Or after this many iterations")
 
 
+class TheorySeeds(Block):
+    """The setting of `cubic_cnn` on more seeds, in mini-batches, and with a linear model."""
+
+    batch_size: Count = chosen("The size of a mini-batch")
+    linear_adam_step_size: Positive = chosen("Adam's first learning rate on the linear model")
+    linear_half_life: Count = chosen("That rate is divided by 1 + k / linear_half_life")
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
 class TheoryAdamSweep(Block):
     """Section 6.6: sweeps around `cubic_cnn`. AdamW and sign descent use Adam's learning rate."""
 
@@ -183,5 +196,6 @@ class Settings(General):
     image_classifiers: ImageClassifiers
     cubic_cnn: CubicCnn
     theory_convex: TheoryConvex
+    theory_seeds: TheorySeeds
     theory_adam_sweep: TheoryAdamSweep
     theory_optimizers: TheoryOptimizers

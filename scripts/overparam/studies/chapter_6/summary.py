@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from overparam.adam.filters import energies
+from overparam.adam.filters import energies, log_flatness, without_start
 from overparam.studies.chapter_6 import published
 
 ALEXNET_FILTERS = (64, 3, 11, 11)
@@ -20,13 +20,17 @@ def table_6_1(rows: pd.DataFrame) -> pd.DataFrame:
 def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per recipe, optimiser and filter. `weights` is in the order (channel, row, column).
 
-    `start_kept` is the coefficient of the random start in a run's filters.
+    `start_kept` is the coefficient of the random start in a run's filters. `learnt_energy` and
+    `flatness` describe what is left of each filter without its own random start.
     """
-    [start] = rows.loc[rows["recipe"] == "start", "filters"]
-    rows, parts = rows[rows["recipe"] != "start"].astype(WHOLE), []
+    is_start = rows["recipe"] == "start"
+    starts = rows[is_start].set_index("filter_seed")["filters"]
+    rows, parts = rows[~is_start].astype(WHOLE), []
     for position, flat in enumerate(rows["filters"]):
+        start = starts[rows["filter_seed"].iloc[position]]
         filters = np.reshape(flat, ALEXNET_FILTERS)
         high, total = energies(filters)
+        learnt = without_start(filters, np.reshape(start, ALEXNET_FILTERS))
         run = rows.iloc[[position] * len(filters)]
         weights = pd.Series(list(filters.reshape(len(filters), -1)), index=run.index)
         parts.append(
@@ -36,6 +40,8 @@ def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
                 high_frequency_energy=high,
                 energy=total,
                 start_kept=np.dot(flat, start) / np.dot(start, start),
+                learnt_energy=energies(learnt)[1],
+                flatness=log_flatness(learnt),
             )
         )
     return pd.concat(parts).drop(columns=["filters", "correct", "accuracy_by_epoch"])
@@ -64,3 +70,25 @@ def ends(rows: pd.DataFrame) -> pd.DataFrame:
 def theory_adam_sweep(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per sweep and run, at its end. Table 6.2's point is in all three sweeps."""
     return rows.drop_duplicates(["swept", "run_key"], keep="last")
+
+
+def theory_seeds(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per case, optimiser and seed, at the end, with the rates of Figure 6.2's curves.
+
+    A rate is the steepest rise per step between two measurements. `rises_to_peak` is the noise's
+    rise over the feature's, from the start to the feature's peak.
+    """
+    found = []
+    for (case, _, _), run in rows.groupby(["case", "optimizer", "seed"], sort=False):
+        found.append(run[-1:] if case == "linear" else run[-1:].assign(**_rates(run)))
+    return pd.concat(found)
+
+
+def _rates(run: pd.DataFrame) -> dict[str, float]:
+    feature, noise = run["feature_learning"].to_numpy(), run["noise_memorisation"].to_numpy()
+    steps, peak = np.diff(run["iteration"]), max(1, int(feature.argmax()))
+    return {
+        "feature_rate": (np.diff(feature) / steps).max(),
+        "noise_rate": (np.diff(noise) / steps).max(),
+        "rises_to_peak": (noise[peak] - noise[0]) / abs(feature[peak] - feature[0]),
+    }

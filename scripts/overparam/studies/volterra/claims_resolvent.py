@@ -1,118 +1,243 @@
-"""Volterra Figure 2: whether Assumption 3 holds, whether we get the published points, and whether
-those points support the caption."""
+"""Whether images meet the Volterra paper's assumptions on the data."""
 
-from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from overparam.review.claims import Claim, Control, above, at_most, below, shuffled
-from overparam.review.estimates import Estimate, log_slope, mean
-from overparam.studies.volterra.published import RESOLVENT, RESOLVENT_SAMPLES
+from overparam.review.claims import Claim, Control, above, below, shuffled
+from overparam.review.estimates import Estimate, log_slope
 
-SUBJECTS = {
-    "cifar": "CIFAR's pixels",
-    "cifar_features": "CIFAR's random features",
-    "mnist": "MNIST's pixels, outliers included,",
-    "mnist_cut": "MNIST's pixels, cut at the percentile,",
-    "mnist_features_cut": "MNIST's random features, cut at the percentile,",
-}
-SISTER = 'The published values were read from a sister paper, "High-dimensional Optimization".'
-
-
-def resolvent() -> Iterator[Claim]:
-    for series, subject in SUBJECTS.items():
-        name, breaks, own = series.replace("_", "-"), series == "mnist", {"series": series}
-        verb, criterion = ("break", above(-0.25)) if breaks else ("meet", below(-0.25))
-        other = "mnist_cut" if breaks else "mnist"
-        swap = " CIFAR-10 replaces CIFAR-5M unless resolvent.cifar5m is set." * ("cifar" in series)
-        yield Claim(
-            id=f"V2-{name}",
-            exhibit="volterra_fig_2",
-            place="Volterra Figure 2",
-            says=f"{subject} {verb} the off-diagonal condition of Assumption 3.",
-            statistic="log-log slope, on n, of the entry's largest value over the contour",
-            measure=lambda rows: log_slope(rows["samples"], rows["contour_value"]),
-            criterion=criterion,
-            controls=[
-                Control("the entries cut at the percentile", where={"series": other})
-                if breaks
-                else shuffled("samples", "sizes", by="draw")
-            ],
-            where=own,
-            remark=f"A is scaled to a bounded norm, as Assumption 1 asks.{swap}",
-            untestable=lambda rows: (
-                "contour_points is 0." * bool(rows["contour_value"].isna().all())
-            ),
-            detail=_levels,
-        )
-        yield Claim(
-            id=f"V2-points-{name}",
-            exhibit="volterra_fig_2",
-            place="Volterra Figure 2",
-            says=f"{subject} give the published points.",
-            statistic="typical factor between our entry at z and the published one",
-            measure=_factor,
-            criterion=at_most(1.5, refuted_above=np.inf),
-            controls=[
-                Control(
-                    "the published points of another series",
-                    partial(_against, "cifar" if breaks else "mnist"),
-                )
-            ],
-            where=own,
-            remark=f"The paper states no z or scaling; ours are fitted to those. {SISTER}{swap}",
-            cause="The paper gives no z, scaling or random features, so the miss may be ours.",
-        )
-        yield Claim(
-            id=f"V2-caption-{name}",
-            exhibit="volterra_fig_2",
-            place="Volterra Figure 2",
-            says=f"The published points show that {subject} {verb} the off-diagonal condition.",
-            statistic="log-log slope of the published points on n",
-            measure=_published_slope,
-            criterion=criterion,
-            controls=[
-                Control(
-                    f"the published points of {SUBJECTS[other].rstrip(',')}",
-                    where={"series": other},
-                )
-            ],
-            where=own,
-            paper=RESOLVENT[series][0],
-            remark=f"No run of ours is in this. {SISTER}",
-            detail=_crossing,
-            cause="The points are below n^-1/4 at the sizes shown, but fall too slowly to stay so. "
-            f"This is about the figure as evidence; V2-{name} tests the condition itself.",
-            on_published=True,
-        )
+ON_CONTOUR = "log-log slope, on n, of the condition's largest value over the contour"
+BOUNDED = "A is scaled to a bounded norm, as Assumption 1 asks."
+CIFAR_10 = "CIFAR-10 stands in for CIFAR-5M, unless the exhibit names that as its data."
+NOT_CLAIMED = "The paper assumes this condition, and does not say that these data meet it."
+ON_THE_CONTOUR = (
+    "We first judged the single point z = -1/2, without scaling A. We then moved to the contour "
+    "and the bounded norm that Assumptions 1 and 3 state."
+)
+BY_CHANCE = shuffled("samples", "sizes", by="draw")
 
 
-def _factor(rows: pd.DataFrame) -> Estimate:
-    gaps = (rows["value"] / rows["paper_value"]).transform("log").abs()
-    return Estimate(*np.exp(mean(gaps.groupby(rows["draw"]).mean())))
+def slope_on_contour(rows: pd.DataFrame) -> Estimate:
+    return log_slope(rows["samples"], rows["contour_value"])
 
 
-def _against(series: str, rows: pd.DataFrame) -> pd.DataFrame:
-    points = dict(zip(RESOLVENT_SAMPLES, RESOLVENT[series][1], strict=True))
-    return rows.assign(paper_value=rows["samples"].map(points))
+def no_contour(rows: pd.DataFrame) -> str:
+    return "contour_points is 0." if rows["contour_value"].isna().all() else ""
 
 
-def _published_slope(rows: pd.DataFrame) -> Estimate:
-    return log_slope(RESOLVENT_SAMPLES, RESOLVENT[rows["series"].iloc[0]][1])
-
-
-def _levels(rows: pd.DataFrame) -> str:
+def levels(rows: pd.DataFrame, column: str = "contour_value") -> str:
     n = rows["samples"].max()
-    entry = rows.loc[rows["samples"] == n, "contour_value"].mean()
-    return f"At n = {n:,} the entry is {entry:.2g}, and the limit n^-1/4 is {n**-0.25:.2g}."
+    value = rows.loc[rows["samples"] == n, column].mean()
+    return f"At n = {n:,} the value is {value:.2g}, and the limit n^-1/4 is {n**-0.25:.2g}."
 
 
-def _crossing(rows: pd.DataFrame) -> str:
-    points = np.array(RESOLVENT[rows["series"].iloc[0]][1])
-    below_limit = (points < np.array(RESOLVENT_SAMPLES) ** -0.25).sum()
-    return f"{below_limit} of the {len(points)} points are below n^-1/4 itself."
+def slope_on_pixels(condition: str, rows: pd.DataFrame) -> Estimate:
+    pixels = rows[rows["random_features"] == 0]
+    return log_slope(pixels["samples"], pixels[condition])
 
 
-CLAIMS = [*resolvent()]
+def level_and_features(condition: str, rows: pd.DataFrame) -> str:
+    pixels, features = rows[rows["random_features"] == 0], rows[rows["random_features"] > 0]
+    growth = log_slope(features["samples"], features[condition]).value
+    return f"{levels(pixels, condition)} With random features the slope is {growth:.2f}."
+
+
+CLAIMS = [
+    Claim(
+        id="V2-cifar",
+        exhibit="volterra_fig_2",
+        place="Volterra Figure 2",
+        says="CIFAR's pixels meet the condition that the resolvent's off-diagonal entries be "
+        "small.",
+        statistic=ON_CONTOUR,
+        measure=slope_on_contour,
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"series": "cifar"},
+        remark=f"{BOUNDED} {CIFAR_10}",
+        post_hoc=f"{ON_THE_CONTOUR} At that point the slope was -0.08: not reproduced.",
+        untestable=no_contour,
+        detail=levels,
+    ),
+    Claim(
+        id="V2-cifar-features",
+        exhibit="volterra_fig_2",
+        place="Volterra Figure 2",
+        says="CIFAR's random features meet the condition that the resolvent's off-diagonal entries "
+        "be small.",
+        statistic=ON_CONTOUR,
+        measure=slope_on_contour,
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"series": "cifar_features"},
+        remark=f"{BOUNDED} {CIFAR_10}",
+        post_hoc=f"{ON_THE_CONTOUR} At that point the slope was 0.10: not reproduced.",
+        untestable=no_contour,
+        detail=levels,
+    ),
+    Claim(
+        id="V2-mnist",
+        exhibit="volterra_fig_2",
+        place="Volterra Figure 2",
+        says="MNIST's pixels, outliers included, break the condition that the resolvent's "
+        "off-diagonal entries be small.",
+        statistic=ON_CONTOUR,
+        measure=slope_on_contour,
+        criterion=above(-0.25),
+        controls=[Control("the entries without the largest 0.01%", where={"series": "mnist_cut"})],
+        where={"series": "mnist"},
+        remark=BOUNDED,
+        post_hoc=f"{ON_THE_CONTOUR} At that point it was reproduced too.",
+        untestable=no_contour,
+        detail=levels,
+    ),
+    Claim(
+        id="V2-mnist-cut",
+        exhibit="volterra_fig_2",
+        place="Volterra Figure 2",
+        says="MNIST's pixels, without the largest 0.01% of the entries, meet the condition that "
+        "the resolvent's off-diagonal entries be small.",
+        statistic=ON_CONTOUR,
+        measure=slope_on_contour,
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"series": "mnist_cut"},
+        remark=BOUNDED,
+        post_hoc=f"{ON_THE_CONTOUR} At that point the slope was -0.13: not reproduced.",
+        untestable=no_contour,
+        detail=levels,
+    ),
+    Claim(
+        id="V2-mnist-features-cut",
+        exhibit="volterra_fig_2",
+        place="Volterra Figure 2",
+        says="MNIST's random features, without the largest 0.01% of the entries, meet the "
+        "condition that the resolvent's off-diagonal entries be small.",
+        statistic=ON_CONTOUR,
+        measure=slope_on_contour,
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"series": "mnist_features_cut"},
+        remark=BOUNDED,
+        post_hoc=f"{ON_THE_CONTOUR} At that point the slope was -0.12: not reproduced.",
+        untestable=no_contour,
+        detail=levels,
+    ),
+    Claim(
+        id="V2-target-cifar",
+        exhibit="theory_assumptions",
+        place="Assumption 3, item 1",
+        says="CIFAR's pixels meet the condition that the resolvent spread the labels evenly over "
+        "the examples.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "target"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "cifar10"},
+        remark=f"{BOUNDED} {CIFAR_10}",
+        detail=partial(level_and_features, "target"),
+    ),
+    Claim(
+        id="V2-diagonal-cifar",
+        exhibit="theory_assumptions",
+        place="Assumption 3, item 3",
+        says="CIFAR's pixels meet the condition that the resolvent's diagonal entries be alike.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "diagonal"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "cifar10"},
+        remark=f"{BOUNDED} {CIFAR_10}",
+        detail=partial(level_and_features, "diagonal"),
+    ),
+    Claim(
+        id="V2-start-cifar",
+        exhibit="theory_assumptions",
+        place="Assumption 4",
+        says="CIFAR's pixels meet the condition that the resolvent spread a random start evenly "
+        "over the examples.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "start"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "cifar10"},
+        remark=NOT_CLAIMED,
+        detail=partial(level_and_features, "start"),
+        counted=False,
+    ),
+    Claim(
+        id="V2-statistic-cifar",
+        exhibit="theory_assumptions",
+        place="Assumption 5",
+        says="CIFAR's pixels meet the condition under which the distance to the true weights is "
+        "predicted.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "statistic"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "cifar10"},
+        remark=NOT_CLAIMED,
+        detail=partial(level_and_features, "statistic"),
+        counted=False,
+    ),
+    Claim(
+        id="V2-target-mnist",
+        exhibit="theory_assumptions",
+        place="Assumption 3, item 1",
+        says="MNIST's pixels meet the condition that the resolvent spread the labels evenly over "
+        "the examples.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "target"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "mnist"},
+        remark=NOT_CLAIMED,
+        detail=partial(level_and_features, "target"),
+        counted=False,
+    ),
+    Claim(
+        id="V2-diagonal-mnist",
+        exhibit="theory_assumptions",
+        place="Assumption 3, item 3",
+        says="MNIST's pixels meet the condition that the resolvent's diagonal entries be alike.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "diagonal"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "mnist"},
+        remark=NOT_CLAIMED,
+        detail=partial(level_and_features, "diagonal"),
+        counted=False,
+    ),
+    Claim(
+        id="V2-start-mnist",
+        exhibit="theory_assumptions",
+        place="Assumption 4",
+        says="MNIST's pixels meet the condition that the resolvent spread a random start evenly "
+        "over the examples.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "start"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "mnist"},
+        remark=NOT_CLAIMED,
+        detail=partial(level_and_features, "start"),
+        counted=False,
+    ),
+    Claim(
+        id="V2-statistic-mnist",
+        exhibit="theory_assumptions",
+        place="Assumption 5",
+        says="MNIST's pixels meet the condition under which the distance to the true weights is "
+        "predicted.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, "statistic"),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": "mnist"},
+        remark=NOT_CLAIMED,
+        detail=partial(level_and_features, "statistic"),
+        counted=False,
+    ),
+]

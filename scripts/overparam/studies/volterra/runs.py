@@ -9,6 +9,7 @@ from overparam.errors import UserError
 from overparam.store.runs import Data, Experiment, Run
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
 from overparam.studies.sources import file_data, images, user_file
+from overparam.studies.volterra import costs
 from overparam.studies.volterra.names import METHODS
 from overparam.studies.volterra.settings import (
     Concentration,
@@ -23,6 +24,9 @@ DIGITS = Experiment("volterra_digits", "overparam.studies.volterra.train:volterr
 TUNING = Experiment("volterra_tuning", "overparam.studies.volterra.train:volterra_tuning")
 RESOLVENT_ENTRIES = Experiment(
     "resolvent_entries", "overparam.studies.volterra.train_resolvent:resolvent_entries"
+)
+ASSUMPTIONS = Experiment(
+    "volterra_assumptions", "overparam.studies.volterra.train_assumptions:volterra_assumptions"
 )
 METHOD_SETTINGS = ("method", "step_size", "step_decay", "momentum", "batch_fraction", "steps")
 # The settings that version 1's keys have no entry for, at the values that it ran.
@@ -55,26 +59,26 @@ def gaussian(
     **columns: str,
 ) -> Iterator[Run]:
     """Runs of one method on the Gaussian problem of size n, then its wrong predictions."""
-    own = _problem(s, n) | s.model_dump(include={"step_size", "momentum", "batch_fraction"})
-    d, block = own["dimension"], "theory_volterra" if columns else "concentration"
+    stepping = s.model_dump(include={"step_size", "momentum", "batch_fraction"})
+    problem = _problem(s, n)
+    d = problem["dimension"]
     run = Run(
         GAUSSIAN,
         f"{METHODS[columns.get('series', method)]} on a Gaussian problem, n = {n}",
-        own | {"method": method, "followed": followed, "step_decay": step_decay},
-        seconds=n * d * (n * 5e-10 + s.steps * s.runs * 1.5e-10),
-        memory=_memory(s, block, "samples and .ratio", n, d),
+        problem | stepping | {"method": method, "followed": followed, "step_decay": step_decay},
         columns=dict(columns),
         rounded={"ratio": (s.ratio, d / n), **_whole_rows(s.batch_fraction, n)},
+        **costs.gaussian(s, n, d, s.runs),
     )
     yield run
     method_settings = {key: run.settings[key] for key in METHOD_SETTINGS}
-    problem = {k: v for k, v in run.settings.items() if k not in (*METHOD_SETTINGS, "runs")}
+    rest = {k: v for k, v in run.settings.items() if k not in (*METHOD_SETTINGS, "runs")}
     yield replace(
         run,
         experiment=CONTROLS,
         says=f"Wrong predictions, as controls: {run.says}",
-        settings=method_settings | {"problem": problem},
-        seconds=n * d * n * 5e-10,
+        settings=method_settings | {"problem": rest},
+        **costs.gaussian(s, n, d, runs=0),
     )
 
 
@@ -87,26 +91,35 @@ def resolvent(settings: Settings) -> Iterator[Run]:
     if s.cifar5m:
         sources["cifar10"] = _cifar5m(s.cifar5m, max(s.samples))
     else:
-        cifar = sources["cifar10"]
-        note = f"{cifar.stand_in} CIFAR-10 replaces the paper's CIFAR-5M.".strip()
-        sources["cifar10"] = replace(cifar, stand_in=note, alike=not cifar.stand_in)
+        sources["cifar10"] = _for_cifar5m(sources["cifar10"])
     for (name, data), features, n in product(sources.items(), (0, s.random_features), s.samples):
-        own = s.model_dump(include={"z", "percentile", "draws", "seed"})
+        shared = s.model_dump(include={"z", "percentile", "draws", "seed"})
         later = s.model_dump(include=set(VERSION_1))
-        own |= {key: value for key, value in later.items() if value != VERSION_1[key]}
+        shared |= {key: value for key, value in later.items() if value != VERSION_1[key]}
         if not features:
-            own.pop("features", None)
+            shared.pop("features", None)
         yield Run(
             RESOLVENT_ENTRIES,
             f"The resolvent of {n} images' {'features' if features else 'pixels'}, {data.label}",
-            own | {"samples": n, "random_features": features},
+            shared | {"samples": n, "random_features": features},
             data,
-            seconds=s.draws * (0.05 + n * 2e-4 + n**3 * (4 + s.contour_points) * 8e-11),
-            memory={
-                "resolvent.samples": 64 * n * (n + 2000),
-                "resolvent.random_features": 32 * features * (n + 3072),
-            },
             columns={"dataset": name, **later},
+            **costs.resolvent(s, n, features),
+        )
+
+
+def assumptions(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_assumptions
+    for name, features, n in product(("cifar10", "mnist"), (0, s.random_features), s.samples):
+        data = images(settings, name, "theory_assumptions.samples", max(s.samples))
+        inputs = "features" if features else "pixels"
+        yield Run(
+            ASSUMPTIONS,
+            f"Assumptions 3 to 5 on {n} images' {inputs}, {data.label}",
+            s.model_dump() | {"samples": n, "random_features": features},
+            _for_cifar5m(data) if name == "cifar10" else data,
+            columns={"dataset": name},
+            **costs.assumptions(s, n, features),
         )
 
 
@@ -116,28 +129,26 @@ def theorem_7(settings: Settings) -> Iterator[Run]:
         method, decay = ("momentum", s.step_decay) if series == "decaying" else (series, 0.0)
         yield from gaussian(s, n, method, "distance", decay, panel="gaussian", series=series)
 
-    own = s.model_dump(include={"penalty", "momentum", "steps", "runs", "seed"})
-    own |= {"step_size": s.digits_step_size, "batch_fraction": s.digits_batch_fraction}
+    shared = s.model_dump(include={"penalty", "momentum", "steps", "runs", "seed"})
+    shared |= {"step_size": s.digits_step_size, "batch_fraction": s.digits_batch_fraction}
     yield Run(
         DIGITS,
         f"Heavy-ball momentum on {s.digits} digits",
-        own | {"samples": s.digits, "method": "momentum"},
+        shared | {"samples": s.digits, "method": "momentum"},
         images(settings, "mnist", "theory_volterra.digits", s.digits),
-        seconds=s.digits * 4e-4,
-        memory=_memory(s, "theory_volterra", "digits", s.digits, 784),
         columns={"panel": "digits"},
         rounded=_whole_rows(s.digits_batch_fraction, s.digits),
+        **costs.digits(s),
     )
 
-    own = _problem(s, n := s.tuning_samples) | {"batch_fraction": s.batch_fraction}
+    problem = _problem(s, n := s.tuning_samples) | {"batch_fraction": s.batch_fraction}
     yield Run(
         TUNING,
         "Heavy-ball momentum over a grid of step sizes and momenta",
-        own | {"step_sizes": s.tuning_step_sizes, "momenta": s.tuning_momenta},
-        seconds=n**2 * 2e-5,
-        memory=_memory(s, "theory_volterra", "tuning_samples and .ratio", n, own["dimension"]),
+        problem | {"step_sizes": s.tuning_step_sizes, "momenta": s.tuning_momenta},
         columns={"panel": "tuning"},
         rounded=_whole_rows(s.batch_fraction, n),
+        **costs.tuning(s, n, problem["dimension"]),
     )
 
 
@@ -151,11 +162,9 @@ def _whole_rows(fraction: float, n: int) -> dict[str, tuple[float, float]]:
     return {"batch_fraction": (fraction, max(1, round(fraction * n)) / n)}
 
 
-def _memory(s: GaussianProblem, block: str, sizes: str, n: int, d: int) -> dict[str, float]:
-    return {
-        f"{block}.{sizes}": 64 * n * d,
-        f"{block}.runs and .steps": s.runs * (40 * (n + d) + 200 * s.steps) + 1500 * s.steps,
-    }
+def _for_cifar5m(cifar10: Data) -> Data:
+    note = f"{cifar10.stand_in} CIFAR-10 replaces the paper's CIFAR-5M.".strip()
+    return replace(cifar10, stand_in=note, alike=not cifar10.stand_in)
 
 
 def _cifar5m(typed: str, needed: int) -> Data:
@@ -214,5 +223,14 @@ EXHIBITS = [
         summary="overparam.studies.volterra.summary:with_controls",
         addition=True,
         later_columns=NO_CONTROLS,
+    ),
+    Exhibit(
+        "theory_assumptions",
+        "Volterra Assumptions 3 to 5 on images",
+        assumptions,
+        ("theory_assumptions",),
+        draw="overparam.studies.volterra.plots_assumptions:theory_assumptions",
+        outcome=Outcome("diagonal", ("dataset", "random_features"), ("samples",)),
+        addition=True,
     ),
 ]

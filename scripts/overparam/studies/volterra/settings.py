@@ -95,9 +95,23 @@ class TheoryVolterra(GaussianProblem):
     tuning_momenta: Sweep[BelowOne] = chosen("Values of Delta")
 
 
+class TheoryAssumptions(Block):
+    """The conditions of Assumptions 3 to 5 that Figure 2 does not plot, on its kinds of data."""
+
+    samples: Sweep[Several] = chosen("The sizes n", size=True)
+    random_features: Count = chosen("Random ReLU features")
+    scaling: Literal["standardised", "unit_rows"] = chosen("Pixels, as in `resolvent`")
+    contour_points: Annotated[Several, Field(le=100)] = chosen(
+        "Points on the upper half of the contour"
+    )
+    draws: Count = chosen("Random subsets of each size", size=True)
+    seed: Index = chosen("Seed")
+
+
 class Settings(General):
     """The paper's blocks."""
 
     concentration: Concentration
     resolvent: Resolvent
     theory_volterra: TheoryVolterra
+    theory_assumptions: TheoryAssumptions

@@ -1,0 +1,41 @@
+"""The figure of Table 6.2's setting on more seeds."""
+
+import numpy as np
+import pandas as pd
+
+from overparam.drawing import theme
+from overparam.studies.chapter_6.names import OPTIMIZERS
+
+LOOKS = {"adam": (theme.RED, "o"), "sign": (theme.PINK, "D"), "gd": (theme.BLUE, "^")}
+SPREAD = 0.3  # Of a column's markers, as a share of the distance between columns.
+
+
+def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
+    first = frame[frame["case"] == "mini_batch"].iloc[0]
+    titles = {
+        "full_batch": "CNN, full batch",
+        "mini_batch": f"CNN, batches of {first['batch_size']:.0f}",
+        "linear": "Linear model, full batch",
+    }
+    figure, panels = theme.facets(frame, "case", height=2.3, sharey=True)
+    for ax, rows in panels:
+        names = [name for name in LOOKS if name in set(rows["optimizer"])]
+        for column, name in enumerate(names):
+            errors, (colour, marker) = (
+                rows.loc[rows["optimizer"] == name, "test_error"],
+                LOOKS[name],
+            )
+            x = column + np.linspace(-SPREAD, SPREAD, len(errors) + 2)[1:-1]
+            ax.plot(x, errors, marker, color=colour, fillstyle="none", label=OPTIMIZERS[name])
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set_xticks(range(len(names)), [OPTIMIZERS[name] for name in names])
+        ax.set(title=titles[rows["case"].iloc[0]], xlabel="Optimiser", ylabel="Test error")
+        ax.set(xlim=(-0.5, len(names) - 0.5), ylim=(-0.04, 1.04))
+    theme.legend(figure)
+    note = (
+        f"One marker for each of {frame['seed'].nunique()} seeds, after {first['iterations']:,.0f} "
+        f"steps with a weight decay of {first['penalty']:g}. Sign descent has Adam's learning "
+        "rate. The linear model is logistic regression on the sum of the two patches, with rates "
+        "of its own."
+    )
+    return theme.Drawing(figure, note)
