@@ -10,7 +10,7 @@ from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
 from overparam.review import wording
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
 from overparam.store.frames import read_frame
 
 
@@ -24,8 +24,8 @@ def announce(steps: Steps, rules: set[str]) -> str:
         doubtful = claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])
         shown = claims[(doubtful & claims["counted"]) | claims["by_user"]]
     else:
-        own = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
-        shown = claims = verdicts(plan.results, own, steps.robustness())
+        plans = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
+        shown = claims = verdicts(plan.results, plans, steps.robustness())
     if "check" in rules and len(claims):
         lines += _card(claims[claims["claim"] == find_claim(plan.settings.claim).id].iloc[0])
     elif len(claims):
@@ -54,14 +54,17 @@ def _tallies(claims: pd.DataFrame, plan: Plan) -> list[str]:
 
 
 def _line(claim: pd.Series) -> str:
-    measured = f"{wording.ours(claim)}, needs {claim['criterion']}"
-    parts = [claim["reason"] if claim["verdict"] == NOT_TESTED else measured]
-    parts += ["too few seeds for an interval"] * claim["reason"].startswith("Too few seeds")
-    parts += ["its control passes too"] * (claim["control_verdict"] == "reproduced")
-    told = "; ".join(filter(None, [*parts, wording.robustness(claim)]))
-    return (
-        f"  {claim['verdict']:<15}{claim['claim']}{' [reduced]' * bool(claim['reduced'])}: {told}"
-    )
+    parts = [f"{wording.ours(claim)}, needs {claim['criterion']}"]
+    if claim["verdict"] == NOT_TESTED:
+        parts = [claim["reason"]]
+    if claim["reason"].startswith("Too few seeds"):
+        parts.append("too few seeds for an interval")
+    if claim["control_verdict"] == REPRODUCED:
+        parts.append("its control passes too")
+    if wording.holds(claim):
+        parts.append(wording.robustness(claim))
+    marks = "".join(f" [{warning.removesuffix(' size')}]" for warning in wording.warnings(claim))
+    return f"  {wording.label(claim):<15}{claim['claim']}{marks}: {'; '.join(parts)}"
 
 
 def _card(claim: pd.Series) -> list[str]:
@@ -72,7 +75,9 @@ def _card(claim: pd.Series) -> list[str]:
         textwrap.fill(text, 100, initial_indent=f"{heading:<11}", subsequent_indent=" " * 11)
         for heading, text in facts.items()
     ]
-    return [*lines, *[f"To test it {claim['command']}"] * (claim["verdict"] == NOT_TESTED)]
+    if claim["verdict"] == NOT_TESTED:
+        lines.append(f"To test it {claim['command']}")
+    return lines
 
 
 def _places(steps: Steps, apart: Sequence[str], drawn: Sequence[str]) -> list[str]:
@@ -85,4 +90,6 @@ def _places(steps: Steps, apart: Sequence[str], drawn: Sequence[str]) -> list[st
     stale = (
         f"{page}, review.md and claims.tex are" if steps.is_stale(steps.judge()) else f"{page} is"
     )
-    return lines + [f"{stale} out of date. The target `all` renews that."] * bool(drawn)
+    if drawn:
+        lines.append(f"{stale} out of date. The target `all` renews that.")
+    return lines

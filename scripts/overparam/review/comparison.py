@@ -1,9 +1,12 @@
 """Sets verdicts beside the recorded ones, and beside those under other choices."""
 
+from typing import Any
+
 import pandas as pd
 
 from overparam.review.claims import NOT_TESTED, REPRODUCED
 
+DEFAULT = "our defaults"  # As the test of robustness names them.
 RECORDED_COLUMNS = ["verdict", "value", "low", "high", "scale"]
 CLOSE = 0.05  # Two statistics agree within this share, even where their intervals do not meet.
 
@@ -22,22 +25,31 @@ def with_choices(claims: pd.DataFrame, tries: pd.DataFrame | None, origin: str) 
     """Adds the counts of the settings that were tried, and those that change the verdict.
 
     `tries` has one row per claim and choice, with our defaults first. `origin` is "recorded" or
-    "this run". A claim that it lacks counts its own settings alone.
+    "this run". The claim's own settings count as one, and an untested claim has none.
     """
-    tested = (
-        {} if tries is None else dict(iter(tries[tries["verdict"] != NOT_TESTED].groupby("claim")))
-    )
-    rows = []
-    for claim, verdict in zip(claims["claim"], claims["verdict"], strict=True):
-        if (own := tested.get(claim)) is None:
-            rows.append((int(verdict != NOT_TESTED), int(verdict == REPRODUCED), "", ""))
-            continue
-        usual = own["verdict"].iloc[0] if verdict == NOT_TESTED else verdict
-        flips = own[own["verdict"] != usual]
-        size = f"{origin}, at {'a reduced' if own['size'].iloc[0] else 'full'} size"
-        shrunk = (flips.index == own.index[0]) & (flips["size"] != "")  # Our defaults.
-        named = flips["choice"].mask(shrunk, flips["choice"] + " at a reduced size")
-        told = "; ".join(named + ": " + flips["verdict"])
-        rows.append((len(own), int((own["verdict"] == REPRODUCED).sum()), told, size))
+    tested: dict[Any, pd.DataFrame] = {}
+    if tries is not None:
+        tested = dict(iter(tries[tries["verdict"] != NOT_TESTED].groupby("claim")))
+    rows = [_choices(claim, tested.get(claim["claim"]), origin) for _, claim in claims.iterrows()]
     names = ["choices_tried", "choices_holding", "choices_flipping", "choices_size"]
     return claims.join(pd.DataFrame(rows, columns=names, index=claims.index))
+
+
+def _choices(
+    claim: pd.Series, tries: pd.DataFrame | None, origin: str
+) -> tuple[int, int, str, str]:
+    verdict = claim["verdict"]
+    if verdict == NOT_TESTED:
+        return 0, 0, "", ""
+    if tries is None or claim["by_user"]:
+        return 1, int(verdict == REPRODUCED), "", ""
+
+    first = tries.iloc[0]
+    size = f"with {first['size'].replace('; ', ', ')}" if first["size"] else "at full size"
+    others = dict(zip(tries["choice"], tries["verdict"], strict=True))
+    default = others.pop(DEFAULT, None)
+    if default and (first["size"], default) != (claim["reduced"], verdict):
+        others = {f"{DEFAULT} {size}": default, **others}
+    flips = "; ".join(f"{name}: {found}" for name, found in others.items() if found != verdict)
+    holding = [verdict, *others.values()].count(REPRODUCED)
+    return 1 + len(others), holding, flips, f"The other choices ({origin}) were run {size}."

@@ -1,23 +1,35 @@
 """The reviewer's page."""
 
 import base64
+import gzip
+import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 import pandas as pd
 from PIL import Image
 
 from overparam.drawing.caveats import caveats
 from overparam.drawing.tables import Table, plain
 from overparam.review import wording
-from overparam.review.claims import NOT_TESTED, VERDICTS
+from overparam.review.claims import REPRODUCED, VERDICTS
 from overparam.review.durations import duration
 from overparam.store.atomic import write_text
 
-SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True))
+SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True)) | {"comparison": "≈"}
+PAPERS_CHAPTERS = ("Chapter", "Volterra")  # How their headings start.
+KINDS = {  # The rows that one click lists, beside those of each verdict.
+    "flipped": "reproduced, but not under another choice",
+    "post hoc": "with a choice made post hoc",
+    "reduced size": "at a reduced size",
+    "stand-in data": "on stand-in data",
+    "comparison": "comparisons, not counted",
+}
+LONG_PROVENANCE = ["settings", "choices", "versions", "hardware", "description", "stand_in_note"]
 
 
 class Section(NamedTuple):
@@ -33,9 +45,17 @@ class Section(NamedTuple):
 
 
 def write_page(
-    claims: pd.DataFrame, sections: Sequence[Section], figures: Path, *, recorded: bool = False
+    claims: pd.DataFrame,
+    sections: Sequence[Section],
+    figures: Path,
+    *,
+    headlines: Sequence[Any] = (),
+    recorded: bool = False,
 ) -> None:
-    """Writes index.html into `figures`, which holds the sections' pictures."""
+    """Writes index.html into `figures`, which holds the sections' pictures.
+
+    `headlines` are the recorded findings, each with a `topic`, a `claim` and an `outcome`.
+    """
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -43,20 +63,34 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    rows, papers = claims.to_dict("records"), wording.of_papers(claims)
+    rows = [claim | {"tags": _tags(claim)} for claim in claims.to_dict("records")]
+    papers, users = wording.of_papers(claims), wording.of_user(claims)
+    chapters: dict[str, list[dict[str, Any]]] = {}
+    users_sections, others = [], []
+    for section in sorted(sections, key=lambda section: section.chapter):
+        shown = _shown(section, figures)
+        shown["claims"] = [claim for claim in rows if claim["exhibit"] == section.name]
+        if section.chapter.startswith(PAPERS_CHAPTERS):
+            shown["claims"] = [claim for claim in shown["claims"] if not claim["by_user"]]
+            chapters.setdefault(section.chapter, []).append(shown)
+        elif section.name == "robustness":
+            others.append(shown)
+        else:
+            users_sections.append(shown)
+    on_ours = {section["name"] for chapter in chapters.values() for section in chapter}
     html = environment.get_template("page.html").render(
         folder=figures.name,
         recorded=recorded,
-        sections=[
-            _shown(section, figures) | {"claims": [c for c in rows if c["exhibit"] == section.name]}
-            for section in sections
-        ],
-        chapters=sorted(
-            {section.chapter for section in sections if section.name in set(claims["exhibit"])}
-        ),
+        headlines=headlines,
+        chapters=chapters,
+        others=others,
+        users_sections=users_sections,
+        users_claims=[claim for claim in rows if claim["by_user"] and claim["exhibit"] in on_ours],
+        users_tally=wording.tally(users) if len(users) else "",
         counts={verdict: (papers["verdict"] == verdict).sum() for verdict in VERDICTS},
-        user_tally=wording.tally(users) if len(users := wording.of_user(claims)) else "",
-        reduced=((claims["reduced"] != "") & (claims["verdict"] != NOT_TESTED)).sum(),
+        kinds=[(tag, sum(tag in c["tags"] for c in rows), text) for tag, text in KINDS.items()],
+        controls=wording.controls(papers),
+        claims_csv=_csv(claims),
         differing=[claim for claim in rows if wording.differs(claim)],
         signs=SIGNS,
         wording=wording,
@@ -65,27 +99,55 @@ def write_page(
     write_text(figures / "index.html", html)
 
 
+def _tags(claim: Mapping[Any, Any]) -> list[str]:
+    """The buttons that list a row. They count the papers' claims alone."""
+    if claim["by_user"]:
+        return []
+    if not claim["counted"]:
+        return ["comparison"]
+    tags = [claim["verdict"], *wording.warnings(claim)]
+    if claim["verdict"] == REPRODUCED and claim["choices_flipping"]:
+        tags.append("flipped")
+    return tags
+
+
 def _shown(section: Section, figures: Path) -> dict[str, Any]:
     frame, found = section.frame, section._asdict()
     if section.table:
         found |= {"note": section.table.note, "download": f"{section.name}.tex"}
     else:
-        with Image.open(path := figures / f"{section.name}.png") as picture:
+        with Image.open(figures / f"{section.name}.png") as picture:
             found |= {"note": picture.info["Description"], "download": f"{section.name}.pdf"}
-        found["picture"] = base64.b64encode(path.read_bytes()).decode()
+            picture.save(smaller := io.BytesIO(), "webp", lossless=True, method=1, quality=25)
+        found["picture"] = base64.b64encode(smaller.getvalue()).decode()
     runs = frame.drop_duplicates("run_key")
     choices = (tuple(choice) for text in frame["choices"].unique() for choice in json.loads(text))
     return found | {
         "caveats": caveats(frame),
         "choices": list(dict.fromkeys(choices)),
         "costs": [_cost(part) for (_, on), part in runs.groupby(["scale", "hardware"]) if on],
+        "csv": _csv(frame.drop(columns=LONG_PROVENANCE, errors="ignore")),
     }
+
+
+def _csv(frame: pd.DataFrame) -> str:
+    """The rows as CSV, gzipped and in base64. An array is one cell, with spaces between numbers."""
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            return value
+        return " ".join(f"{number:.6g}" for number in value.astype(float))
+
+    arrays = [name for name in frame if frame[name].dtype == object]
+    frame = frame.assign(**{str(name): frame[name].map(cell) for name in arrays})
+    text = frame.to_csv(index=False, float_format="%.8g", lineterminator="\n")
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _cost(runs: pd.DataFrame) -> str:
     first = runs.iloc[0]
     wall, cpu = (duration(runs[column].sum()) for column in ("wall_seconds", "cpu_seconds"))
-    count = f"{len(runs)} run{'s' * (len(runs) > 1)}"
+    count = "1 run" if len(runs) == 1 else f"{len(runs)} runs"
     return (
         f"{wall} ({cpu} of CPU time) for {count} at scale {first['scale']}, on {first['hardware']}"
     )

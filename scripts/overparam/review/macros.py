@@ -1,0 +1,45 @@
+"""The verdicts as LaTeX macros."""
+
+import math
+
+import pandas as pd
+
+from overparam.drawing.tables import tex
+from overparam.review import wording
+from overparam.review.claims import NOT_TESTED
+
+FIELDS = ("value", "low", "high", "interval", "verdict", "holds")
+PREAMBLE = [
+    r"\providecommand\claimfield[2]{\ifcsname claim/#1/#2\endcsname"
+    r"\csname claim/#1/#2\endcsname\else\errmessage{There is no claim #2}\fi}",
+    # Protected, so that it also works in a caption or a heading.
+    r"\protected\def\claimmissing#1{\PackageWarning{overparam}{Claim #1}--}",
+    *(rf"\providecommand\claim{name}[1]{{\claimfield{{{name}}}{{#1}}}}" for name in FIELDS),
+]
+
+
+def macros(claims: pd.DataFrame) -> str:
+    """Commands such as \\claimvalue{6.2-tests-adam}.
+
+    An unknown id is an error. A number that a claim does not have prints a dash, and LaTeX warns.
+    """
+    lines = list(PREAMBLE)
+    for _, claim in claims.iterrows():
+        value, low, high = (_number(claim, name) for name in FIELDS[:3])
+        interval = low if math.isnan(claim["low"]) else f"{low} to {high}"
+        texts = value, low, high, interval, claim["verdict"], tex(wording.holds(claim))
+        lines += [
+            rf"\expandafter\def\csname claim/{name}/{claim['claim']}\endcsname{{{text}}}"
+            for name, text in zip(FIELDS, texts, strict=True)
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _number(claim: pd.Series, column: str) -> str:
+    if not math.isfinite(claim[column]):
+        lacks = "finite value" if column == "value" else "interval"
+        why = "was not tested" if claim["verdict"] == NOT_TESTED else f"has no {lacks}"
+        return rf"\claimmissing{{{claim['claim']} {why}}}"
+    digits, _, power = f"{claim[column] + 0:.3g}".partition("e")
+    scale = rf"\times10^{{{int(power)}}}" if power else ""
+    return rf"\ensuremath{{{digits}{scale}}}"

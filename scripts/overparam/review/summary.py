@@ -1,0 +1,93 @@
+"""The verdicts as one page of Markdown, to paste into a review."""
+
+import pandas as pd
+
+from overparam import __version__
+from overparam.drawing.tables import markdown_text
+from overparam.review import wording
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
+
+
+def review(claims: pd.DataFrame, origin: str) -> str:
+    """The papers' claims, then the user's. `origin` says which results these are."""
+    lines = []
+    if len(papers := wording.of_papers(claims)) or not claims["by_user"].any():
+        lines += _overview(papers, origin)
+        for heading, items in _sections(papers).items():
+            if items:
+                lines += [f"\n## {heading}\n", *items]
+        lines.append("")
+    if len(users := claims[claims["by_user"]]):
+        lines.append(f"# Your claims\n\n{origin}: {wording.tally(wording.of_user(claims))}.\n")
+        lines += [f"{_item(c)} Verdict: {wording.label(c)}." for _, c in users.iterrows()]
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _overview(claims: pd.DataFrame, origin: str) -> list[str]:
+    marks = [warning for _, claim in claims.iterrows() for warning in wording.warnings(claim)]
+    sentences = [
+        f"{origin}: {wording.tally(claims)}.",
+        f"{marks.count('reduced size')} verdicts rest on reduced sizes, "
+        f"{marks.count('stand-in data')} on stand-in data, and {marks.count('post hoc')} on a "
+        "choice that was made after a result had been seen.",
+        wording.controls(claims),
+    ]
+    tried = claims[(claims["verdict"] == REPRODUCED) & (claims["choices_tried"] > 1)]
+    if len(tried):
+        steady = (tried["choices_flipping"] == "").sum()
+        sentences.append(
+            f"Of the {len(tried)} that were tried under other choices, {steady} hold under all."
+        )
+    return [
+        "# Do the papers' claims hold?\n",
+        f"From overparam {__version__}, which independently rebuilds Zou's dissertation (2022) "
+        "and the Volterra paper of Cheng, Lee and Paquette.\n",
+        " ".join(sentences) + "\n",
+        wording.RULE,
+    ]
+
+
+def _sections(claims: pd.DataFrame) -> dict[str, list[str]]:
+    rows = [claim for _, claim in claims.iterrows()]
+    good = claims[claims["verdict"] == REPRODUCED]
+    return {
+        "Not reproduced": [_item(c) for c in rows if c["verdict"] == NOT_REPRODUCED],
+        "Inconclusive": [_item(c) for c in rows if c["verdict"] == INCONCLUSIVE],
+        "Different from the recorded verdict": [
+            f"- `{c['claim']}`: {c['verdict']} here; "
+            f"{c['recorded_verdict']} at scale {c['recorded_scale']}."
+            for c in rows
+            if wording.differs(c)
+        ],
+        "Reproduced, but not under every choice": [
+            f"- `{c['claim']}` {markdown_text(wording.robustness(c))}."
+            for _, c in good[good["choices_flipping"] != ""].iterrows()
+        ],
+        "Reproduced after a choice made post hoc": [
+            f"- {_quoted(same['claim'])}: {markdown_text(str(told))}"
+            for told, same in good[good["post_hoc"] != ""].groupby("post_hoc", sort=False)
+        ],
+        "Not tested": [
+            f"- {markdown_text(str(reason))} ({len(same)}: {_quoted(same['exhibit'])})"
+            for reason, same in claims[claims["verdict"] == NOT_TESTED].groupby("reason")
+        ],
+    }
+
+
+def _item(claim: pd.Series) -> str:
+    statistic = f" ({claim['statistic']})" if claim["statistic"] else ""
+    sentences = [
+        f'Claim: "{claim["says"]}"',
+        f"Measured{statistic}: {wording.ours(claim)}; needed: {claim['criterion']}.",
+        claim["reason"],
+    ]
+    if wording.holds(claim):
+        sentences.append(f"It {wording.robustness(claim)}.")
+    if claim["post_hoc"]:
+        sentences.append(f"Post hoc: {claim['post_hoc']}")
+    return f"- `{claim['claim']}`. {markdown_text(' '.join(filter(None, sentences)))}"
+
+
+def _quoted(names: pd.Series) -> str:
+    return ", ".join(f"`{name}`" for name in names.unique())
