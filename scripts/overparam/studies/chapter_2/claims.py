@@ -16,6 +16,10 @@ BOUND_OVER_RISK = (
     "largest ratio of bound to exact risk, over the problems, for bias and variance apart"
 )
 POWER_OF_LOG = "the power of log N by which risk / rate grows, from N = 2^24 to 2^32"
+HARDER_PROBLEMS = (
+    "The bound held on our first problems, but so did a control that lacks a term, which made it "
+    "inconclusive. We then added two problems on which those terms decide."
+)
 
 
 def tightest(bound: str, rows: pd.DataFrame) -> Estimate:
@@ -91,6 +95,7 @@ CLAIMS = [
             ),
         ],
         where={"averaging": "all"},
+        post_hoc=HARDER_PROBLEMS,
         detail=partial(slack_in_words, "large_step"),
     ),
     Claim(
@@ -105,6 +110,7 @@ CLAIMS = [
             instead("the bound with only k* / N in its noise term", crude="crude_without_tail")
         ],
         where={"averaging": "all"},
+        post_hoc=HARDER_PROBLEMS,
         detail=partial(slack_in_words, "crude"),
     ),
     Claim(

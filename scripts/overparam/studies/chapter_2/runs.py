@@ -43,7 +43,7 @@ def bounds(settings: Settings) -> Iterator[Run]:
             {"instance": instance, "seed": s.seed},
             columns={"panel": "random"},
         )
-    for problem in ("sampling", "burn_in"):
+    for problem in ("sampling", "bias", "tail", "burn_in"):
         yield Run(
             SPECIAL_BOUNDS,
             f"SGD's exact risk and its bounds on our problem {problem!r}",

@@ -26,6 +26,11 @@ SPECTRA = {  # The corollary's, and one that falls a little more slowly.
     ),
     "exponential": (lambda k: np.exp(-k), lambda k: np.exp(-(k**0.5))),
 }
+SPECIAL = {  # Problems in which one term of the bounds decides: spectrum, direction of w*, and N.
+    "sampling": ([1] + [1 / 200] * 200, 0, 4000),  # SGD's own noise spreads to many directions.
+    "bias": ([1, 1e-5], 1, 500),  # w* is in a direction that SGD has no time to learn.
+    "tail": ([1] + [0.02] * 50, 0, 500),  # Many eigenvalues lie just beyond k*.
+}
 
 
 def risk_bounds(
@@ -60,17 +65,14 @@ def random_bounds(*, instance: int, seed: int) -> pd.DataFrame:
 
 
 def special_bounds(*, problem: str) -> pd.DataFrame:
-    """The same rows on a problem of ours in which one term of the bounds decides.
-
-    "sampling" has w* in one large direction, and many small ones to which SGD's own noise spreads.
-    "burn_in" averages long after the slow direction has been learnt.
-    """
-    if problem == "burn_in":
+    """The same rows on one of the `SPECIAL` problems, or after a long burn-in."""
+    if problem == "burn_in":  # The average starts long after the slow direction has been learnt.
         lam, w_star = torch.tensor([[1, 0.01], [0, 1]], dtype=torch.float64)
         rows = _beside_bounds(lam, w_star, 1, 0.1, 10_000, 500)
         return rows.assign(averaging="tail", dimension=2, steps=500, burn_in=10_000)
-    lam = torch.tensor([1] + [1 / 200] * 200, dtype=torch.float64)
-    w_star, N = (lam == 1).double(), 4000
+    spectrum, direction, N = SPECIAL[problem]
+    lam = torch.tensor(spectrum, dtype=torch.float64)
+    w_star = torch.eye(len(lam), dtype=torch.float64)[direction]
     rows = _beside_bounds(lam, w_star, 1, 1 / (6 * lam.sum().item()), 0, N, large_step=True)
     return rows.assign(averaging="all", dimension=len(lam), steps=N, burn_in=0)
 
