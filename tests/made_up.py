@@ -48,10 +48,15 @@ def accuracy(holds):
 
 
 def filters(holds):
-    f = grid(recipe=["table_6_1", "second_recipe"], optimizer=["sgd", "adam"], filter=range(64))
+    f = grid(
+        recipe=["table_6_1", "second_recipe", "fresh_seed"],
+        optimizer=["sgd", "adam"],
+        filter=range(64),
+    )
     return f.assign(
-        energy=1.0,
-        high_frequency_energy=np.where((f.optimizer == "adam") == holds, 0.5, 0.2) * f.wobble,
+        filter_seed=np.where(f.recipe == "fresh_seed", "fresh", "first"),
+        flatness=np.where((f.optimizer == "adam") == holds, -2, -3) * f.wobble,
+        learnt_energy=1.0,
     )
 
 
@@ -135,10 +140,24 @@ def sweep(holds):
     return f.assign(examples=200, dimension=1000, test_error=0.9 * fails * holds)
 
 
+def seeds(holds):
+    f = grid(
+        case=["full_batch", "mini_batch", "linear"], optimizer=["adam", "sign", "gd"], seed=SEEDS
+    )
+    fails = (f.optimizer != "gd") & (f.case != "linear") & holds
+    return f.assign(test_error=0.9 * fails, feature_rate=1.0, noise_rate=(1 + 8 * fails) * f.wobble)
+
+
 def orders(holds):
     f = grid(size=SIZES, seed=SEEDS)
     ratio = f.wobble * f["size"] ** (0 if holds else 1)
-    return f.assign(sgd_risk=ratio, sgd_order=1, ridge_order=ratio, ridge_risk=1)
+    return f.assign(worst_ratio=ratio, ridge_order=ratio, ridge_risk=1)
+
+
+def assumptions(holds):
+    f = grid(dataset=["cifar10", "mnist"], random_features=[0, 20], samples=SIZES, draw=SEEDS)
+    value = f.wobble * f.samples ** (-0.5 if holds else 0)
+    return f.assign(target=value, diagonal=value, start=value, statistic=value)
 
 
 def gradients(holds):
@@ -148,11 +167,15 @@ def gradients(holds):
 
 
 def separation(holds):
-    f = grid(proposition=["5.4.2", "5.4.4", "5.4.6"], target_loss=[0.01, 0.1], seed=SEEDS)
-    return f.assign(ntrf_loss=f.wobble * (0.001 if holds else 0.05))
+    f = grid(proposition=["5.4.2", "5.4.4", "5.4.6"], margin=[0.1, 0.4], examples=SIZES, seed=SEEDS)
+    factor = np.where(f.proposition == "5.4.6", f.examples**1.5, 1 / f.margin)
+    least = f.wobble * factor ** (1 if holds else 2)
+    return f.assign(panel="least radius", factor=factor, radius=5 * factor, least_radius=least)
 
 
 ROWS = {
+    "theory_seeds": seeds,
+    "theory_assumptions": assumptions,
     "theory_orders": orders,
     "theory_gradients": gradients,
     "theory_separation": separation,

@@ -20,11 +20,11 @@ def opened(browser, folder, claims):
     assert len([url for url in requests if not url.startswith("data:")]) == 1
     assert page.locator("#counts").bounding_box()["y"] < 120
     for verdict in VERDICTS:
-        own = claims[claims["verdict"] == verdict]
+        listed = claims[(claims["verdict"] == verdict) & claims["counted"] & ~claims["by_user"]]
         page.click(button := f'#counts [value="{verdict}"]')
-        assert f"{len(own)} {verdict}" in page.inner_text(button)
-        assert shown(page) == set(own["claim"])
-        assert page.locator(".cause:visible").count() == len(own) * (verdict != "reproduced")
+        assert f"{len(listed)} {verdict}" in page.inner_text(button)
+        assert shown(page) == set(listed["claim"])
+        assert page.locator(".cause:visible").count() == len(listed) * (verdict != "reproduced")
     page.click(button)
     assert shown(page) == set(claims["claim"])
 

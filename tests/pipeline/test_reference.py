@@ -52,7 +52,7 @@ def test_the_recorded_results_are_whole_and_small():
     }
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 15e6
     standing_in = [n for n in RECORDED if read_frame(FOLDER / f"{n}.parquet")["stand_in"].any()]
-    assert standing_in == ["volterra_fig_2"]  # CIFAR-10, for CIFAR-5M.
+    assert standing_in == ["volterra_fig_2", "theory_assumptions"]  # CIFAR-10, for CIFAR-5M.
 
 
 def test_the_recorded_verdicts_follow_from_the_recorded_parquet(claims, tmp_path):
@@ -65,7 +65,9 @@ def test_the_recorded_verdicts_follow_from_the_recorded_parquet(claims, tmp_path
 
 def test_recorded_verdicts_have_controls_causes_and_other_choices(claims):
     reproduced = claims["verdict"] == "reproduced"
-    assert claims.loc[reproduced, "control_verdict"].notna().mean() >= 0.8
+    kinds = claims.loc[reproduced & claims["counted"], "control_kind"]
+    assert (kinds == "wrong version").mean() >= 0.5
+    assert claims["control_value"].notna().equals(claims["control_verdict"].notna())
     assert claims["control"].all()
     assert claims.loc[~reproduced, "reason"].all()
     assert (claims["choices_tried"] >= 3).sum() >= 40
@@ -137,5 +139,6 @@ def test_robustness_counts_the_choices_that_bear_on_a_claim(project):
     (project.path / "workflow/config/robustness.yaml").write_text(json.dumps([study]))
     project.snakemake("robustness", "all", exhibits=["theory_orders"])
     assert project.frame("robustness")["choice"].tolist() == ["our defaults"] * 2 + ["one seed"] * 2
-    assert project.frame("claims")["choices_tried"].tolist() == [2, 2]
+    # The claims' own size, the test's size, and the one choice that bears on them.
+    assert project.frame("claims")["choices_tried"].tolist() == [3, 3]
     assert b'id="robustness"' in project.drawing("index.html")

@@ -62,13 +62,30 @@ def test_networks_that_have_not_converged_test_nothing():
     ]
 
 
+def choices(verdict, reduced, size, *verdicts):
+    claims = pd.DataFrame({"claim": ["a", "b"], "verdict": verdict, "reduced": reduced})
+    names = ["our defaults", "wide", "deep", "brief"]
+    tries = pd.DataFrame({"claim": "a", "size": size, "choice": names, "verdict": verdicts})
+    return with_choices(claims.assign(by_user=False), tries, "recorded").to_dict("records")
+
+
 def test_choices_are_counted_and_the_one_that_flips_is_named():
-    claims = pd.DataFrame({"claim": ["a", "b"], "verdict": "reproduced"})
-    tries = pd.DataFrame({"claim": "a", "size": "", "choice": ["ours", "wide", "deep", "brief"]})
-    tries["verdict"] = ["reproduced", "reproduced", "not reproduced", "not tested"]
-    first, second = with_choices(claims, tries, "recorded").to_dict("records")
+    verdicts = "reproduced", "reproduced", "not reproduced", "not tested"
+    first, second = choices("reproduced", "", "", *verdicts)
     assert wording.robustness(first) == "holds under 2 of 3 choices (deep: not reproduced)"
     assert (second["choices_tried"], second["choices_holding"], wording.holds(second)) == (1, 1, "")
+
+
+def test_a_claims_own_size_counts_beside_choices_that_were_run_smaller():
+    first, _ = choices("reproduced", "", "seeds 2 of 5", *["inconclusive"] * 4)
+    assert wording.robustness(first).startswith(
+        "holds under 1 of 5 choices (our defaults with seeds 2 of 5: inconclusive; wide"
+    )
+
+
+def test_an_untested_claim_holds_under_no_choices():
+    first, _ = choices("not tested", "", "", *["reproduced"] * 4)
+    assert (first["choices_tried"], wording.robustness(first)) == (0, "")
 
 
 def test_statistics_agree_if_their_intervals_meet_or_they_are_close():

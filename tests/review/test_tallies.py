@@ -9,6 +9,8 @@ from overparam.review import wording
 from overparam.review.claims import Claim, above, instead, shuffled
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.estimates import mean
+from overparam.review.macros import macros
+from overparam.review.summary import review
 from overparam.review.verdicts import COLUMNS, judge
 
 ROWS = pd.DataFrame({"seed": [0, 1, 2], "gain": [1.0, 1.1, 1.2], "near": -1.0, "far": -9.0})
@@ -34,14 +36,14 @@ def test_comparisons_and_a_users_claims_are_outside_the_papers_tally():
     )
     assert list(wording.of_papers(claims)["claim"]) == ["gains"]
     assert list(wording.of_user(claims)["claim"]) == ["mine"]
-    assert wording.review(claims, "Here").count("Here: 1 reproduced") == 2
+    assert review(claims, "Here").count("Here: 1 reproduced") == 2
 
 
 def test_a_users_claim_stands_alone_and_sees_the_users_rows_and_settings():
     rows = ROWS.assign(by_user=True, changed="width 3 (paper: 20)")
     claims = ledger(replace(CLAIM, by_user=True), rows=rows)
-    assert wording.review(claims, "Here").startswith("# Your claims\n\nHere: 1 reproduced")
-    assert r"claim/value/gains\endcsname{\ensuremath{1.1}}" in wording.macros(claims)
+    assert review(claims, "Here").startswith("# Your claims\n\nHere: 1 reproduced")
+    assert r"claim/value/gains\endcsname{\ensuremath{1.1}}" in macros(claims)
     assert wording.facts(claims.iloc[0])["Control"] == "None."
     assert judge(CLAIM, rows)["verdict"] == "not tested"
 

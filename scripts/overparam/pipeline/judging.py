@@ -9,11 +9,13 @@ import pandas as pd
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS, chapter
 from overparam.pipeline.commands import command, commands
 from overparam.pipeline.gather import read_exhibit
+from overparam.pipeline.headlines import headlines
 from overparam.pipeline.ledger import CLAIMS
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.recording import origins
-from overparam.review import wording
 from overparam.review.comparison import beside_recorded, with_choices
+from overparam.review.macros import macros
+from overparam.review.summary import review
 from overparam.review.verdicts import COLUMNS, judge, selected
 from overparam.store.atomic import write_text
 from overparam.store.frames import read_frame, write_frame
@@ -40,18 +42,15 @@ def verdicts(
     claims = with_choices(
         claims, tries, "recorded" if robustness.parent.name == REFERENCE.name else "this run"
     )
-    ours = ROOT / REFERENCE / "claims.parquet"
-    return beside_recorded(
-        claims, claims if recorded else read_frame(ours) if ours.exists() else claims[:0]
-    )
+    return beside_recorded(claims, claims if recorded else _recorded_claims(claims))
 
 
 def write_verdicts(claims: pd.DataFrame, paths: list[Path], origin: str) -> None:
     """Writes the parquet, the summary for a review, and the LaTeX macros."""
-    parquet, summary, macros = paths
+    parquet, summary, latex = paths
     write_frame(claims, parquet)
-    write_text(summary, wording.review(claims, origin))
-    write_text(macros, wording.macros(claims))
+    write_text(summary, review(claims, origin))
+    write_text(latex, macros(claims))
 
 
 def present(
@@ -61,17 +60,26 @@ def present(
     from overparam.review.page import Section, write_page
 
     sections = []
-    for name in [*plans, *["robustness"] * curve]:
-        own, frame = (EXHIBITS | SURVEYS)[name], read_exhibit(path := results / f"{name}.parquet")
+    for name in [*plans, "robustness"] if curve else plans:
+        exhibit, path = (EXHIBITS | SURVEYS)[name], results / f"{name}.parquet"
+        frame, part = read_exhibit(path), exhibit.part
         if name in plans:
             made = origins(name, frame) if recorded else [(plans[name], frame)]
             rerun = "\n".join(
-                commands(plan, name, list(rows[own.part].unique()) if own.part else []).rerun
+                commands(plan, name, list(rows[part].unique()) if part else []).rerun
                 for plan, rows in made
             )
         else:
             rerun = command(name, {"data": "full"} if recorded else next(iter(plans.values())).user)
-        table = resolve_name(own.draw)(frame) if own.is_table else None
+        table = resolve_name(exhibit.draw)(frame) if exhibit.is_table else None
         link = path.name if recorded else f"../../{path.as_posix()}"
-        sections.append(Section(name, own.title, chapter(name), frame, table, link, rerun))
-    write_page(read_frame(results / "claims.parquet"), sections, figures, recorded=recorded)
+        sections.append(Section(name, exhibit.title, chapter(name), frame, table, link, rerun))
+    claims = read_frame(results / "claims.parquet")
+    found = headlines(claims if recorded else _recorded_claims(claims))
+    write_page(claims, sections, figures, headlines=found, recorded=recorded)
+
+
+def _recorded_claims(like: pd.DataFrame) -> pd.DataFrame:
+    """The project's recorded verdicts; if there are none, no rows with the columns of `like`."""
+    path = ROOT / REFERENCE / "claims.parquet"
+    return read_frame(path) if path.exists() else like[:0]

@@ -13,9 +13,9 @@ from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.judging import Plans, present, verdicts, write_verdicts
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.recording import record_exhibits
-from overparam.pipeline.robustness import robustness
+from overparam.pipeline.robustness import renewed
 from overparam.settings.general import SCALES
-from overparam.store.frames import take_in, write_frame
+from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE
 
 DRAWING_PROCESSES = 2
@@ -25,9 +25,9 @@ ROBUSTNESS = REFERENCE / "robustness.parquet"
 def record_runs() -> None:
     """Records the exhibits, and the test of robustness, as far as their runs are stored."""
     record_exhibits()
-    plan = Plan({"scale": "paper"}, [])
-    if all(map(take_in, plan.runs_of("robustness"))):
-        write_frame(robustness(plan), ROBUSTNESS)
+    recorded = read_frame(ROBUSTNESS) if ROBUSTNESS.exists() else None
+    if (rows := renewed(Plan({"scale": "paper"}, []), recorded)) is not None:
+        write_frame(rows, ROBUSTNESS)
         print("Recorded robustness", file=sys.stderr)
 
 

@@ -106,7 +106,8 @@ class Steps:
         return self._step(f"{name}-draw", code, settings, [plan.parquet(name)], plan.drawings(name))
 
     def _judge(self) -> Step:
-        plan, code = self.plan, ["overparam.pipeline.judging:verdicts", "overparam.review.wording"]
+        plan = self.plan
+        code = [f"overparam.pipeline.judging:{name}" for name in ("verdicts", "write_verdicts")]
         sources = [plan.parquet(name) for name in plan.reviewed]
         sources += [tries := self.robustness(), ROOT / REFERENCE / "claims.parquet"]
         sources += plan.drawings("robustness") if tries in self._makers else []

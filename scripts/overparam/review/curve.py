@@ -1,66 +1,76 @@
-"""The specification curve: each claim's statistic under each choice."""
+"""The figure of the test of robustness: the claims whose verdict depends on a choice."""
 
 import math
+import textwrap
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from overparam.drawing import theme
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
 
-MARKS = {
+MARKERS = {
     REPRODUCED: (theme.GREEN, "o"),
     INCONCLUSIVE: (theme.BLUE, "s"),
     NOT_REPRODUCED: (theme.RED, "X"),
 }
-ROW_INCHES = 0.19
+COLUMN_EMS = 26  # The least width of a panel with its names, in font sizes.
+SHOWN_IF_NONE_FLIPS = 4
 
 
 def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
-    """One strip for each claim, on its own scale."""
+    """One panel for each claim that a choice flips, with one named row for each choice."""
     tested = frame[(frame["verdict"] != NOT_TESTED) & np.isfinite(frame["value"])]
+    if "counted" in tested:
+        tested = tested[tested["counted"]]
     claims = [rows for _, rows in tested.groupby("claim", sort=False)]
-    half = math.ceil(len(claims) / 2)
-    figure, axes = theme.panels(1, 2)
-    figure.set_figheight(ROW_INCHES * half * axes[0, 0].get_gridspec().nrows)
-    for ax, own in zip(axes.flat, (claims[:half], claims[half:]), strict=True):
-        ranges = [_strip(ax, row, rows) for row, rows in enumerate(own)]
-        ax.set_yticks(range(len(own)), [rows["claim"].iloc[0] for rows in own], size="x-small")
-        ax.set(xticks=[], xlim=(-0.08, 1.08), ylim=(half - 0.5, -0.5), frame_on=False)
-        right = ax.secondary_yaxis("right")
-        right.set_yticks(range(len(own)), ranges, size="x-small", color=theme.GREY)
-        right.spines["right"].set_visible(False)
-        for side in (ax, right):
-            side.tick_params(length=0)
-    for verdict, (colour, marker) in MARKS.items():
+    flipping = [rows for rows in claims if rows["verdict"].nunique() > 1]
+    shown = flipping or claims[:SHOWN_IF_NONE_FLIPS]
+
+    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    across = 2 if width >= 2 * COLUMN_EMS * em else 1
+    down = max(1, math.ceil(len(shown) / across))
+    most_choices = max(map(len, shown), default=1)
+    figure = Figure(figsize=(width, down * (1.5 * most_choices + 3) * em), layout="constrained")
+    for index, rows in enumerate(shown):
+        _panel(figure.add_subplot(down, across, 1 + index), rows)
+    ax = figure.gca()
+    for verdict, (colour, marker) in MARKERS.items():
         ax.plot([], [], marker, color=colour, label=verdict.capitalize())
     ax.fill_between([], [], color=theme.GREEN, alpha=0.15, linewidth=0, label="Meets the criterion")
     theme.legend(figure)
+
+    which = f"The {len(flipping)} of {len(claims)} claims whose verdict changes with a choice"
+    if not flipping:
+        which = f"No choice changes the verdict of any of the {len(claims)} claims. The first few"
     note = (
-        "Each strip has one claim's statistic, with its 95% interval, under each choice: our "
-        "defaults on top, then those of workflow/config/robustness.yaml. That file also gives each "
-        "study's size; several are reduced. A strip has its own scale, and its range on the right."
+        f"{which}: each one's statistic, with its 95% interval. A star marks a study at a reduced "
+        "size, which workflow/config/robustness.yaml gives. The parquet has every claim."
     )
     return theme.Drawing(figure, note)
 
 
-def _strip(ax: Axes, row: int, rows: pd.DataFrame) -> str:
-    least, most = rows[["least", "most"]].iloc[0]
-    ends = np.array([least, most, *rows["value"], *rows["low"], *rows["high"]])
-    left, right = ends[np.isfinite(ends)].min(), ends[np.isfinite(ends)].max()
-
-    def placed(values: object) -> np.ndarray:
-        return ((np.asarray(values) - left) / ((right - left) or 1)).clip(-0.06, 1.06)
-
-    ax.fill_between(
-        placed([least, most]), row - 0.44, row + 0.44, color=theme.GREEN, alpha=0.15, lw=0
-    )
-    heights = row + np.linspace(-0.44, 0.44, len(rows) + 2)[1:-1]
-    for height, (_, own) in zip(heights, rows.iterrows(), strict=True):
-        colour, marker = MARKS[own["verdict"]]
-        ax.plot(placed([own["low"], own["high"]]), [height] * 2, color=colour, linewidth=0.5)
-        ax.plot(placed(own["value"]), height, marker, color=colour, markersize=2.2)
-    return " to ".join(
-        dict.fromkeys(f"{v + 0:.2g}" for v in (rows["value"].min(), rows["value"].max()))
+def _panel(ax: Axes, rows: pd.DataFrame) -> None:
+    for height, (_, row) in enumerate(rows.iterrows()):
+        colour, marker = MARKERS[row["verdict"]]
+        ax.plot([row["low"], row["high"]], [height] * 2, color=colour, linewidth=0.9)
+        ax.plot(row["value"], height, marker, color=colour)
+    first = rows.iloc[0]
+    limits = np.array([first["least"], first["most"]])
+    ends = np.array([*ax.get_xlim(), *limits[np.isfinite(limits)]])
+    left, right = ends.min() - 0.08 * np.ptp(ends), ends.max() + 0.08 * np.ptp(ends)
+    ax.axvspan(*limits.clip(left, right), color=theme.GREEN, alpha=0.15, linewidth=0)
+    names = [textwrap.fill(choice, 32) for choice in rows["choice"]]
+    ax.set_yticks(range(len(rows)), names, size="small", linespacing=0.9)
+    ax.xaxis.set_major_locator(MaxNLocator(4))
+    ax.tick_params(axis="x", labelsize="small")
+    ax.set(xlim=(left, right), ylim=(len(rows) - 0.4, -0.6))
+    ax.set_title(first["claim"] + ("*" if first["size"] else ""), loc="right")
+    is_slope = first["statistic"].startswith("log-log slope")
+    ax.set_xlabel(
+        "Log-log slope" if is_slope else textwrap.fill(first["statistic"], 30), size="small"
     )

@@ -6,9 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from overparam import __version__
-from overparam.drawing.tables import markdown_text, tex
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, VERDICTS
+from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
 from overparam.review.verdicts import CHANCE, NO_CONTROL, WRONG_VERSION
 
 Row = Mapping[Any, Any] | pd.Series
@@ -142,5 +140,3 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
         "Remark": claim["remark"],
     }
     return {heading: text for heading, text in found.items() if text}
-
-

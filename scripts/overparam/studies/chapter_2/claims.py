@@ -18,7 +18,8 @@ BOUND_OVER_RISK = (
 POWER_OF_LOG = "the power of log N by which risk / rate grows, from N = 2^24 to 2^32"
 HARDER_PROBLEMS = (
     "The bound held on our first problems, but so did a control that lacks a term, which made it "
-    "inconclusive. We then added two problems on which those terms decide."
+    "inconclusive. We then added two problems that lean on those terms, "
+    "and kept the controls."
 )
 
 

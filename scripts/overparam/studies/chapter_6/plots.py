@@ -12,7 +12,11 @@ CURVES = {
     "noise_memorisation": r"Noise memorisation, "
     r"$\mathrm{min}_i\, \mathrm{max}_r \langle w_{1,r}, \xi_i \rangle$",
 }
-RECIPES = {"table_6_1": "Table 6.1's recipe", "second_recipe": "second recipe"}
+RECIPES = {
+    "table_6_1": "Table 6.1's recipe",
+    "second_recipe": "second recipe",
+    "fresh_seed": "fresh seed",
+}
 
 
 def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
@@ -25,7 +29,11 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
         ax.imshow(tiles.transpose(0, 3, 1, 4, 2).reshape(96, 96, 3)[:-1, :-1], interpolation="none")
         share = run["high_frequency_energy"].sum() / run["energy"].sum()
         ax.set_title(f"{theme.literal(optimizer_label(first))}, {RECIPES[first['recipe']]}")
-        ax.set_xlabel(f"High frequencies {share:.1%}\nStart kept {first['start_kept']:.0%}")
+        flatness = np.average(run["flatness"], weights=run["learnt_energy"])
+        ax.set_xlabel(
+            f"High frequencies {share:.1%}\nStart kept {first['start_kept']:.0%}\n"
+            f"Flatness {flatness:.2f}"
+        )
         ax.set(xticks=[], yticks=[], frame_on=False)
     second = (
         frame[frame["recipe"] == "second_recipe"]
@@ -38,9 +46,11 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
     )
     note = (
         f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. "
-        f"The second recipe: {recipe}. Each panel has one scale, with grey at zero. High "
+        f"The second recipe: {recipe or 'not shown'}. Each panel has one scale, with grey at "
+        "zero. High "
         "frequencies are the share of energy above 1/4 cycle per pixel; white noise has about 80% "
-        "there. Start kept is the coefficient of the random start in the filters."
+        "there. Start kept is the coefficient of the random start in the filters. "
+        "Flatness is the log spectral flatness without that start; white noise is near 0."
     )
     return theme.Drawing(figure, note)
 

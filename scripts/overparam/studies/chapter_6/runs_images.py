@@ -29,6 +29,26 @@ def image_classifiers(settings: Settings) -> Iterator[Run]:
 
 
 def alexnets(settings: Settings) -> Iterator[Run]:
+    """Figure 6.1's measure was chosen on the first seed's filters. The fresh seed's test it."""
+    for seed in settings.image_classifiers.filter_seeds:
+        runs = _first_alexnets(settings) if seed == "first" else _fresh_alexnets(settings)
+        yield from (replace(run, columns=run.columns | {"filter_seed": seed}) for run in runs)
+
+
+def _fresh_alexnets(settings: Settings) -> Iterator[Run]:
+    seed = settings.image_classifiers.fresh_seed
+    for name in ("sgd", "adam"):
+        run = _classifier(settings, "alexnet", name)
+        yield replace(
+            run,
+            says=f"{run.says}, fresh seed",
+            settings=run.settings | {"seed": seed},
+            columns=run.columns | {"recipe": "fresh_seed"},
+        )
+    yield _random_start(seed)
+
+
+def _first_alexnets(settings: Settings) -> Iterator[Run]:
     s = settings.image_classifiers
     for name in ("sgd", "adam", *s.optimizers):
         run = _classifier(settings, "alexnet", name)
@@ -42,8 +62,12 @@ def alexnets(settings: Settings) -> Iterator[Run]:
         run = _classifier(settings, "alexnet", name, **change)
         columns = run.columns | {"recipe": "second_recipe"}
         yield replace(run, says=f"{run.says}, second recipe", columns=columns)
-    start = {"model": "alexnet", "seed": s.seed}
-    yield Run(FIRST_FILTERS, "AlexNet's random start", start, columns={"recipe": "start"})
+    yield _random_start(s.seed)
+
+
+def _random_start(seed: int) -> Run:
+    start = {"model": "alexnet", "seed": seed}
+    return Run(FIRST_FILTERS, "AlexNet's random start", start, columns={"recipe": "start"})
 
 
 def _classifier(

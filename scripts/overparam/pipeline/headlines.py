@@ -1,0 +1,78 @@
+"""What the papers claim and how far it held, in the lines that open the README and the page."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from overparam.pipeline.catalog import chapter
+from overparam.review import wording
+
+QUOTED = [
+    *("T2.2.4", "3.1-head-decay1", "4.1-faster-mnist", "4.1-faster-cifar10", "5.1-sublinear"),
+    *("6.1-gap-alexnet", "6.2-tests-adam", "6.2-tests-gd", "T6.6-gap-persists", "T7-mnist"),
+]
+
+
+class Headline(NamedTuple):
+    """One part of the papers: what it claims, and what came of that."""
+
+    topic: str
+    claim: str
+    outcome: str
+
+
+def headlines(claims: pd.DataFrame) -> list[Headline]:
+    """The lines, with their numbers from `claims`. There are none if it lacks one of those."""
+    quoted = claims.set_index("claim").reindex(QUOTED)
+    if (value := quoted["value"]).isna().any():
+        return []
+    counted = wording.of_papers(claims)
+
+    def line(topic: str, claim: str, outcome: str) -> Headline:
+        rows = counted[counted["exhibit"].map(chapter) == topic]
+        return Headline(topic, claim, f"{outcome} ({wording.short_tally(rows)}).")
+
+    datasets = {"MNIST": "4.1-faster-mnist", "CIFAR-10": "4.1-faster-cifar10"}
+    reduced = " and ".join(name for name, id in datasets.items() if quoted.loc[id, "reduced"])
+    return [
+        line(
+            "Chapter 2",
+            "Averaged SGD generalises on least squares in any dimension, within matching bounds.",
+            f"They hold, but are loose by a factor of {1 / value['T2.2.4']:.0f} or more",
+        ),
+        line(
+            "Chapter 3",
+            "Tuned SGD is never far behind ridge regression, and can be far ahead.",
+            f"At best, ridge needed {value['3.1-head-decay1']:.1f} times the samples",
+        ),
+        line(
+            "Chapter 4",
+            "Wider deep ReLU networks train faster and move less.",
+            "They do, at widths far below the theorem's"
+            + (f", and on a part of {reduced}" if reduced else ""),
+        ),
+        line(
+            "Chapter 5",
+            "A width that is polylogarithmic in the sample size n is enough.",
+            f"The least width grew as n^{value['5.1-sublinear']:.2f}; our sizes cannot confirm "
+            "the rates of the test error",
+        ),
+        line(
+            "Chapter 6",
+            "Adam memorises noise where gradient descent learns the feature, and so tests worse.",
+            f"On the paper's model their errors are {value['6.2-tests-adam']:.0%} and "
+            f"{value['6.2-tests-gd']:.0%}; on AlexNet SGD leads by "
+            f"{value['6.1-gap-alexnet']:.1f} points",
+        ),
+        line(
+            "Volterra",
+            "One deterministic curve predicts the loss of mini-batch SGD on least squares.",
+            f"On MNIST it is right to {abs(value['T7-mnist']):.1%} on average",
+        ),
+        Headline(
+            "Beyond the papers",
+            "Adam's failure is fragile.",
+            f"In batches of 20, its gap to SGD is {100 * value['T6.6-gap-persists']:.1f} points, "
+            "and a larger weight decay removes it too.",
+        ),
+    ]
