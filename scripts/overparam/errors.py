@@ -1,5 +1,24 @@
-"""The error that commands show without a traceback."""
+"""The errors that commands show without a traceback."""
+
+import sysconfig
+import traceback
+from pathlib import Path
 
 
 class UserError(Exception):
     """Something that the user can mend. The message names the cause and the remedy."""
+
+
+class OptimizerError(UserError):
+    """A fault of one optimiser that a user added. The other runs go on."""
+
+
+def located(error: BaseException) -> str:
+    """An exception, after the last line of the user's own code that it passed through."""
+    told = f"{type(error).__name__}: {error}"
+    libraries = (Path(__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        path = Path(frame.filename)
+        if path.is_file() and not any(map(path.is_relative_to, libraries)):
+            return f"{path}, line {frame.lineno}: {told}"
+    return told

@@ -3,7 +3,8 @@
 import pytest
 import torch
 
-from overparam.adam.others import Adapted, Lion
+from overparam.adam.adapter import Adapted
+from overparam.adam.others import Lion
 from overparam.errors import UserError
 
 
@@ -47,6 +48,7 @@ def test_an_optimiser_with_a_closure_minimises_the_penalised_loss():
         W.grad = W - 3
         return (W - 3).square().sum() / 2
 
+    closure()
     Adapted(torch.optim.LBFGS, {}, [W], 0.5).step(closure)
     assert W.item() == pytest.approx(2)
 

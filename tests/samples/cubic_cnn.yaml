@@ -4,3 +4,6 @@
 - { optimizer: mine, plugin: { class: sample_optimizers.Noisy, arguments: { lr: 0.1 } }, interrupt_at: 9 }
 - { optimizer: mine, plugin: { class: torch.optim.LBFGS, arguments: { lr: 0.1, max_iter: 2 } }, iterations: 5 }
 - { optimizer: mine, plugin: { class: torch.optim.AdamW, arguments: { lr: 0.01, weight_decay: 0.1 } }, batch_size: 5 }
+- { optimizer: mine, plugin: { class: sample_optimizers.Habits, arguments: { lr: 0.1, lrr: 1 } }, interrupt_at: 9 }
+- { optimizer: mine, plugin: { class: sample_optimizers.Habits, arguments: { lr: 0.1, keeps: true } }, interrupt_at: 9 }
+- { optimizer: mine, plugin: { class: sample_optimizers.Rateless, arguments: {} } }

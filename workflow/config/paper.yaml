@@ -98,6 +98,7 @@ cubic_cnn: # table_6_2, fig_6_2
   feature_noise: 0.2
   examples: 200
   test_examples: 10000
+  batch_size: null
   width: 20
   initial_deviation: 0.01
   penalty: 1.0e-5

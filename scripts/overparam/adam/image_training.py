@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from overparam.adam.adapter import Adapted
 from overparam.adam.gradients import Gradients
-from overparam.adam.others import Adapted
 
 TEST_BATCH = 250
+RENEWING_BATCHES = 50  # The old averages then keep a weight of 0.9^50, which is 0.5%.
 GPU_BATCHES = 32  # Augmented together, since a GPU waits on launches and not on arithmetic.
 
 
@@ -88,10 +90,18 @@ def train_epoch(
     for batch in batches:
         losses.append(gradients(*batch))
         if isinstance(optimizer, Adapted):
-            optimizer.step(partial(gradients, *batch))
+            optimizer.step(partial(gradients, *batch), losses[-1])
         else:
             optimizer.step()
     return torch.stack(losses).mean().item()
+
+
+@torch.no_grad()
+def renew_batch_statistics(model: nn.Module, batches: Iterable[tuple[Tensor, Tensor]]) -> None:
+    """Moves batch normalisation's averages to the present weights, which training did not use."""
+    model.train()
+    for images, _ in islice(batches, RENEWING_BATCHES):
+        model(images)
 
 
 @torch.no_grad()

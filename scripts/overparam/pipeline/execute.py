@@ -15,9 +15,11 @@ from filelock import FileLock
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import read_verified
 from overparam.datasets.images import Images
+from overparam.errors import OptimizerError, UserError
 from overparam.pipeline.devices import claim_device
 from overparam.pipeline.edits import refuse_edited_code, unchanged_data
 from overparam.store import machine
+from overparam.store.atomic import write_text
 from overparam.store.runs import Data, Run
 from overparam.store.tracker import Tracker
 
@@ -35,11 +37,19 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
             if run.path.exists():
                 kept = run.path.replace(run.path.with_suffix(".damaged"))
                 print(f"{run.path} is damaged. It is now {kept}; computing anew.", file=sys.stderr)
-            with claim_device(device if run.experiment.uses_gpu else "cpu") as claimed:
-                rows, provenance = compute(run, data_dir, claimed)
-            write_frame(pd.DataFrame(rows).assign(**provenance), run.path)
+            run.failure.unlink(missing_ok=True)
+            try:
+                with claim_device(device if run.experiment.uses_gpu else "cpu") as claimed:
+                    rows, provenance = compute(run, data_dir, claimed)
+            except OptimizerError as error:  # Gathering the exhibit will stop with this cause.
+                write_text(run.failure, f"The optimiser {run.settings['optimizer']}: {error}")
+                print(f"{run.says} failed. {error}", file=sys.stderr)
+                continue
+            write_frame(frame := pd.DataFrame(rows).assign(**provenance), run.path)
             run.checkpoint.unlink(missing_ok=True)
             refuse_edited_code(run)  # The run is right for its key, but no longer wanted.
+            for column in run.expected.keys() - set(frame):
+                raise UserError(run.expected[column])
 
 
 def locked(run: Run) -> FileLock:

@@ -1,5 +1,6 @@
 """Puts an exhibit's runs together, with their provenance in every row."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from pkgutil import resolve_name
@@ -7,11 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from overparam.errors import UserError
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.plan import Plan
 from overparam.store.frames import read_frame
 from overparam.store.runs import Run
 
+# The arguments of Table 6.1's optimisers. An added optimiser's mean the same, and share the column.
+SHARED_ARGUMENTS = {"lr", "momentum", "betas", "weight_decay"}
 DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("data", "hardware", "reduced", "changed", "adjusted", "rounded"), ""),
     **dict.fromkeys(("addition", "diverged", "stand_in_alike"), False),
@@ -33,7 +37,7 @@ def swept(plan: Plan) -> pd.DataFrame:
     parts = (
         gathered(part.plan, part.exhibit).assign(**part.columns) for part in plan.parts("sweep")
     )
-    return pd.concat(parts, ignore_index=True)
+    return _joined(parts)
 
 
 def read_exhibit(path: Path) -> pd.DataFrame:
@@ -45,15 +49,39 @@ def read_exhibit(path: Path) -> pd.DataFrame:
 
 def summarised(runs: Iterable[tuple[Run, dict[str, Any]]], summary: str | None) -> pd.DataFrame:
     """The runs' rows with their added columns, through the function that `summary` names."""
-    rows = pd.concat([_rows(run, columns) for run, columns in runs], ignore_index=True)
+    labelled = list(runs)
+    _refuse_failed(run for run, _ in labelled)
+    frames = [_rows(run, columns) for run, columns in labelled]
+    taken = {name for frame in frames for name in frame} - SHARED_ARGUMENTS
+    rows = _joined(
+        frame.assign(**_arguments(run, taken))
+        for frame, (run, _) in zip(frames, labelled, strict=True)
+    )
     return (resolve_name(summary)(rows) if summary else rows).reset_index(drop=True)
 
 
+def _refuse_failed(runs: Iterable[Run]) -> None:
+    failed = (run.failure for run in runs if run.failure.exists() and not run.path.exists())
+    if causes := dict.fromkeys(path.read_text(encoding="utf-8") for path in failed):
+        remedy = "The other runs are stored. Mend that optimiser, or take it out of the settings."
+        raise UserError("\n".join([*causes, remedy]))
+
+
 def _rows(run: Run, columns: dict[str, Any]) -> pd.DataFrame:
-    frame = read_frame(run.path, run.key)
-    known = _scalars(run.settings) | columns | {"diverged": False}
+    frame, settings = read_frame(run.path, run.key), run.settings
+    if plugin := settings.get("plugin"):  # `options` are then not those of the row's optimiser.
+        settings = settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
+    known = _scalars(settings) | columns | {"diverged": False}
     added = {name: value for name, value in known.items() if name not in frame}
     return pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
+
+
+def _arguments(run: Run, taken: set[str]) -> dict[str, Any]:
+    """An added optimiser's arguments: all as JSON, and each as a column if its name is free."""
+    if not (plugin := run.settings.get("plugin")):
+        return {}
+    columns = {name: v for name, v in _scalars(plugin["arguments"]).items() if name not in taken}
+    return columns | {"arguments": json.dumps(plugin["arguments"])}
 
 
 def _scalars(settings: dict[str, Any]) -> dict[str, Any]:
@@ -65,3 +93,13 @@ def _scalars(settings: dict[str, Any]) -> dict[str, Any]:
         else:
             columns[name] = str(value) if isinstance(value, list) else value
     return columns
+
+
+def _joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One table. Parquet has one type for a column, so one that mixes types becomes text."""
+    rows = pd.concat(frames, ignore_index=True)
+    for name in rows.columns[rows.dtypes == "object"]:
+        kind = pd.api.types.infer_dtype(rows[name])
+        if kind in ("mixed", "mixed-integer") and rows[name].map(pd.api.types.is_scalar).all():
+            rows[name] = rows[name].map(str, na_action="ignore")
+    return rows

@@ -51,7 +51,7 @@ class Run:
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
     `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
-    the run starts on a CPU.
+    the run starts on a CPU. `expected` maps the columns that it must give to the error for each.
     """
 
     experiment: Experiment
@@ -64,6 +64,7 @@ class Run:
     rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     reduced: str = ""
     warning_on_cpu: str = ""
+    expected: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def megabytes(self) -> int:
@@ -100,6 +101,11 @@ class Run:
     @property
     def checkpoint(self) -> Path:
         return self.path.with_suffix(".checkpoint")
+
+    @property
+    def failure(self) -> Path:
+        """Where a run that an added optimiser could not finish leaves the cause."""
+        return self.path.with_suffix(".error")
 
     @property
     def portable(self) -> Path:

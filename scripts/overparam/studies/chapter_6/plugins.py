@@ -5,19 +5,22 @@ from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Any
 
-from overparam.errors import UserError
-from overparam.store.code import code_digest
+from overparam.errors import OptimizerError, UserError, located
+from overparam.store.code import code_digest, digest
 from overparam.store.user_code import import_tracked, track
+
+# In the key of every class that may have modes or use an optional closure, so that a run which
+# was stored without them is not taken for one of today's.
+CALLING_CONVENTION = "train(), eval() and a closure"
 
 
 def plugin(given: Mapping[str, Any], setting: str) -> dict[str, Any]:
     """An entry of `optimizers` as a run's setting, with the digest of the user's code."""
     arguments = {name: value for name, value in given.items() if name != "class"}
-    return {
-        "class": given["class"],
-        "arguments": arguments,
-        "source": _digest(given["class"], setting),
-    }
+    source = _digest(given["class"], setting)
+    if not given["class"].startswith(("torch.optim.", "overparam.")):
+        source = digest([source, CALLING_CONVENTION])
+    return {"class": given["class"], "arguments": arguments, "source": source}
 
 
 def _digest(name: str, setting: str) -> str:
@@ -44,7 +47,7 @@ def load_class(name: str) -> type:
         hint = "".join(
             f" Did you mean {n}?" for n in get_close_matches(name.split(".")[-1], known, 1)
         )
-        raise UserError(f"The optimiser {name} cannot be imported: {error!r}.{hint}") from error
+        raise OptimizerError(f"{name} cannot be imported: {located(error)}.{hint}") from error
     if not (isinstance(kind, type) and issubclass(kind, Optimizer)):
-        raise UserError(f"The optimiser {name} must be a subclass of torch.optim.Optimizer.")
+        raise OptimizerError(f"{name} must be a subclass of torch.optim.Optimizer.")
     return kind

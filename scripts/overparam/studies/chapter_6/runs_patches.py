@@ -44,11 +44,12 @@ def cubic_cnns_and_start(settings: Settings) -> Iterator[Run]:
 def cubic_cnn(
     s: CubicCnn, name: str, seed: int, batch_size: int = 0, given: dict[str, Any] | None = None
 ) -> Run:
-    """One run of section 6.5, by default on the full batch. `given` names an optimiser's class."""
+    """One run of section 6.5, by default at its batch size. `given` names an optimiser's class."""
     arguments = s.model_dump(
         include={"examples", "test_examples", "width", "initial_deviation", "penalty", "iterations"}
     )
-    arguments |= {"optimizer": name, "batch_size": batch_size or s.examples, "seed": seed}
+    asked = batch_size or s.batch_size or s.examples
+    arguments |= {"optimizer": name, "batch_size": min(asked, s.examples), "seed": seed}
     arguments |= {"step_size": s.gd_step_size if name == "gd" else s.adam_step_size}
     if given:
         arguments |= {
@@ -59,6 +60,7 @@ def cubic_cnn(
         CUBIC_CNN,
         f"{OPTIMIZERS.get(name, name)} on the cubic CNN, seed {seed}",
         arguments | {"patches": _patches(s)},
+        rounded={"batch_size": (asked, arguments["batch_size"])},
         **costs.cubic_cnn(s, plugin=bool(given)),
     )
 

@@ -13,6 +13,7 @@ from overparam.settings.fields import (
     Fraction,
     Index,
     NonNegative,
+    Optional,
     Positive,
     Several,
     Sweep,
@@ -133,6 +134,7 @@ class CubicCnn(Block):
     feature_noise: BelowOne = stated("alpha")
     examples: Several = stated("n", size=True)
     test_examples: Several = stated("Test examples", size=True)
+    batch_size: Optional[Count] = stated("Examples in a step; the paper takes all of them")
     width: Count = stated("m")
     initial_deviation: Positive = stated("sigma_0")
     penalty: NonNegative = stated("lambda")

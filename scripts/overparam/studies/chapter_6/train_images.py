@@ -3,12 +3,14 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from overparam.adam.adapter import Adapted
 from overparam.adam.architectures import ARCHITECTURES, CLASSES
 from overparam.adam.gradients import Gradients
 from overparam.adam.image_training import (
@@ -17,9 +19,9 @@ from overparam.adam.image_training import (
     augmented_batches,
     classified_correctly,
     learning_rate,
+    renew_batch_statistics,
     train_epoch,
 )
-from overparam.adam.others import Adapted
 from overparam.datasets.images import Images
 from overparam.numerics.divergence import has_diverged
 from overparam.numerics.seeding import generator, seed_from
@@ -71,52 +73,68 @@ def image_classifier(
     network = Classifier(ARCHITECTURES[model](), images, precision)
     layout = torch.contiguous_format if plugin else torch.channels_last  # A user's may call view.
     network.to(device, memory_format=layout)  # type: ignore[call-overload]
-    gradients = Gradients(network, graphed=device != "cpu")
+    gradients = Gradients(network, graphed=not plugin and device != "cpu")  # It may replace .grad.
     stepper = _optimizer(network.parameters(), optimizer, options, plugin)
     rates = [group.get("lr") for group in stepper.param_groups]
 
     steps_per_epoch = math.ceil(len(images) / batch_size)
 
-    def scheduled(batches: Iterable[Any], epoch: int) -> Iterator[Any]:
-        """The batches, with the rates set for each."""
-        for step, batch in enumerate(batches, start=epoch * steps_per_epoch):
+    def batches(epoch: int) -> Iterator[tuple[Tensor, Tensor]]:
+        shuffle = generator("batches", seed, epoch)
+        return augmented_batches(
+            images, labels, batch_size=batch_size, padding=crop_padding, generator=shuffle
+        )
+
+    def scheduled(epoch: int) -> Iterator[tuple[Tensor, Tensor]]:
+        """The epoch's batches, with the rates set for each."""
+        for step, batch in enumerate(batches(epoch), start=epoch * steps_per_epoch):
             for group, first in zip(stepper.param_groups, rates, strict=True):
-                if first and warm_up is None:
-                    group["lr"] = learning_rate(first, drops, epoch, epochs)
-                elif first and warm_up is not None:
-                    group["lr"] = first * annealed(step, epochs * steps_per_epoch, warm_up)
+                if first:
+                    group["lr"] = (
+                        learning_rate(first, drops, epoch, epochs)
+                        if warm_up is None
+                        else first * annealed(step, epochs * steps_per_epoch, warm_up)
+                    )
             yield batch
 
-    state: dict[str, Any] = tracker.resume() or {"accuracies": [], "diverged": False}
+    def tested(epoch: int) -> tuple[Tensor, Tensor]:
+        """Each test image's outcome, and the first layer's filters."""
+        with stepper.evaluating() if plugin else nullcontext():
+            if plugin and stepper.has_modes:
+                renew_batch_statistics(network, batches(epoch))
+            correct = classified_correctly(network, held_out, held_out_labels)
+            return correct.cpu(), next(network.parameters()).detach().cpu().flatten().clone()
+
+    state: dict[str, Any] = tracker.resume() or {"accuracies": []}
     if state["accuracies"]:
         network.load_state_dict(state["network"])
         stepper.load_state_dict(state["optimizer"])
-    while (epoch := len(state["accuracies"])) < epochs and not state["diverged"]:
+    accuracies, diverged = state["accuracies"], False
+    for epoch in range(len(accuracies), epochs):
         torch.manual_seed(seed_from("optimizer", seed, epoch))  # For one that draws numbers.
-        shuffle = generator("batches", seed, epoch)
-        batches = augmented_batches(
-            images, labels, batch_size=batch_size, padding=crop_padding, generator=shuffle
-        )
-        state["loss"] = train_epoch(gradients, stepper, scheduled(batches, epoch))
-        state["diverged"] = has_diverged(state["loss"], math.log(CLASSES))
+        loss = train_epoch(gradients, stepper, scheduled(epoch))
+        diverged = has_diverged(loss, math.log(CLASSES))
+        last = diverged or epoch + 1 == epochs
         accuracy = math.nan
-        if (epoch + 1) % test_every == 0 or epoch + 1 == epochs or state["diverged"]:
-            state["correct"] = classified_correctly(network, held_out, held_out_labels).cpu()
-            accuracy = 100 * state["correct"].sum().item() / len(held_out)
-        state["accuracies"].append(accuracy)
+        if last or (epoch + 1) % test_every == 0:
+            correct, filters = tested(epoch)
+            accuracy = 100 * correct.sum().item() / len(held_out)
+        accuracies.append(accuracy)
+        if last:
+            break
         state.update(network=network.state_dict(), optimizer=stepper.state_dict())
-        if epoch + 1 < epochs:
-            tracker.update(epoch + 1, epochs, state, save=device == "cpu")  # Else by the clock.
+        resumable = state if state["optimizer"] else {}
+        tracker.update(epoch + 1, epochs, resumable, save=device == "cpu")  # Else by the clock.
 
     row = {
-        "epochs": len(state["accuracies"]),
-        "test_accuracy": math.nan if state["diverged"] else state["accuracies"][-1],
-        "best_test_accuracy": max(a for a in state["accuracies"] if not math.isnan(a)),
-        "train_loss": state["loss"],
-        "accuracy_by_epoch": state["accuracies"],
-        "correct": state["correct"].numpy(),
-        "filters": next(network.parameters()).detach().cpu().flatten().numpy(),
-        "diverged": state["diverged"],
+        "epochs": len(accuracies),
+        "test_accuracy": math.nan if diverged else accuracies[-1],
+        "best_test_accuracy": max(a for a in accuracies if not math.isnan(a)),
+        "train_loss": loss,
+        "accuracy_by_epoch": accuracies,
+        "correct": correct.numpy(),
+        "filters": filters.numpy(),
+        "diverged": diverged,
     }
     if plugin:
         counts = [sum(W.numel() for W in part) for part in (stepper.taken, stepper.refused)]

@@ -1,0 +1,205 @@
+"""Any `torch.optim.Optimizer` in the place of the paper's two."""
+
+import copy
+import inspect
+import io
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pickle import PicklingError
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.optim import Optimizer
+
+from overparam.errors import OptimizerError, UserError, located
+
+Closure = Callable[[], Tensor]  # Renews every gradient, and returns the loss.
+
+
+class Adapted:
+    """An optimiser of any class, on every parameter that it accepts, and `fallback` on the others.
+
+    `penalty` times each parameter joins its gradient, as in the paper, unless `options` has a
+    `weight_decay`: then the penalty is left to the optimiser.
+    """
+
+    def __init__(
+        self,
+        kind: type[Optimizer],
+        options: Mapping[str, Any],
+        parameters: Iterable[Tensor],
+        penalty: float,
+        fallback: Callable[[list[Tensor]], Optimizer] | None = None,
+    ) -> None:
+        self.kind, self.taken, self.refused = kind, list(parameters), list[Tensor]()
+        self.penalty = 0 if "weight_decay" in options else penalty
+        _warn_of_swallowed_arguments(kind, options)
+        if fallback:
+            self.taken, self.refused = _accepted_and_refused(kind, options, self.taken)
+        given = ", ".join(f"{name}={value!r}" for name, value in options.items())
+        with _blaming(kind, f"({given}) cannot be made"):
+            self.parts = [kind(self.taken, **options)]
+        if fallback and self.refused:
+            self.parts.append(fallback(self.refused))
+        self.has_modes = callable(getattr(self.parts[0], "eval", None))
+        closure = inspect.signature(self.parts[0].step).parameters.get("closure")
+        self._closure_is_optional = closure is None or closure.default is not closure.empty
+        # torch's own optimisers would only use an optional closure to repeat the gradient.
+        from_torch = kind.step.__module__.startswith("torch.optim")
+        self._gets_closure = closure is not None and not (from_torch and self._closure_is_optional)
+        self._switch("train")
+
+    @property
+    def param_groups(self) -> list[dict[str, Any]]:
+        return [group for part in self.parts for group in part.param_groups]
+
+    def step(self, closure: Closure, loss: Tensor | None = None) -> None:
+        """One step from the gradients in place, which are those of the loss without the penalty.
+
+        Most optimisers call an optional closure once, before they move. If that `loss` is given,
+        such a call costs no second pass through the network.
+        """
+        first, *others = self.parts
+        if self._gets_closure and self._closure_is_optional and loss is not None:
+            closure = self._reusing(closure, loss)
+
+        def penalised() -> Tensor:
+            with torch.enable_grad():
+                value = closure()
+            self._penalise()
+            return value + self.penalty / 2 * sum(W.detach().square().sum() for W in self.taken)
+
+        self._penalise()
+        with _blaming(self.kind, " failed in its step"), torch.no_grad():
+            if self._gets_closure:
+                first.step(closure=penalised)  # type: ignore[call-overload]
+            else:
+                first.step()
+        for other in others:
+            other.step()
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """Puts in the weights to be judged. A schedule-free optimiser trains at other ones."""
+        self._switch("eval")
+        yield
+        self._switch("train")
+
+    def state_dict(self) -> list[dict[str, Any]] | None:
+        """The state for a checkpoint, or None if it cannot be stored.
+
+        A function among the hyperparameters is left out, since the constructor supplies it again.
+        """
+        with _blaming(self.kind, " failed in its state_dict"):
+            states = [dict(part.state_dict()) for part in self.parts]
+        for state in states:
+            if "param_groups" in state:
+                state["param_groups"] = list(map(_without_functions, state["param_groups"]))
+        try:
+            torch.save(states, io.BytesIO())
+        except (PicklingError, AttributeError, TypeError):
+            return None
+        return states
+
+    def load_state_dict(self, states: list[dict[str, Any]]) -> None:
+        for part, state in zip(self.parts, states, strict=True):
+            fresh = [dict(group) for group in part.param_groups]
+            with _blaming(self.kind, " failed in its load_state_dict"):
+                part.load_state_dict(state)
+            for group, made in zip(part.param_groups, fresh, strict=True):
+                group.update(made | group)
+
+    def _reusing(self, closure: Closure, loss: Tensor) -> Closure:
+        """`closure`, but at the present weights it gives the present gradients again."""
+        kept = [(W, W.detach().clone(), copy.deepcopy(W.grad)) for W in self.taken]
+
+        def reused() -> Tensor:
+            if not all(W.equal(before) for W, before, _ in kept):
+                return closure()
+            for W, _, gradient in kept:
+                W.grad = copy.deepcopy(gradient)
+            return loss
+
+        return reused
+
+    def _switch(self, mode: str) -> None:
+        with _blaming(self.kind, f" failed in its {mode}()"):
+            _switch(self.parts[0], mode)
+
+    def _penalise(self) -> None:
+        for W in self.taken:
+            assert W.grad is not None
+            W.grad.add_(W.detach(), alpha=self.penalty)
+
+
+def _switch(optimizer: Optimizer, mode: str) -> None:
+    if callable(method := getattr(optimizer, mode, None)):
+        method()
+
+
+def _without_functions(group: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in group.items() if not callable(value)}
+
+
+def _accepted_and_refused(
+    kind: type[Optimizer], options: Mapping[str, Any], parameters: list[Tensor]
+) -> tuple[list[Tensor], list[Tensor]]:
+    """Tries one step on a copy of each shape. If all fail, the real step will show the cause."""
+    examples = {W.shape: W for W in parameters}
+    accepts = {shape: _can_step(kind, options, W) for shape, W in examples.items()}
+    if not any(accepts.values()):
+        return parameters, []
+    return (
+        [W for W in parameters if accepts[W.shape]],
+        [W for W in parameters if not accepts[W.shape]],
+    )
+
+
+@torch.no_grad()
+def _can_step(kind: type[Optimizer], options: Mapping[str, Any], parameter: Tensor) -> bool:
+    W = parameter.detach().clone().requires_grad_()
+
+    def closure() -> Tensor:
+        W.grad = W.detach() - 1
+        return W.grad.square().sum() / 2
+
+    try:
+        trial = kind([W], **options)
+        _switch(trial, "train")
+        closure()
+        takes_closure = "closure" in inspect.signature(trial.step).parameters
+        trial.step(**({"closure": closure} if takes_closure else {}))  # type: ignore[call-overload]
+    except Exception:  # The class is the user's, and may raise anything.
+        return False
+    return True
+
+
+def _warn_of_swallowed_arguments(kind: type[Optimizer], options: Mapping[str, Any]) -> None:
+    """A constructor with **kwargs accepts a misspelt argument, and then uses its default."""
+    signatures = [inspect.signature(base.__init__).parameters for base in kind.__mro__]  # type: ignore[misc]
+    named = [name for parameters in signatures for name in parameters]
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in signatures[0].values())
+    for name in options:
+        if takes_any and name not in named:
+            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, named, 1))
+            warning = f"{kind.__name__} names no argument {name}, and may ignore it.{hint}"
+            print(f"Warning: {warning}", file=sys.stderr)
+
+
+@contextmanager
+def _blaming(kind: type[Optimizer], what: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:  # The class is the user's, and may raise anything.
+        if re.search("grad_fn|create_graph", str(error)):
+            raise OptimizerError(
+                f"{kind.__name__} differentiates the gradient, and our gradients have no graph. "
+                "Optimisers that need backward(create_graph=True) are not supported."
+            ) from error
+        raise OptimizerError(f"{kind.__name__}{what}: {located(error)}") from error
