@@ -6,7 +6,6 @@ columns that those labels name.
 
 from pkgutil import resolve_name
 
-import matplotlib.style
 import numpy as np
 from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
@@ -43,7 +42,7 @@ def where(rows, **values):
 def drawn(exhibit, rows, look=FULL_WIDTH):
     """The figure, or the table, of an exhibit's name or of a drawing function."""
     draw = resolve_name(EXHIBITS[exhibit].draw) if isinstance(exhibit, str) else exhibit
-    with matplotlib.style.context(theme.parameters(look), after_reset=True):
+    with theme.themed(look):
         made = draw(rows)
     return getattr(made, "figure", made)
 

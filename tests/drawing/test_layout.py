@@ -3,7 +3,6 @@
 from itertools import combinations
 from pkgutil import resolve_name
 
-import matplotlib.style
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
@@ -25,7 +24,7 @@ def texts(figure):
 @pytest.mark.parametrize("name", [name for name in RECORDED if not EXHIBITS[name].is_table])
 def test_a_figure_fits_a_column(name):
     frame, column = read_exhibit(ROOT / f"figures/reference/{name}.parquet"), Look(3.25, 8)
-    with matplotlib.style.context(theme.parameters(column), after_reset=True):
+    with theme.themed(column):
         figure, _ = laid_out(resolve_name(EXHIBITS[name].draw), frame, column, "")
         FigureCanvasAgg(figure).draw()
         boxes = [
@@ -42,4 +41,4 @@ def test_a_figure_fits_a_column(name):
 def test_a_width_overrides_a_venues():
     styles = ({"venue": "icml"}, {"venue": "icml", "width": 4, "notes": "caption"})
     found = [look(Plan({"style": style}, []).settings.style) for style in styles]
-    assert found == [(3.25, 8, True), (4, 8, False)]
+    assert found == [Look(3.25, 8, notes_in_figure=True), Look(4, 8, notes_in_figure=False)]

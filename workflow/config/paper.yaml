@@ -13,8 +13,17 @@ device: auto
 gpus: 0
 max_memory_gb: null
 claim: null
-style: { venue: null, width: null, font_size: null, notes: figure, svg: false }
-sweep: { exhibit: null, over: {} }
+style:
+  venue: null
+  width: null
+  font_size: null
+  notes: figure
+  svg: false
+  labels: {}
+  colours: {}
+  mark_yours: true
+  paper_columns: true
+sweep: { exhibit: null, over: {}, outcome: null, by: null }
 
 sgd_vs_ridge: # fig_3_1, table_3_1
   dimension: 200

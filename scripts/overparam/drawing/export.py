@@ -9,7 +9,8 @@ import pandas as pd
 
 from overparam.drawing import tables
 from overparam.drawing.caveats import caveats
-from overparam.drawing.style import Look
+from overparam.drawing.macros import macros
+from overparam.drawing.style import Look, using
 from overparam.store.atomic import replacing, write_text
 
 LETTER_EMS = 0.56  # The mean width of a letter in the notes.
@@ -19,13 +20,15 @@ Draw = Callable[[pd.DataFrame], Any]
 def write_table(
     draw: Draw, frame: pd.DataFrame, paths: Sequence[Path], look: Look, *, recorded: bool = False
 ) -> None:
-    """Writes the Markdown, the LaTeX float and the bare tabular."""
-    table = draw(frame)  # A table sees the diverged runs, to mark their cells.
+    """Writes the Markdown, the LaTeX float, the bare tabular and the macros, in that order."""
+    with using(look):
+        table = draw(frame)  # A table sees the diverged runs, to say so in their cells.
     table = table._replace(note=" ".join([table.note, *_remarks(frame, recorded)]))
     texts = (
         tables.markdown(table),
         tables.latex(table, paths[0].stem, look),
         tables.tabular(table, look),
+        macros(paths[0].stem, table.results),
     )
     for path, text in zip(paths, texts, strict=False):
         write_text(path, text)
@@ -41,11 +44,9 @@ def write_figure(
     recorded: bool = False,
 ) -> None:
     """Writes each .png, .pdf, .svg or caption's .tex. The .png holds the note as text too."""
-    import matplotlib.style  # Tables do without matplotlib's import time.
+    from overparam.drawing import theme  # Tables do without matplotlib's import time.
 
-    from overparam.drawing import theme
-
-    with matplotlib.style.context(theme.parameters(look), after_reset=True):
+    with theme.themed(look):
         remarks = " ".join(_remarks(frame, recorded))
         figure, note = laid_out(draw, frame, look, remarks)
         metadata = {
@@ -55,7 +56,8 @@ def write_figure(
         }
         for path in paths:
             if path.suffix == ".tex":
-                write_text(path, tables.caption(title, f"{note} {remarks}", f"fig:{paths[0].stem}"))
+                label = f"fig:{paths[0].stem}"
+                write_text(path, tables.caption(title, f"{note} {remarks}".strip(), label, look))
                 continue
             with replacing(path) as stream:
                 figure.savefig(stream, format=path.suffix[1:], metadata=metadata[path.suffix])
@@ -71,7 +73,7 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple
     else:
         figure, note = draw(sound)
     if look.notes_in_figure:
-        size = look.font_size - 1.5
+        size = look.smaller(1.5)
         columns = int(72 * look.width / (LETTER_EMS * size)) - 1
         lines = [*textwrap.wrap(note, columns), *textwrap.wrap(remarks, columns)]
         below = 1.3 * size / 72 * len(lines) + 0.08
@@ -80,7 +82,7 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple
         figure.text(
             0.008, 0.04 / height, "\n".join(lines), size=size, va="bottom", parse_math=False
         )
-    fitting.fit(figure)
+    fitting.fit(figure, look.least_font_size)
     return figure, note
 
 

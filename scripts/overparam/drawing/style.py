@@ -1,10 +1,13 @@
-"""The width, the font size and the place of the notes, by value or by a venue's name."""
+"""How figures and tables look: the user's `style`, with a venue's sizes and rules filled in."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from tueplots import figsizes, fontsizes
 
-from overparam.settings.general import Style
+from overparam.settings.general import AAAI_LEAST_POINTS, Style
 
 VENUES = {  # A column's width, unless the name ends in _full.
     "aaai": (figsizes.aaai2024_half, fontsizes.aaai2024),
@@ -22,18 +25,68 @@ VENUES = {  # A column's width, unless the name ends in _full.
 }
 
 
-class Look(NamedTuple):
-    """Inches, points, and whether the notes are in the picture."""
+@dataclass(frozen=True)
+class Look:
+    """Everything that a drawing depends on besides its rows. Sizes are in inches and points.
+
+    With `aaai_rules`, no text is below 9 points, no table is scaled, and captions keep the paper's
+    size and stand below their tables. `optimizer_numbers` counts the user's optimisers in the
+    order of the settings, which gives each the same colour in every figure.
+    """
 
     width: float = 7.0
     font_size: float = 8.0
     notes_in_figure: bool = True
+    spans_columns: bool = False
+    aaai_rules: bool = False
+    mark_yours: bool = True
+    paper_columns: bool = True
+    labels: Mapping[str, str] = field(default_factory=dict)
+    colours: Mapping[str, str] = field(default_factory=dict)
+    optimizer_numbers: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def least_font_size(self) -> float:
+        return AAAI_LEAST_POINTS if self.aaai_rules else 0
+
+    def smaller(self, points: float) -> float:
+        """A font size that many points below the main one, as far as the venue allows."""
+        return max(self.font_size - points, self.least_font_size)
 
 
-def look(style: Style) -> Look:
+def look(style: Style, optimizer_numbers: Mapping[str, int] | None = None) -> Look:
     """What the settings ask for. A width or a font size overrides the venue's."""
-    width, font_size, _ = Look()
-    if style.venue:
-        sizes, fonts = VENUES[style.venue]
+    width, font_size, venue = Look.width, Look.font_size, style.venue or ""
+    if venue:
+        sizes, fonts = VENUES[venue]
         width, font_size = sizes()["figure.figsize"][0], fonts()["font.size"]
-    return Look(style.width or width, style.font_size or font_size, style.notes == "figure")
+    return Look(
+        width=style.width or width,
+        font_size=style.font_size or font_size,
+        notes_in_figure=style.notes == "figure",
+        spans_columns=venue.endswith("_full"),
+        aaai_rules=venue.startswith("aaai"),
+        mark_yours=style.mark_yours,
+        paper_columns=style.paper_columns,
+        labels=style.labels,
+        colours=style.colours,
+        optimizer_numbers=optimizer_numbers or {},
+    )
+
+
+_CURRENT: ContextVar[Look] = ContextVar("look")
+
+
+@contextmanager
+def using(look: Look) -> Iterator[None]:
+    """Makes `look` the current one. Drawing functions read it as they read matplotlib's style."""
+    token = _CURRENT.set(look)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)
+
+
+def current() -> Look:
+    """The look of what is being drawn."""
+    return _CURRENT.get(Look())

@@ -1,49 +1,172 @@
-"""The figure of a sweep over any exhibit's settings."""
+"""The figure and the table of a sweep over any exhibit's settings."""
 
 import json
+from difflib import get_close_matches
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from overparam.drawing import theme
+from overparam.drawing.macros import Result
+from overparam.drawing.optimizers import optimizer_label, optimizer_styles
+from overparam.drawing.tables import Cell, Table, stacked
+from overparam.drawing.text import joined, label
+from overparam.errors import UserError
 
 LOGARITHMIC_FROM = 20  # The largest value over the least.
 
 
+class Sweep(NamedTuple):
+    """A sweep's rows, and the columns that it shows.
+
+    `outcome` is averaged over the rows that agree in the swept `keys` and in the columns `by`, each
+    combination of which is one series. Only the rows where the columns `at` are largest count, such
+    as those of the last iteration.
+    """
+
+    rows: pd.DataFrame
+    keys: list[str]
+    outcome: str
+    by: list[str]
+    at: list[str]
+
+
 def sweep(frame: pd.DataFrame) -> theme.Drawing:
-    """The exhibit's outcome against the first key, in one panel for each value of the others."""
-    first = frame.iloc[0]
-    (x, *others), (y, by, at) = json.loads(first["sweep_keys"]), json.loads(first["sweep_outcome"])
-    rows = frame.dropna(subset=[y, *by])
-    for column in at:
-        largest = rows.groupby([x, *others, *by])[column].transform("max")
-        rows = rows[(rows[column] == largest) | largest.isna()]
+    """The outcome against the first key, in one panel for each value of the others."""
+    swept = _read(frame)
+    rows, (x, *others) = swept.rows.dropna(subset=swept.outcome), swept.keys
     levels = list(dict.fromkeys(frame[x]))
-    numeric = frame[x].dtype.kind in "if"
-    rows = rows.assign(position=rows[x] if numeric else rows[x].map(levels.index), whole=0)
-    rows = rows.assign(series=rows.groupby(by or "whole").ngroup())
-    figure, panels = theme.facets(rows, *others or ["whole"], columns=3, sharey=True)
+    numeric = frame[x].dtype.kind in "iuf"
+    rows = rows.assign(sweep_x=rows[x] if numeric else rows[x].map(levels.index))
+    marks = _series_styles(swept)
+    figure, panels = theme.facets(rows, *others, columns=3, sharey=True)
     for ax, panel in panels:
-        for index, (_, runs) in enumerate(rows.groupby("series")):
-            label = ", ".join(_told(name, runs[name].iloc[0]) for name in by) or None
-            own = runs[runs.index.isin(panel.index)]
-            if len(own):
-                theme.band(ax, own, "position", y, **theme.style(index), label=label)
+        for series, runs in panel.groupby("sweep_series"):
+            name = theme.literal(_series_label(runs.iloc[0], swept.by)) if swept.by else None
+            theme.band(ax, runs, "sweep_x", swept.outcome, **marks[series], label=name)
         if not numeric:
-            ax.set_xticks(range(len(levels)), [theme.literal(str(level)) for level in levels])
+            ax.set_xticks(range(len(levels)), [theme.literal(_value(level)) for level in levels])
         elif min(levels) > 0 and max(levels) >= LOGARITHMIC_FROM * min(levels):
             theme.log_ticks(ax, levels)
         else:
-            ax.set_xticks(levels, [f"{level:g}" for level in levels])
-        title = ", ".join(f"{name} = {panel[name].iloc[0]}" for name in others)
-        ax.set(title=theme.literal(title), xlabel=theme.literal(x), ylabel=y)
-    if by:
+            ax.set_xticks(levels, [_value(level) for level in levels])
+        fixed = [joined(label(key, key), " = ", _value(panel[key].iloc[0])) for key in others]
+        ax.set_title(theme.literal(_listed(fixed)))
+        ax.set(xlabel=theme.literal(label(x, x)), ylabel=theme.literal(_heading(swept.outcome)))
+    if swept.by:
         theme.legend(figure)
-    largest = f", at the largest {' and '.join(at)}" if at else ""
-    note = (
-        f"A sweep of {first['sweep_exhibit']}: {y}{largest}. Lines are means and bands are ranges."
-    )
-    return theme.Drawing(figure, note)
+    return theme.Drawing(figure, f"{_origin(swept)} Lines are means and bands are ranges.")
 
 
-def _told(name: str, value: object) -> str:
-    return theme.literal(value if isinstance(value, str) else f"{name} {value:g}")
+def sweep_table(frame: pd.DataFrame) -> Table:
+    """One row for each combination of the keys, and one column for each series."""
+    swept = _read(frame)
+    keys: list[Cell] = [label(key, key) for key in swept.keys]
+    outcome = _heading(swept.outcome)
+    names = {
+        series: _series_label(runs.iloc[0], swept.by) if swept.by else outcome
+        for series, runs in swept.rows.groupby("sweep_series")
+    }
+    wide_rows, long_rows, results = [], [], {}
+    for values, point in swept.rows.groupby(swept.keys, sort=False):
+        settings = [_value(value) for value in values]
+        cells = dict.fromkeys(names, "-")
+        for series, runs in point.groupby("sweep_series"):
+            result = Result.of(runs.loc[~runs["diverged"], swept.outcome])
+            parts = [_key_part(runs[column].iloc[0]) for column in (*swept.keys, *swept.by)]
+            results[*parts, swept.outcome] = result
+            cells[series] = "diverged" if runs["diverged"].all() else str(result)
+            long_rows.append([*settings, names[series], stacked(cells[series])])
+        wide_rows.append([*settings, *cells.values()])
+
+    title = joined(outcome, " at each setting")
+    note = f"{_origin(swept)} Cells are means, with the range in brackets."
+    header = [*keys, *names.values()]
+    wide = Table(title, header, wide_rows, note, len(keys), results=results)
+    long = None
+    if swept.by:
+        series_heading = _listed([_heading(column) for column in swept.by])
+        long = Table(title, [*keys, series_heading, outcome], long_rows, note, len(keys) + 1)
+    head, *body = ([stacked(cell) for cell in row] for row in (header, *wide_rows))
+    return wide._replace(narrow=Table(title, head, body, note, len(keys), narrow=long))
+
+
+def _read(frame: pd.DataFrame) -> Sweep:
+    first = frame.iloc[0]
+    keys, (outcome, by, at) = json.loads(first["sweep_keys"]), json.loads(first["sweep_outcome"])
+    numeric = [
+        name for name in frame.select_dtypes(["number", "bool"]) if frame[name].notna().any()
+    ]
+    if not frame["diverged"].all():
+        _require("sweep.outcome", outcome, numeric, f"numeric column of {first['sweep_exhibit']}")
+    for column in by:
+        _require("sweep.by", column, list(frame), f"column of {first['sweep_exhibit']}")
+
+    rows = frame.assign(**{outcome: frame[outcome].astype(float)}).dropna(subset=by)
+    rows = rows[rows[outcome].notna() | rows["diverged"]]
+    rows = rows.assign(sweep_series=rows.groupby(by, sort=False).ngroup() if by else 0)
+    for column in at:
+        finished = rows[column].mask(rows["diverged"])
+        largest = finished.groupby([rows[name] for name in (*keys, *by)]).transform("max")
+        rows = rows[(rows[column] == largest) | largest.isna()]
+    return Sweep(rows, keys, outcome, by, [column for column in at if column not in by])
+
+
+def _require(setting: str, column: str, allowed: list[Any], kind: str) -> None:
+    if column not in allowed:
+        allowed = [name for name in allowed if not name.startswith("sweep_")]
+        hint = "".join(f" Did you mean {name}?" for name in get_close_matches(column, allowed, 1))
+        raise UserError(
+            f"{setting}: {column} is no {kind}.{hint} The runs are kept. "
+            f"Allowed: {', '.join(allowed)}."
+        )
+
+
+def _series_styles(swept: Sweep) -> dict[Any, dict[str, Any]]:
+    """An optimiser keeps its colour and marker, and other columns then change the dashes."""
+    firsts = swept.rows.drop_duplicates("sweep_series").set_index("sweep_series", drop=False)
+    if "optimizer" not in swept.by:
+        return {series: theme.style(series) for series in firsts.index}
+    marks = optimizer_styles(firsts["optimizer"])
+    others = [column for column in swept.by if column != "optimizer"]
+    numbers = firsts.groupby(others, sort=False).ngroup() if others else 0 * firsts["sweep_series"]
+    return {
+        series: marks[name] | {"linestyle": theme.DASHES[numbers[series] % len(theme.DASHES)]}
+        for series, name in firsts["optimizer"].items()
+    }
+
+
+def _series_label(run: pd.Series, by: list[str]) -> str:
+    parts = []
+    for column in by:
+        if column == "optimizer":
+            parts.append(optimizer_label(run))
+        elif isinstance(run[column], str):
+            parts.append(_value(run[column]))
+        else:
+            parts.append(joined(label(column, column), " ", _value(run[column])))
+    return _listed(parts)
+
+
+def _origin(swept: Sweep) -> str:
+    exhibit = swept.rows["sweep_exhibit"].iloc[0]
+    largest = f", at the largest {' and '.join(swept.at)}" if swept.at else ""
+    return f"The runs are those of {exhibit}{largest}."
+
+
+def _heading(column: str) -> str:
+    words = "optimiser" if column == "optimizer" else column.replace("_", " ")
+    return label(column, words.capitalize())
+
+
+def _value(value: Any) -> str:
+    return label(value, value) if isinstance(value, str) else _key_part(value)
+
+
+def _key_part(value: Any) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _listed(parts: list[str]) -> str:
+    pieces = [piece for part in parts for piece in (", ", part)]
+    return joined(*pieces[1:])

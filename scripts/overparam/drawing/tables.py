@@ -2,21 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
+from overparam.drawing.macros import Results
 from overparam.drawing.style import Look
+from overparam.drawing.text import FORMULA, Label, as_typed, joined, markdown_text, tex
 
-TEX_ESCAPES = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "\n": " ",
-}
 LETTER_EMS = 0.47  # The mean width of a letter in a cell.
 LEAST_GAP = 2.5  # Points on each side of a cell.
+ARTICLE_POINTS = 345  # The width of the text in LaTeX's article class.
+AAAI_PAGE_POINTS = 7 * 72  # The width of both columns.
 
 
 class Math(NamedTuple):
@@ -38,7 +34,8 @@ Cell = str | Math | Stack
 class Table(NamedTuple):
     """A table whose first `labels` columns are set left, and the others right.
 
-    `narrow` is the same table in fewer columns, for where this one would not fit.
+    `narrow` is the same table in fewer columns, for where this one would not fit, and may have a
+    narrower form in turn. `results` are the numbers that get LaTeX macros.
     """
 
     caption: str
@@ -47,11 +44,19 @@ class Table(NamedTuple):
     note: str
     labels: int = 1
     narrow: "Table | None" = None
+    results: Results = MappingProxyType({})
 
 
 def plain(cell: Cell) -> str:
     """A cell as text."""
-    return " ".join(_lines(cell))
+    return " ".join(map(as_typed, _lines(cell)))
+
+
+def stacked(cell: Cell) -> Cell:
+    """The cell with a closing remark in brackets, such as a range, on a line of its own."""
+    if isinstance(cell, str) and (parts := re.fullmatch(r"(.+) (\([^$()]+\))", cell)):
+        return Stack([type(cell)(part) for part in parts.groups()])  # A label stays a label.
+    return cell
 
 
 def markdown(table: Table) -> str:
@@ -63,26 +68,54 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table, name: str, look: Look) -> str:
-    """A `table` environment that needs only booktabs. With graphicx it can never be too wide."""
-    below = look.notes_in_figure
-    lines = [
-        r"% Needs \usepackage{booktabs}.",
-        r"\begin{table}\centering",
-        caption(table.caption, "" if below else table.note, f"tab:{name}") + r"\smallskip",
-        rf"\sbox0{{{tabular(table, look)}}}%",
-        r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\box0}}\fi\fi",
-        r"\usebox0\par\smallskip",
-        *[rf"\parbox{{\linewidth}}{{\scriptsize\raggedright {tex(table.note)}}}"] * below,
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    """A float that needs only booktabs.
+
+    If it is too wide even in its narrowest form, graphicx scales it down. AAAI forbids that, so
+    there it spans both columns.
+    """
+    room, spans_columns = _room(look), look.spans_columns
+    if look.aaai_rules and not _fits(_fitted(table, room, look), room, look):
+        room, spans_columns = AAAI_PAGE_POINTS, True
+    body = _tabular(table, room, look)
+    heading = caption(
+        table.caption, "" if look.notes_in_figure else table.note, f"tab:{name}", look
+    )
+    note = ""
+    if look.notes_in_figure:
+        size = r"\small" if look.aaai_rules else r"\scriptsize"
+        note = rf"\parbox{{\linewidth}}{{{size}\raggedright {tex(table.note)}}}" + "\n"
+    if look.aaai_rules:
+        content = f"{body}\\par\\smallskip\n{note}{heading}"
+    else:
+        lines = [
+            heading + r"\smallskip",
+            rf"\sbox0{{{body}}}%",
+            r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
+            r"\sbox0{\resizebox{\linewidth}{!}{\box0}}\fi\fi",
+            r"\usebox0\par\smallskip",
+            note,
+        ]
+        content = "\n".join(lines)
+    kind = "table*" if spans_columns else "table"
+    opening = r"% Needs \usepackage{booktabs}." + "\n" + rf"\begin{{{kind}}}\centering"
+    return f"{opening}\n{content}\\end{{{kind}}}\n"
 
 
 def tabular(table: Table, look: Look) -> str:
-    """The bare `tabular`, in the font size, and in its narrow form if the wide would not fit."""
-    room = min(72 * look.width, 345)  # No wider than the text of LaTeX's article class.
-    if table.narrow and _gap(table, room, look) < LEAST_GAP:
-        table = table.narrow
+    """The bare `tabular`, in the font size, and in a narrow form if the wide would not fit."""
+    return _tabular(table, _room(look), look)
+
+
+def caption(title: str, note: str, label: str, look: Look) -> str:
+    """A float's caption and label. With a note it is long, so it is set small where allowed."""
+    text = tex(joined(title, ". ", note) if note else title)
+    if note and not look.aaai_rules:
+        text = rf"\footnotesize {text}"
+    return rf"\caption{{{text}}}\label{{{label}}}" + "\n"
+
+
+def _tabular(table: Table, room: float, look: Look) -> str:
+    table = _fitted(table, room, look)
     gap = min(max(_gap(table, room, look) / 2, LEAST_GAP), 6)  # Half, as it is an estimate.
     sides = ("l" * table.labels).ljust(len(table.header), "r")
     header, *rows = (
@@ -98,36 +131,43 @@ def tabular(table: Table, look: Look) -> str:
     return "\n".join(lines) + "\n"
 
 
-def caption(title: str, note: str, label: str) -> str:
-    """A float's caption and label. With a note it is long, so it is set small."""
-    text = rf"\footnotesize {tex(title)}. {tex(note)}" if note else tex(title)
-    return rf"\caption{{{text}}}\label{{{label}}}" + "\n"
+def _room(look: Look) -> float:
+    """The points that a table may be wide."""
+    return 72 * look.width if look.spans_columns else min(72 * look.width, ARTICLE_POINTS)
 
 
-def markdown_text(text: str) -> str:
-    """`text`, which Markdown then shows as it is."""
-    return re.sub(r"([\\`*|<>\[\]$]|(?<!\w)_|_(?!\w))", r"\\\1", text)
+def _fitted(table: Table, room: float, look: Look) -> Table:
+    """The widest form that fits, or else the narrowest."""
+    while table.narrow and not _fits(table, room, look):
+        table = table.narrow
+    return table
 
 
-def tex(cell: str | Math) -> str:
-    """Text that LaTeX then shows as it is, or a formula."""
-    if isinstance(cell, Math):
-        return f"${cell.tex}$"
-    return "".join(TEX_ESCAPES.get(character, character) for character in cell)
+def _fits(table: Table, room: float, look: Look) -> bool:
+    return _gap(table, room, look) >= LEAST_GAP
 
 
 def _gap(table: Table, room: float, look: Look) -> float:
     """The points that are left for each side of a cell."""
     columns = zip(table.header, *table.rows, strict=True)
-    letters = sum(max(len(line) for cell in column for line in _lines(cell)) for column in columns)
+    letters = sum(max(_length(line) for c in column for line in _lines(c)) for column in columns)
     return (room - letters * LETTER_EMS * look.font_size) / (2 * len(table.header))
 
 
+def _length(line: str) -> int:
+    """About how many letters wide a line is. A command in a formula counts as one."""
+    if isinstance(line, Label):
+        line = FORMULA.sub(lambda found: re.sub(r"\\[a-zA-Z]+", "x", found[1]), line)
+    return len(line)
+
+
 def _cell(cell: Cell, side: str) -> str:
-    if not isinstance(cell, Stack):
-        return f"{{{tex(cell)}}}" if plain(cell).startswith(("[", "*")) else tex(cell)
-    lines = r"\\{}".join(map(tex, cell.lines))
-    return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
+    if isinstance(cell, Math):
+        return f"${cell.tex}$"
+    if isinstance(cell, Stack):
+        lines = r"\\{}".join(_cell(line, side) for line in cell.lines)
+        return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
+    return f"{{{tex(cell)}}}" if cell.startswith(("[", "*")) else tex(cell)  # Not an option of \\.
 
 
 def _lines(cell: Cell) -> list[str]:

@@ -1,10 +1,13 @@
 """The one theme: fonts, a colour-blind-safe palette, and panels that rearrange to fit the width."""
 
 import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import matplotlib.style
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -12,7 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from overparam.drawing.style import Look
+from overparam.drawing.style import Look, using
+from overparam.drawing.text import FORMULA, Label
 
 # Okabe and Ito's palette. Markers or line styles repeat each distinction.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -20,15 +24,23 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK = COLOURS
 GREY = "#666666"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
 DASHES = ("-", "--", "-.", ":")
+MARGIN_EMS = 4  # The room for a y label and its ticks, in font sizes.
 PANEL_EMS = 19  # A panel narrower than this many font sizes moves to the next row,
 MOST_ROWS = 4  # unless that would make more rows than a page holds.
 
 
 class Drawing(NamedTuple):
-    """A figure, and the note that explains its marks."""
+    """A figure, and the note that explains its lines and markers."""
 
     figure: Figure
     note: str
+
+
+@contextmanager
+def themed(look: Look) -> Iterator[None]:
+    """Whatever is drawn inside has our theme and the user's style."""
+    with using(look), matplotlib.style.context(parameters(look), after_reset=True):
+        yield
 
 
 def parameters(look: Look) -> Any:
@@ -37,7 +49,7 @@ def parameters(look: Look) -> Any:
     return {
         **sns.axes_style("ticks"),
         **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), look.font_size),
-        **dict.fromkeys(small, look.font_size - 1),
+        **dict.fromkeys(small, look.smaller(1)),
         "figure.figsize": (look.width, 1),
         "font.sans-serif": ["DejaVu Sans"],  # Ships with matplotlib, so every machine draws alike.
         "axes.spines.top": False,
@@ -80,7 +92,7 @@ def facets(
     frame: pd.DataFrame, *by: str, columns: int = 4, height: float = 2.6, sharey: bool = False
 ) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
     """A figure with one panel for each value of the columns `by`, in the order of the rows."""
-    frame = frame.assign(facet=frame.groupby(list(by), sort=False).ngroup())
+    frame = frame.assign(facet=frame.groupby(list(by), sort=False).ngroup() if by else 0)
     count = frame["facet"].nunique()
     across, size = _grid(count, min(count, columns), height)
     plt.switch_backend("agg")
@@ -88,6 +100,39 @@ def facets(
     plt.close(figure := grid.figure)
     figure.set(size_inches=size, layout_engine="constrained")
     return figure, [(grid.axes[index], rows) for (_, index, _), rows in grid.facet_data()]
+
+
+def packed(
+    counts: Sequence[int], *, columns: int, least_ems: float, height: float
+) -> tuple[Figure, list[list[Axes]]]:
+    """Groups of small panels that share their axis labels; see `label_edges`.
+
+    Each group starts a new row. A row has at most `columns` panels, each at least `least_ems` font
+    sizes wide. `height` is one row's, in inches at full width.
+    """
+    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    across = max(1, min(columns, int((width / em - MARGIN_EMS) / least_ems)))
+    across = math.ceil(max(counts) / math.ceil(max(counts) / across))  # Four lie 2 + 2.
+    rows = [math.ceil(count / across) for count in counts]
+    tall = min(9 * em * height, max(12 * em, 0.8 * width / across))
+    figure = Figure(figsize=(width, sum(rows) * tall + 1.5 * em), layout="constrained")
+    grid = figure.add_gridspec(sum(rows), across)
+    return figure, [
+        [figure.add_subplot(grid[sum(rows[:group]) * across + index]) for index in range(count)]
+        for group, count in enumerate(counts)
+    ]
+
+
+def label_edges(figure: Figure, *, x: str, y: str) -> None:
+    """Labels x under the lowest panel of each column, and y beside the first of each row."""
+    lowest = {}
+    for ax in figure.axes:
+        place = ax.get_subplotspec()
+        assert place is not None
+        ax.set(xlabel="", ylabel=y if place.is_first_col() else "")
+        lowest[place.colspan.start] = ax
+    for ax in lowest.values():
+        ax.set_xlabel(x)
 
 
 def legend(figure: Figure, *axes: Axes) -> None:
@@ -166,7 +211,13 @@ def power(symbol: str, decay: Any) -> str:
 
 def literal(text: str) -> str:
     """A user's text, which matplotlib then does not take for mathematics or for a hidden label."""
-    return text.replace("$", r"\$").replace("_", " _", text.startswith("_"))
+    if isinstance(text, Label):  # Its formulas stay formulas.
+        pieces = FORMULA.split(text)
+        pieces[::2] = [piece.replace(r"\$", "$").replace("$", r"\$") for piece in pieces[::2]]
+        text = "$".join(pieces)
+    else:
+        text = text.replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text
 
 
 def _grid(count: int, columns: int, height: float) -> tuple[int, tuple[float, float]]:

@@ -32,11 +32,10 @@ def gather(plan: Plan, name: str) -> None:
 
 
 def draw(plan: Plan, name: str) -> None:
-    from overparam.drawing.style import look
     from overparam.pipeline.drawing import render
 
     with Steps(plan).draw(name).making():
-        render(plan.parquet(name), plan.drawings(name), look(plan.settings.style))
+        render(plan.parquet(name), plan.drawings(name), plan.look(name))
         optional = {plan.figures / f"{name}.{ending}" for ending in ("svg", "caption.tex")}
         for outdated in optional - set(plan.drawings(name)):  # Of an earlier style.
             outdated.unlink(missing_ok=True)

@@ -8,16 +8,19 @@ from overparam.drawing.export import write_figure, write_table
 from overparam.drawing.style import Look
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.gather import read_exhibit
+from overparam.pipeline.looks import TABLE_ENDINGS, table_function
 
 
 def render(parquet: Path, paths: Sequence[Path], look: Look, *, recorded: bool = False) -> None:
     """Draws the exhibit that the parquet is named for."""
     exhibit, frame = (EXHIBITS | SURVEYS)[parquet.stem], read_exhibit(parquet)
-    draw = resolve_name(exhibit.draw)
-    if exhibit.is_table:
-        write_table(draw, frame, paths, look, recorded=recorded)
-    else:
+    table_paths = [path for path in paths if path.name.partition(".")[2] in TABLE_ENDINGS]
+    if table_paths and (table := table_function(exhibit)):
+        write_table(resolve_name(table), frame, table_paths, look, recorded=recorded)
+    if figure_paths := [path for path in paths if path not in table_paths]:
         title = exhibit.title.rpartition(": ")[2]
-        write_figure(
-            draw, frame, paths, look, title=title[0].upper() + title[1:], recorded=recorded
-        )
+        title = (
+            title[:1].upper() + title[1:] if title[:1].isascii() else title
+        )  # Greek stays small.
+        draw = resolve_name(exhibit.draw)
+        write_figure(draw, frame, figure_paths, look, title=title, recorded=recorded)

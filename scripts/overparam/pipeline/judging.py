@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 
 import pandas as pd
 
+from overparam.drawing.style import look, using
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS, chapter
 from overparam.pipeline.commands import command, commands
 from overparam.pipeline.gather import read_exhibit
@@ -71,7 +72,10 @@ def present(
             )
         else:
             rerun = command(name, {"data": "full"} if recorded else next(iter(plans.values())).user)
-        table = resolve_name(exhibit.draw)(frame) if exhibit.is_table else None
+        table = None
+        if exhibit.is_table:
+            with using(look(plans[name].settings.style)):
+                table = resolve_name(exhibit.draw)(frame)
         link = path.name if recorded else f"../../{path.as_posix()}"
         sections.append(Section(name, exhibit.title, chapter(name), frame, table, link, rerun))
     claims = read_frame(results / "claims.parquet")

@@ -5,11 +5,13 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from overparam.drawing.style import Look
 from overparam.errors import UserError
 from overparam.pipeline import points
 from overparam.pipeline.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS, Settings
 from overparam.pipeline.edits import Edited
 from overparam.pipeline.jobs import Job, grouped
+from overparam.pipeline.looks import file_endings, look_of
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
 from overparam.store.machine import memory_megabytes
@@ -72,16 +74,12 @@ class Plan:
 
     def drawings(self, name: str) -> list[Path]:
         """An exhibit's figure or table. The first file is the one that a screen shows."""
-        style = self.settings.style
-        endings = [
-            "png",
-            "pdf",
-            *["svg"] * style.svg,
-            *["caption.tex"] * (style.notes == "caption"),
-        ]
-        if (EXHIBITS | SURVEYS)[name].is_table:
-            endings = ["md", "tex", "tabular.tex"]
+        endings = file_endings((EXHIBITS | SURVEYS)[name], self.settings.style)
         return [self.figures / f"{name}.{ending}" for ending in endings]
+
+    def look(self, name: str) -> Look:
+        """How an exhibit is drawn."""
+        return look_of(self.settings, self.runs_of(name))
 
     def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
         """What an exhibit adds to a run's rows: their origin, and what to say about them."""

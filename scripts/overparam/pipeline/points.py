@@ -11,9 +11,11 @@ import yaml
 
 from overparam.errors import UserError
 from overparam.pipeline.catalog import EXHIBITS, Settings
+from overparam.settings.general import Sweeping
 from overparam.settings.labels import show
 from overparam.settings.merge import load_settings, merge
 from overparam.store.locations import CONFIG
+from overparam.studies.exhibit import Exhibit, Outcome
 
 MOST_POINTS = 1000
 DEFAULT = "our defaults"
@@ -32,8 +34,8 @@ def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
     name, over = settings.sweep.exhibit or "", settings.sweep.over
     if not (name or over):
         return
-    if name not in EXHIBITS or not (outcome := (exhibit := EXHIBITS[name]).outcome):
-        allowed = ", ".join(name for name, own in EXHIBITS.items() if own.outcome)
+    if name not in EXHIBITS or not (exhibit := EXHIBITS[name]).blocks:
+        allowed = ", ".join(other.name for other in EXHIBITS.values() if other.blocks)
         raise UserError(f"sweep.exhibit: must be one of {allowed} (got {name!r})")
     wrong = [key for key in over if key.split(".")[0] not in exhibit.blocks]
     if wrong or not over:
@@ -43,15 +45,17 @@ def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
         )
     if math.prod(map(len, over.values())) > MOST_POINTS:
         raise UserError(f"sweep.over: the limit is {MOST_POINTS:,} combinations.")
-    told = {"sweep_exhibit": name, "sweep_keys": json.dumps(list(over))}
-    told["sweep_outcome"] = json.dumps(outcome)
+    description = {
+        "sweep_exhibit": name,
+        "sweep_keys": json.dumps(list(over)),
+        "sweep_outcome": json.dumps(_outcome(exhibit, settings.sweep)),
+    }
+    other_settings = {key: value for key, value in user.items() if key != "sweep"}
     for values in product(*over.values()):
         changes = (_nested(key, value) for key, value in zip(over, values, strict=True))
-        own = reduce(merge, changes, {k: v for k, v in user.items() if k != "sweep"})
-        typed = load_settings(Settings, own).model_dump()
-        ran: dict[str, Any] = {key: reduce(dict.__getitem__, key.split("."), typed) for key in over}
-        ran = {key: v if isinstance(v, int | float | str) else show(v) for key, v in ran.items()}
-        yield Point(name, own, told | ran)
+        point = reduce(merge, changes, other_settings)
+        typed = load_settings(type(settings), point).model_dump()
+        yield Point(name, point, description | {key: _as_column(typed, key) for key in over})
 
 
 def robustness(settings: Settings) -> Iterator[Point]:
@@ -61,9 +65,23 @@ def robustness(settings: Settings) -> Iterator[Point]:
         for name, (choice, changes) in product(
             study["exhibits"], {DEFAULT: {}, **study["choices"]}.items()
         ):
-            own = merge(base, {key: value for key, value in changes.items() if key != "only"})
-            yield Point(name, own, {"choice": choice, "only": changes.get("only", "*")})
+            point = merge(base, {key: value for key, value in changes.items() if key != "only"})
+            yield Point(name, point, {"choice": choice, "only": changes.get("only", "*")})
+
+
+def _outcome(exhibit: Exhibit, sweep: Sweeping) -> Outcome:
+    """The exhibit's own outcome, with the user's choices in place of its defaults."""
+    default = exhibit.outcome or Outcome("")
+    if not (column := sweep.outcome or default.column):
+        raise UserError(f"sweep.outcome: {exhibit.name} has no default, so name a numeric column.")
+    return default._replace(column=column, by=default.by if sweep.by is None else tuple(sweep.by))
+
+
+def _as_column(settings: dict[str, Any], key: str) -> Any:
+    """The value of a dotted key, as it ran."""
+    value: Any = reduce(dict.__getitem__, key.split("."), settings)
+    return value if isinstance(value, int | float | str) else show(value)
 
 
 def _nested(key: str, value: Any) -> dict[str, Any]:
-    return reduce(lambda inner, part: {part: inner}, reversed(key.split(".")), value)
+    return reduce(lambda inner, name: {name: inner}, reversed(key.split(".")), value)

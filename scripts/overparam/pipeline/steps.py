@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.commands import commands
+from overparam.pipeline.looks import writing_code
 from overparam.pipeline.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
@@ -21,10 +22,6 @@ GATHERING = {
     "": "overparam.pipeline.gather:summarised",
     "sweep": "overparam.pipeline.gather:swept",
     "robustness": "overparam.pipeline.robustness",
-}
-WRITING = {
-    True: "overparam.drawing.export:write_table",
-    False: "overparam.drawing.export:write_figure",
 }
 
 
@@ -100,9 +97,9 @@ class Steps:
         return self._step(f"{name}-gather", code, columns, sources, [self.plan.parquet(name)])
 
     def _draw(self, name: str) -> Step:
-        plan, own = self.plan, (EXHIBITS | SURVEYS)[name]
-        code = [own.draw, WRITING[own.is_table], "overparam.drawing.style"]
-        settings = [own.title, plan.settings.style.model_dump()]
+        plan, exhibit = self.plan, (EXHIBITS | SURVEYS)[name]
+        code = [exhibit.draw, *writing_code(exhibit)]
+        settings = [exhibit.title, asdict(plan.look(name))]
         return self._step(f"{name}-draw", code, settings, [plan.parquet(name)], plan.drawings(name))
 
     def _judge(self) -> Step:

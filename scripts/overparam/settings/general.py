@@ -1,13 +1,14 @@
 """The settings that say how the workflow runs. Each study adds its own blocks to them."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from overparam.settings.fields import Block, Count, Index, Optional, Positive, added
 
 SCALES = ("quick", "laptop", "paper")
+AAAI_LEAST_POINTS = 9  # Its author kit allows no smaller text in a figure or a table.
 
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str | int) else v)]
 
@@ -16,6 +17,12 @@ def _folder_name(name: str) -> str:
     if not re.fullmatch(r"[\w.-]*", name):
         raise ValueError("may hold only letters, digits, '_', '.' and '-'")
     return name
+
+
+def _colour(value: Any) -> Any:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", str(value)):
+        raise ValueError('must be a colour such as "#7B2FBE", in quotes')
+    return value
 
 
 Venue = Literal[
@@ -42,6 +49,19 @@ class Style(Block):
     font_size: Optional[Annotated[Positive, Field(ge=5, le=24)]] = added("In points; by default 8")
     notes: Literal["figure", "caption"] = added("Where the notes go: figure or caption")
     svg: bool = added("Also write each figure as SVG")
+    labels: dict[str, str] = added("What to call an optimiser, a swept key, its values or a column")
+    colours: dict[str, Annotated[str, BeforeValidator(_colour)]] = added(
+        "An optimiser's colour, as #RRGGBB"
+    )
+    mark_yours: bool = added("Write (yours) after the names of your optimisers")
+    paper_columns: bool = added("Show the dissertation's values in Tables 6.1 and 6.2")
+
+    @model_validator(mode="after")
+    def _font_is_allowed(self) -> Self:
+        at_aaai = (self.venue or "").startswith("aaai")
+        if at_aaai and self.font_size and self.font_size < AAAI_LEAST_POINTS:
+            raise ValueError(f"AAAI allows no font_size below {AAAI_LEAST_POINTS}")
+        return self
 
 
 class Sweeping(Block):
@@ -51,6 +71,8 @@ class Sweeping(Block):
     over: dict[str, Annotated[list[Any], Field(min_length=1)]] = added(
         "Each dotted key's values; every combination is run"
     )
+    outcome: Optional[str] = added("The numeric column to show; by default the exhibit's main one")
+    by: Optional[Names] = added("The columns that tell the lines apart; by default the exhibit's")
 
 
 class General(Block):

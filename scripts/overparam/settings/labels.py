@@ -25,8 +25,8 @@ def leaves(block: Block, *path: str) -> Iterator[Setting]:
     for name, field in type(block).model_fields.items():
         if isinstance(value := getattr(block, name), Block):
             yield from leaves(value, *path, name)
-        elif isinstance(marks := field.json_schema_extra, dict):
-            origin, size = str(marks["origin"]), bool(marks["size"])
+        elif isinstance(extra := field.json_schema_extra, dict):
+            origin, size = str(extra["origin"]), bool(extra["size"])
             yield Setting((*path, name), value, field.description or "", origin, size)
 
 
@@ -35,11 +35,11 @@ class Labels:
 
     def __init__(self, settings: General) -> None:
         model = type(settings)
-        own = tuple(leaves(settings))
+        given = tuple(leaves(settings))
         self._settings = list(
-            zip(own, _shipped(model, settings.scale), _shipped(model, "paper"), strict=True)
+            zip(given, _shipped(model, settings.scale), _shipped(model, "paper"), strict=True)
         )
-        self._inner_blocks = {name for own, *_ in self._settings for name in own.path[1:-1]}
+        self._inner_blocks = {name for setting in given for name in setting.path[1:-1]}
         self._known: dict[Any, dict[str, str]] = {}
 
     def columns(
@@ -56,34 +56,36 @@ class Labels:
     ) -> dict[str, str]:
         found: dict[str, list[str]] = {"reduced": [], "changed": [], "adjusted": []}
         choices = []
-        for own, scale, paper in self._settings:
+        for setting, scale, paper in self._settings:
             if (
-                own.origin == "user"
-                or own.path[0] not in blocks
-                or not names.issuperset(own.path[1:-1])
+                setting.origin == "user"
+                or setting.path[0] not in blocks
+                or not names.issuperset(setting.path[1:-1])
             ):
                 continue
-            name = ".".join(own.path[1:])
-            stated = own.origin == "stated" and not borrowed
+            name = ".".join(setting.path[1:])
+            stated = setting.origin == "stated" and not borrowed
             if not stated:
-                choices.append([name, show(own.value), own.description])
-            if stated and own.value not in (scale.value, paper.value):
-                found["changed"].append(f"{name} {show(own.value)} (paper: {show(paper.value)})")
-            elif own.size and _smaller(own.value, paper.value):
-                found["reduced"].append(_reduction(name, own.value, paper.value))
-            elif own.value != scale.value and own.path[0] != "custom":
-                found["adjusted"].append(f"{name} {show(own.value)}")
+                choices.append([name, show(setting.value), setting.description])
+            if stated and setting.value not in (scale.value, paper.value):
+                found["changed"].append(
+                    f"{name} {show(setting.value)} (paper: {show(paper.value)})"
+                )
+            elif setting.size and _smaller(setting.value, paper.value):
+                found["reduced"].append(_reduction(name, setting.value, paper.value))
+            elif setting.value != scale.value and setting.path[0] != "custom":
+                found["adjusted"].append(f"{name} {show(setting.value)}")
         return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
 
     def overrides(self, blocks: Collection[str]) -> dict[str, Any]:
         """The user's changes to `blocks`, nested as in a settings file."""
         changes: dict[str, Any] = {}
-        for own, scale, _ in self._settings:
-            if own.path[0] in blocks and own.value != scale.value:
+        for setting, scale, _ in self._settings:
+            if setting.path[0] in blocks and setting.value != scale.value:
                 level = changes
-                for part in own.path[:-1]:
-                    level = level.setdefault(part, {})
-                level[own.path[-1]] = own.value
+                for name in setting.path[:-1]:
+                    level = level.setdefault(name, {})
+                level[setting.path[-1]] = setting.value
         return changes
 
 

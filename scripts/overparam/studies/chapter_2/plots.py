@@ -24,18 +24,18 @@ def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(2, 3, height=2.3)
     dimension, slacks = axes[:, 2]
     for index, (decay, spectrum) in enumerate(laws.groupby("spectrum_decay")):
-        own, label = theme.style(index), theme.power(r"\lambda_i", decay)
+        marks, label = theme.style(index), theme.power(r"\lambda_i", decay)
         for ax, (averaging, part) in zip(axes[:, :2].flat, product(AVERAGING, PARTS), strict=True):
             c = spectrum[(spectrum["averaging"] == averaging) & (spectrum["part"] == part)]
             ax.fill_between(
-                c["steps"], c["lower"], c["upper"], color=own["color"], alpha=0.08, lw=0
+                c["steps"], c["lower"], c["upper"], color=marks["color"], alpha=0.08, lw=0
             )
             ax.plot(
-                c["steps"], c["upper"], "--", c["steps"], c["lower"], ":", c=own["color"], lw=0.9
+                c["steps"], c["upper"], "--", c["steps"], c["lower"], ":", c=marks["color"], lw=0.9
             )
-            ax.plot(c["steps"], c["exact"], **own, label=label)
+            ax.plot(c["steps"], c["exact"], **marks, label=label)
             ax.set(title=AVERAGING[averaging], ylabel=PARTS[part])
-        dimension.plot(c["steps"], c["k_star"].clip(lower=0.5), **own)
+        dimension.plot(c["steps"], c["k_star"].clip(lower=0.5), **marks)
     dimension.set(title="Both averages", ylabel="Effective dimension, $k^*$")
     for ax in (*axes[:, :2].flat, dimension):
         theme.log_ticks(ax, c["steps"].iloc[::2])
@@ -60,10 +60,14 @@ def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
 def _slacks(ax: Axes, frame: pd.DataFrame) -> None:
     for row, (averaging, column) in enumerate(BOUNDS.values()):
         rows = frame[frame["averaging"] == averaging]
-        for index, (part, own) in enumerate(slack(rows, column).groupby(rows["part"])):
+        for index, (part, factors) in enumerate(slack(rows, column).groupby(rows["part"])):
             y, label = [row + 0.3 * index - 0.15] * 2, f"Slack of the {part}"
             ax.plot(
-                [own.min(), own.median()], y, **theme.style(2 + index), markevery=2, label=label
+                [factors.min(), factors.median()],
+                y,
+                **theme.style(2 + index),
+                markevery=2,
+                label=label,
             )
     ax.axvline(1, color=theme.GREY, linewidth=0.5)
     ax.set_yticks(range(len(BOUNDS)), [place.split()[1] for place in BOUNDS])

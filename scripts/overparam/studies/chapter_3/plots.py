@@ -13,18 +13,20 @@ def fig_3_1(frame: pd.DataFrame) -> theme.Drawing:
     for ax, spectrum in panels:
         decay = spectrum["spectrum_decay"].iloc[0]
         for index, (target, curve) in enumerate(spectrum.groupby("target_decay")):
-            n, own = curve["n_sgd"], theme.style(index)
+            n, marks = curve["n_sgd"], theme.style(index)
             ax.fill_between(
                 n,
                 curve["n_ridge_low"],
                 curve["n_ridge_high"],
-                color=own["color"],
+                color=marks["color"],
                 alpha=0.22,
                 linewidth=0,
             )
-            ax.plot(n, curve["n_ridge"], color=own["color"])
-            ax.plot(n, curve["n_ridge_simulated"], **own, linestyle="none", markerfacecolor="white")
-            ax.plot([], [], **own, markerfacecolor="white", label=theme.power("w^*[i]", target))
+            ax.plot(n, curve["n_ridge"], color=marks["color"])
+            ax.plot(
+                n, curve["n_ridge_simulated"], **marks, linestyle="none", markerfacecolor="white"
+            )
+            ax.plot([], [], **marks, markerfacecolor="white", label=theme.power("w^*[i]", target))
         ax.plot(n, n, color=theme.GREY, linestyle=":", label="Equal sizes")
         theme.log_ticks(ax, n)
         ax.set(title=theme.power(r"\lambda_i", decay), xlabel="Samples for SGD")
@@ -45,10 +47,10 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(2, 2)
     for index, (theorem, rows) in enumerate(frame.groupby("theorem")):
         top, bottom = axes[:, list(DATA).index(rows["data_model"].iloc[0])]
-        own, sizes = theme.style(index), rows.drop_duplicates("size")
-        theme.band(top, rows, "n_sgd", "n_ridge_matching", **own, label=THEOREMS[str(theorem)])
-        top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=own["color"], linewidth=0.8)
-        theme.band(bottom, rows, "size", "ratio", **own)
+        marks, sizes = theme.style(index), rows.drop_duplicates("size")
+        theme.band(top, rows, "n_sgd", "n_ridge_matching", **marks, label=THEOREMS[str(theorem)])
+        top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=marks["color"], linewidth=0.8)
+        theme.band(bottom, rows, "size", "ratio", **marks)
     for (top, bottom), (data, title) in zip(axes.T, DATA.items(), strict=True):
         top.set(
             title=title, xscale="log", xlabel="Samples for SGD", ylabel="Samples for ridge to match"

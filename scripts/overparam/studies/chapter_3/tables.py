@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from overparam.drawing.macros import Result
 from overparam.drawing.tables import Cell, Math, Stack, Table
 
 NARROW = (0, 1, 2, 4, 5, 7, 8)  # In a column, the two tuned values are left out.
@@ -33,7 +34,15 @@ def table_3_1(frame: pd.DataFrame) -> Table:
         note += f" Flagged: {'; '.join(flags)}."
     title = "The samples that tuned ridge regression needs to match tuned SGD"
     head, *body = ([row[i] for i in NARROW] for row in (header, *rows))
-    return Table(title, header, rows, note, 2, narrow=Table(title, head, body, note, 2))
+    results = {
+        (f"{spectrum:g}", f"{target:g}", n_sgd, column): Result.of(row[column], digits)
+        for (spectrum, target, n_sgd), row in frame.groupby(
+            ["spectrum_decay", "target_decay", "n_sgd"]
+        )
+        for column, digits in (("sgd_risk", "#.3g"), ("n_ridge", ",.0f"))
+    }
+    narrow = Table(title, head, body, note, labels=2)
+    return Table(title, header, rows, note, labels=2, narrow=narrow, results=results)
 
 
 def _power(decay: float) -> Cell:

@@ -1,16 +1,23 @@
 """Figures 6.1 and 6.2."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.studies.chapter_6.names import OPTIMIZERS, optimizer_label
+from overparam.drawing.optimizers import NAMES, optimizer_label, palette
 
 SATURATED = 99.5  # The percentile of |weight| that is drawn at full intensity.
-CURVES = {
-    "feature_learning": r"Feature learning, $\mathrm{max}_r \langle w_{1,r}, v \rangle$",
-    "noise_memorisation": r"Noise memorisation, "
-    r"$\mathrm{min}_i\, \mathrm{max}_r \langle w_{1,r}, \xi_i \rangle$",
+CURVES: dict[str, tuple[str, dict[str, Any]]] = {  # Each column's label and line.
+    "feature_learning": (
+        r"Feature learning, $\mathrm{max}_r \langle w_{1,r}, v \rangle$",
+        {"linestyle": "-", "linewidth": 0.9},
+    ),
+    "noise_memorisation": (
+        r"Noise memorisation, $\mathrm{min}_i\, \mathrm{max}_r \langle w_{1,r}, \xi_i \rangle$",
+        {"linestyle": (0, (1, 1.5)), "linewidth": 1.1},
+    ),
 }
 RECIPES = {
     "table_6_1": "Table 6.1's recipe",
@@ -41,8 +48,8 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
         .first()
     )
     recipe = "; ".join(
-        f"{OPTIMIZERS[str(name)]} at {own['lr']:g} with a decay of {own['weight_decay']:g}"
-        for name, own in second.iterrows()
+        f"{NAMES[str(name)]} at {run['lr']:g} with a decay of {run['weight_decay']:g}"
+        for name, run in second.iterrows()
     )
     note = (
         f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. "
@@ -56,20 +63,18 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
-    figure, panels = theme.facets(frame, "optimizer", columns=3, height=2.5)
-    for ax, runs in panels:
+    colours = palette(frame["optimizer"])
+    figure, [axes] = theme.packed([len(colours)], columns=3, least_ems=11, height=2.3)
+    for ax, (name, colour) in zip(axes, colours.items(), strict=True):
+        runs = frame[frame["optimizer"] == name]
         ax.axhline(0, color=theme.GREY, linewidth=0.5)
-        for index, (column, label) in enumerate(CURVES.items()):
+        for column, (_, line) in CURVES.items():
             curves = runs.pivot(index="iteration", columns="seed", values=column)
-            lines = ax.plot(
-                curves, c=theme.COLOURS[index], ls=theme.DASHES[index], lw=0.8, alpha=0.8
-            )
-            lines[0].set_label(label)
-        ax.set(
-            title=theme.literal(optimizer_label(runs.iloc[0])),
-            xlabel="Iteration",
-            ylabel="Inner product",
-        )
+            ax.plot(curves, color=colour, alpha=0.85, **line)
+        ax.set_title(theme.literal(optimizer_label(runs.iloc[0])))
+    for label, line in CURVES.values():
+        ax.plot([], [], color=theme.BLACK, label=label, **line)
+    theme.label_edges(figure, x="Iteration", y="Inner product")
     theme.legend(figure)
     seeds = frame["seed"].nunique()
     return theme.Drawing(

@@ -1,25 +1,10 @@
 """Our figures on Chapter 6's theorems, and on other optimisers."""
 
-from typing import Any
-
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.studies.chapter_6.names import OPTIMIZERS
+from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 
-STYLES: dict[str, dict[str, Any]] = {
-    "adam": {"color": theme.RED, "marker": "o"},
-    "adamw": {"color": theme.ORANGE, "marker": "s"},
-    "sign": {"color": theme.PINK, "marker": "D"},
-    "gd": {"color": theme.BLUE, "marker": "^"},
-}
-OTHER_STYLES = STYLES | {
-    "lion": {"color": theme.GREEN, "marker": "v"},
-    "muon": {"color": theme.BLACK, "marker": "P"},
-    "rmsprop": {"color": theme.GREY, "marker": "X"},
-    "adafactor": {"color": "#882255", "marker": "<"},
-    "momentum": {"color": theme.SKY, "marker": ">"},
-}
 MODELS = {"linear": "Linear model", "cnn": "CNN"}
 SWEEPS = {
     "batch_size": "Batch size",
@@ -30,10 +15,11 @@ SWEEPS = {
 
 def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[gradient, distance, errors]] = theme.panels(1, 3, height=2.5)
+    styles = optimizer_styles(frame["optimizer"])
     for offset, (optimizer, runs) in zip((-0.14, 0.14), frame.groupby("optimizer"), strict=False):
-        own, linear = STYLES[str(optimizer)], runs[runs["model"] == "linear"]
+        marks, linear = styles[str(optimizer)], runs[runs["model"] == "linear"]
         line = {
-            "color": own["color"],
+            "color": marks["color"],
             "linestyle": "-" if optimizer == "gd" else "--",
             "linewidth": 0.8,
         }
@@ -43,9 +29,9 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
         ends = runs.drop_duplicates(["model", "seed"])
         positions = ends["model"].map(list(MODELS).index) + offset
         errors.plot(
-            positions, ends["test_error"], **own, linestyle="none", fillstyle="none", markersize=5
+            positions, ends["test_error"], **marks, linestyle="none", fillstyle="none", markersize=5
         )
-        errors.plot([], [], **own | line, fillstyle="none", label=OPTIMIZERS[str(optimizer)])
+        errors.plot([], [], **marks | line, fillstyle="none", label=_label(runs))
     for ax, label in (
         (gradient, "Gradient norm"),
         (distance, "Relative distance to the other's end"),
@@ -66,13 +52,15 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
 
 def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(1, 3)
+    styles = optimizer_styles(frame["optimizer"])
     for ax, (swept, label) in zip(axes.flat, SWEEPS.items(), strict=True):
         sweep = frame[frame["swept"] == swept]
         values = sorted(sweep["value"].unique())
-        for index, (optimizer, own) in enumerate(STYLES.items()):
+        for index, (optimizer, marks) in enumerate(styles.items()):
             runs = sweep[sweep["optimizer"] == optimizer]
             runs = runs.assign(position=runs["value"].map(values.index) + 0.05 * (index - 1.5))
-            theme.band(ax, runs, "position", "test_error", **own, label=OPTIMIZERS[optimizer])
+            if len(runs):
+                theme.band(ax, runs, "position", "test_error", **marks, label=_label(runs))
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
         ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
@@ -87,15 +75,21 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
 
 def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[memorised, rates]] = theme.panels(1, 2, height=2.8)
-    for name, own in OTHER_STYLES.items():
+    for name, marks in optimizer_styles(frame["optimizer"]).items():
         runs = frame[frame["optimizer"] == name]
-        for fits, part in runs.groupby(runs["train_error"] == 0):
-            marks = own | {"linestyle": "none", "fillstyle": "full" if fits else "none"}
+        for fits, ends in runs.groupby(runs["train_error"] == 0):
             memorised.plot(
-                part["noise_memorisation"], part["test_error"], **marks, markeredgewidth=0.5
+                ends["noise_memorisation"],
+                ends["test_error"],
+                **marks,
+                linestyle="none",
+                fillstyle="full" if fits else "none",
+                markeredgewidth=0.5,
             )
-        if len(runs):
-            theme.band(rates, runs, "step_size", "test_error", **own, label=OPTIMIZERS[name])
+        if (runs["step_size"] > 0).any():
+            theme.band(rates, runs, "step_size", "test_error", **marks, label=_label(runs))
+        else:  # A user's optimiser that was given no rate.
+            rates.plot([], [], **marks, linestyle="none", label=_label(runs))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
     memorised.set_xlabel("Noise memorisation at the end")
     rates.set(xlabel="Learning rate", xscale="log")
@@ -109,3 +103,7 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
         f"rates. No verdict on the paper rests on this. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
+
+
+def _label(runs: pd.DataFrame) -> str:
+    return theme.literal(optimizer_label(runs.iloc[0]))

@@ -132,12 +132,20 @@ def other_optimizers(settings: Settings) -> Iterator[Run]:
     s, cnn = settings.theory_optimizers, settings.cubic_cnn
     short = cnn.model_copy(update=_shortened(cnn, s.duration))
     for name, seed in product(("adam", "gd"), s.seeds):
-        yield cubic_cnn(short, name, seed)
-    for (name, (given, centre)), factor, seed in product(OTHERS.items(), s.rate_factors, s.seeds):
-        rate = float(f"{centre * factor / s.duration:.12g}")
-        at_rate = short.model_copy(update={"adam_step_size": rate})
-        run = cubic_cnn(at_rate, name, seed, given=given and given | {"lr": rate})
-        yield replace(run, says=f"{run.says}, rate {rate:g}")
+        yield replace(cubic_cnn(short, name, seed), columns={"by_user": False})
+    # The user's rate is the centre of theirs. Theirs takes the place of ours of the same name.
+    users = {name: (given, given.get("lr")) for name, given in cnn.optimizers.items()}
+    for name, (given, centre) in (OTHERS | users).items():
+        columns = {"by_user": name in users}
+        if not isinstance(centre, int | float):  # It has no rate to vary.
+            for seed in s.seeds:
+                yield replace(cubic_cnn(short, name, seed, given=given), columns=columns)
+            continue
+        for factor, seed in product(s.rate_factors, s.seeds):
+            rate = float(f"{centre * factor / s.duration:.12g}")
+            at_rate = short.model_copy(update={"adam_step_size": rate})
+            run = cubic_cnn(at_rate, name, seed, given=given and given | {"lr": rate})
+            yield replace(run, says=f"{run.says}, rate {rate:g}", columns=columns)
 
 
 def _shortened(s: CubicCnn, duration: float) -> dict[str, float]:

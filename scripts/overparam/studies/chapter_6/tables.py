@@ -1,99 +1,127 @@
 """Tables 6.1 and 6.2."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from overparam.drawing.tables import Cell, Stack, Table, plain
-from overparam.studies.chapter_6.names import MODELS, OPTIMIZERS, optimizer_label
+from overparam.drawing import style
+from overparam.drawing.macros import Result
+from overparam.drawing.optimizers import is_users, optimizer_label
+from overparam.drawing.tables import Cell, Stack, Table, plain, stacked
+from overparam.studies.chapter_6.names import MODELS
 from overparam.studies.chapter_6.published import ACCURACY
 
-YOURS = " Optimisers marked (yours) are the user's, and no verdict rests on them."
+PAPER = "Paper"  # The heading of the columns that `style.paper_columns` removes.
 
 
 def table_6_1(frame: pd.DataFrame) -> Table:
     header: list[Cell] = ["Network", "Optimiser", Stack(["Training", "images"]), "Epochs"]
-    header += [Stack(["Last", "epoch"]), Stack(["Best", "epoch"]), "Paper"]
+    header += [Stack(["Last", "epoch"]), Stack(["Best", "epoch"]), PAPER]
     rows: list[list[Cell]] = []
     for model, name in MODELS.items():
-        runs = [run for _, run in frame[frame["model"] == model].iterrows()]
-        rows += [[name, *_accuracies(run)] for run in runs] or [
-            [name, OPTIMIZERS[own], "-", "-", "not run", "-", f"{ACCURACY[model, own]:.2f}"]
-            for own in ("sgd", "adam")
-        ]
-    data = "stand-in digits" if frame["stand_in"].all() else "CIFAR-10"
-    note = (
-        "One seed each. Paper is the value printed in Zou (2022), Table 6.1, after full training."
+        runs = frame[frame["model"] == model]
+        rows += [[name, *_accuracy_cells(run)] for _, run in runs.iterrows()]
+        if runs.empty and style.current().paper_columns:
+            for optimizer in ("sgd", "adam"):
+                label = optimizer_label({"optimizer": optimizer})
+                printed = f"{ACCURACY[model, optimizer]:.2f}"
+                rows.append([name, label, "-", "-", "not run", "-", printed])
+    header, *rows = _without_unwanted_columns([header, *rows])
+    head, *body = (
+        [_one_above(model, optimizer), _one_above(images, epochs), *map(stacked, accuracies)]
+        for model, optimizer, images, epochs, *accuracies in (header, *rows)
     )
+    results = {
+        (model, optimizer, column): Result.of(runs.loc[~runs["diverged"], column], ".2f")
+        for (model, optimizer), runs in frame.groupby(["model", "optimizer"], sort=False)
+        for column in ("test_accuracy", "best_test_accuracy")
+    }
+    data = "stand-in digits" if frame["stand_in"].all() else "CIFAR-10"
+    optimizers = "of each optimiser" if _has_users(frame) else "with SGD and Adam"
+    title, note = f"Test accuracy (%) {optimizers} on {data}", _accuracy_note(frame)
+    narrow = Table(title, head, body, note)
+    return Table(title, header, rows, note, labels=2, narrow=narrow, results=results)
+
+
+def table_6_2(frame: pd.DataFrame) -> Table:
+    header: list[Cell] = ["Optimiser", Stack(["Training", "error"]), PAPER]
+    header += [Stack(["Test", "error"]), PAPER]
+    rows, results = [], {}
+    for optimizer, runs in frame.groupby("optimizer", sort=False):
+        row: list[Cell] = [optimizer_label(runs.iloc[0])]
+        for column in ("train_error", "test_error"):
+            results[optimizer, column] = errors = Result.of(runs.loc[~runs["diverged"], column])
+            row.append("diverged" if runs["diverged"].all() else str(errors))
+            row.append(_printed(runs[f"paper_{column}"].iloc[0], "g"))
+        rows.append(row)
+    header, *rows = _without_unwanted_columns([header, *rows])
+
+    seeds = frame["seed"].nunique()
+    note = f"Mean over {seeds} seeds, with their range in brackets." if seeds > 1 else "One seed."
+    if style.current().paper_columns:
+        note += (
+            " The paper's values are those of Zou (2022), Table 6.2, whose SGD column is "
+            "full-batch GD."
+        )
+    note += _yours_note(frame)
+    optimizers = "each optimiser" if _has_users(frame) else "Adam and GD"
+    title = f"Errors of {optimizers} on the feature-and-noise model"
+    narrow = Table(title, header, [list(map(stacked, row)) for row in rows], note)
+    return Table(title, header, rows, note, narrow=narrow, results=results)
+
+
+def _accuracy_cells(run: pd.Series) -> list[str]:
+    remark = " (reduced)" if run["reduced"] else ""
+    return [
+        optimizer_label(run),
+        f"{run['train_images']:,}",
+        str(run["epochs"]),
+        "diverged" if run["diverged"] else f"{run['test_accuracy']:.2f}{remark}",
+        f"{run['best_test_accuracy']:.2f}{remark}",
+        _printed(run["paper_test_accuracy"], ".2f"),
+    ]
+
+
+def _accuracy_note(frame: pd.DataFrame) -> str:
+    note = "One seed each."
+    if style.current().paper_columns:
+        note += " Paper is the value printed in Zou (2022), Table 6.1, after full training."
     if (frame["recipe"] == "short").any():
         note += (
             " Under the short recipe the rate falls linearly to zero, and only some epochs are "
             "tested. Short training favours Adam."
         )
-    if "share_left_to_adam" in frame:
-        note += YOURS + "".join(
-            f" {run['optimizer']} refuses {run['share_left_to_adam']:.1%} of "
-            f"{MODELS[run['model']]}'s parameters, which Adam steps."
-            for _, run in frame[frame["share_left_to_adam"] > 0].iterrows()
+    note += _yours_note(frame)
+    for _, run in frame.iterrows():
+        if run.get("share_left_to_adam", 0) > 0:
+            note += (
+                f" {run['optimizer']} refuses {run['share_left_to_adam']:.1%} of "
+                f"{MODELS[run['model']]}'s parameters, which Adam steps."
+            )
+    return note
+
+
+def _yours_note(frame: pd.DataFrame) -> str:
+    if _has_users(frame) and style.current().mark_yours:
+        return (
+            " Optimisers marked (yours) are the user's, and no verdict on the paper rests on them."
         )
-    title = f"Test accuracy (%) with SGD and Adam on {data}"
-    head, *body = (
-        [
-            Stack([plain(model), plain(optimizer)]),
-            Stack([plain(images), plain(epochs)]),
-            _stacked(last),
-            _stacked(best),
-            paper,
-        ]
-        for model, optimizer, images, epochs, last, best, paper in (header, *rows)
-    )
-    return Table(title, header, rows, note, 2, narrow=Table(title, head, body, note))
+    return ""
 
 
-def table_6_2(frame: pd.DataFrame) -> Table:
-    header: list[Cell] = [
-        "Optimiser",
-        Stack(["Training", "error"]),
-        "Paper",
-        Stack(["Test", "error"]),
-        "Paper",
-    ]
-    rows = [
-        [
-            optimizer_label(runs.iloc[0]),
-            *_errors(runs["train_error"], runs["paper_train_error"]),
-            *_errors(runs["test_error"], runs["paper_test_error"]),
-        ]
-        for _, runs in frame.groupby("optimizer", sort=False)
-    ]
-    seeds = frame["seed"].nunique()
-    note = (
-        f"Mean over {seeds} seeds, with their range in brackets. " if seeds > 1 else "One seed. "
-    ) + "The paper's values are those of Zou (2022), Table 6.2, whose SGD column is full-batch GD."
-    note += YOURS * bool(frame["paper_test_error"].isna().any())
-    title = "Errors of Adam and GD on the feature-and-noise model"
-    narrow = Table(title, header, [list(map(_stacked, row)) for row in rows], note)
-    return Table(title, header, rows, note, narrow=narrow)
+def _has_users(frame: pd.DataFrame) -> bool:
+    return any(is_users(run) for _, run in frame.iterrows())
 
 
-def _accuracies(run: pd.Series) -> list[str]:
-    mark = " (reduced)" if run["reduced"] else ""
-    return [
-        optimizer_label(run),
-        f"{run['train_images']:,}",
-        str(run["epochs"]),
-        "diverged" if run["diverged"] else f"{run['test_accuracy']:.2f}{mark}",
-        f"{run['best_test_accuracy']:.2f}{mark}",
-        "-" if pd.isna(run["paper_test_accuracy"]) else f"{run['paper_test_accuracy']:.2f}",
-    ]
+def _printed(value: float, digits: str) -> str:
+    return "-" if pd.isna(value) else format(value, digits)
 
 
-def _errors(ours: pd.Series, papers: pd.Series) -> tuple[str, str]:
-    errors, printed = ours.dropna(), "-" if papers.isna().all() else f"{papers.iloc[0]:g}"
-    if errors.empty:
-        return "diverged", printed
-    spread = f" ({errors.min():.3g} to {errors.max():.3g})" if errors.nunique() > 1 else ""
-    return f"{errors.mean():.3g}{spread}", printed
+def _without_unwanted_columns(lines: Sequence[list[Cell]]) -> list[list[Cell]]:
+    """The header and the rows, with the paper's columns only if the style keeps them."""
+    kept = [style.current().paper_columns or heading != PAPER for heading in lines[0]]
+    return [[cell for cell, keep in zip(line, kept, strict=True) if keep] for line in lines]
 
 
-def _stacked(cell: Cell) -> Cell:
-    """What is in brackets goes on a line of its own."""
-    return Stack(cell.replace(" (", "\n(").split("\n")) if isinstance(cell, str) else cell
+def _one_above(*cells: Cell) -> Stack:
+    return Stack([cell if isinstance(cell, str) else plain(cell) for cell in cells])

@@ -10,18 +10,23 @@ from overparam.studies.volterra.names import METHODS
 
 
 def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
-    frame, sizes = frame.sort_values(["method", "samples"]), frame["samples"].nunique()
-    figure, panels = theme.facets(frame, "method", "samples", columns=sizes, height=2.0)
-    firsts: dict[str, Axes] = {}
-    for ax, runs in panels:
-        if (first := firsts.setdefault(runs["method"].iloc[0], ax)) is not ax:
-            ax.sharey(first)
-        theme.around(ax, runs, "loss", "psi")
-        ax.set(title=_title(runs), ylabel=r"Loss, $\|Ax - b\|^2 / 2$")
-    for first in firsts.values():
-        theme.log_y(first)
+    methods = [[runs for _, runs in rows.groupby("samples")] for _, rows in frame.groupby("method")]
+    counts = [len(sizes) for sizes in methods]
+    figure, groups = theme.packed(counts, columns=max(counts), least_ems=7, height=1.9)
+    for axes, sizes in zip(groups, methods, strict=True):
+        for ax, runs in zip(axes, sizes, strict=True):
+            if ax is not axes[0]:
+                ax.sharey(axes[0])
+            theme.around(ax, runs, "loss", "psi")
+            ax.set_title(_title(runs))
+        theme.log_y(axes[0])
+    theme.label_edges(figure, x="Step", y="Loss")
+    for ax in figure.axes:
+        ax.tick_params(labelleft=bool(ax.get_ylabel()))
     theme.legend(figure)
-    return theme.Drawing(figure, _settings_note(frame))
+    return theme.Drawing(
+        figure, f"The loss is half the squared norm of Ax - b. {_settings_note(frame)}"
+    )
 
 
 def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:

@@ -16,11 +16,11 @@ SERIES = {
 def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
     first = frame.iloc[0]
     readings = {"contour_value": "over the contour", "value": f"at z = {first['z']}"}
-    readings = {column: told for column, told in readings.items() if frame[column].notna().any()}
+    readings = {column: text for column, text in readings.items() if frame[column].notna().any()}
     figure, axes = theme.panels(len(readings), 2, height=2.4)
     for row, (column, reading) in zip(axes, readings.items(), strict=True):
-        for ax, (_, part) in zip(row, frame.groupby("dataset"), strict=False):
-            for series, rows in part.groupby("series"):
+        for ax, (_, dataset) in zip(row, frame.groupby("dataset"), strict=False):
+            for series, rows in dataset.groupby("series"):
                 label, index = SERIES[str(series)]
                 theme.band(ax, rows, "samples", column, **theme.style(index), label=label)
                 points = rows.drop_duplicates("samples")
@@ -31,13 +31,14 @@ def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
             ax.plot(n, n**-0.25, "--", color=theme.GREY, label="$n^{-1/4}$, the limit")
             theme.log_ticks(ax, n)
             theme.log_y(ax)
-            ax.set(title=f"{part['data'].iloc[0]}, {reading}", xlabel="Samples, $n$")
+            ax.set(title=f"{dataset['data'].iloc[0]}, {reading}", xlabel="Samples, $n$")
             ax.set_ylabel("Off-diagonal entry")
     ax.plot([], [], ":o", color=theme.GREY, markerfacecolor="white", label="Published")
     theme.legend(figure)
-    fitted = ", which we fitted to the published points," * (str(first["z"]) == "1+1j")
-    norm = f"Over Assumption 3's contour, A has the norm {first['contour_norm']:g}. "
-    norm *= "contour_value" in readings
+    fitted = ", which we fitted to the published points," if str(first["z"]) == "1+1j" else ""
+    norm = ""
+    if "contour_value" in readings:
+        norm = f"Over Assumption 3's contour, A has the norm {first['contour_norm']:g}. "
     note = (
         f"The mean and range of {frame['draw'].nunique()} draws; the percentile is the "
         f"{first['percentile']:g}th. {norm}The single z{fitted} is not the paper's statement. The "

@@ -1,0 +1,68 @@
+"""A table's numbers as LaTeX macros, so that a paper's text follows its runs."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+DEFINITIONS = r"""% \resultvalue{KEY} is a mean. \resultlow, \resulthigh and \resultrange are its runs' range.
+\providecommand\resultfield[2]{\ifcsname result/#1/\detokenize{#2}\endcsname
+  \csname result/#1/\detokenize{#2}\endcsname\else\errmessage{There is no result \detokenize{#2}}\fi}
+\providecommand\resultvalue[1]{\resultfield{value}{#1}}
+\providecommand\resultlow[1]{\resultfield{low}{#1}}
+\providecommand\resulthigh[1]{\resultfield{high}{#1}}
+\providecommand\resultrange[1]{\resultlow{#1} to \resulthigh{#1}}
+\providecommand\resultabsent[1]{--\PackageWarning{overparam}{The result \detokenize{#1} has no value}}
+\providecommand\resultdefine[4]{\ifcsname result/value/\detokenize{#1}\endcsname
+  \PackageWarning{overparam}{The result \detokenize{#1} is defined twice}\fi
+  \expandafter\def\csname result/value/\detokenize{#1}\endcsname{#2}%
+  \expandafter\def\csname result/low/\detokenize{#1}\endcsname{#3}%
+  \expandafter\def\csname result/high/\detokenize{#1}\endcsname{#4}}
+"""  # noqa: E501
+
+
+class Result(NamedTuple):
+    """The mean and the range of some runs, and the format that their table gives them."""
+
+    mean: float
+    low: float
+    high: float
+    digits: str = ".3g"
+
+    @classmethod
+    def of(cls, values: pd.Series, digits: str = ".3g") -> "Result":
+        """Missing values are left out. Without any, all three numbers are NaN."""
+        values = values.astype(float)
+        return cls(values.mean(), values.min(), values.max(), digits)
+
+    def __str__(self) -> str:
+        mean, low, high = (f"{number:{self.digits}}" for number in (self.mean, self.low, self.high))
+        return mean if low == high else f"{mean} ({low} to {high})"
+
+
+Results = Mapping[tuple[Any, ...], Result]
+
+
+def macros(exhibit: str, results: Results) -> str:
+    """Defines each result under a key such as table_6_2/adam/test_error.
+
+    In a key, a hyphen replaces each character that TeX would act on.
+    """
+    lines = [DEFINITIONS]
+    for parts, result in results.items():
+        key = re.sub(r"[%#{}\\^\n]", "-", "/".join([exhibit, *map(str, parts)]))
+        numbers = [
+            _number(number, result.digits) if math.isfinite(number) else rf"\resultabsent{{{key}}}"
+            for number in (result.mean, result.low, result.high)
+        ]
+        lines.append(r"\resultdefine" + "".join(f"{{{text}}}" for text in (key, *numbers)))
+    return "\n".join(lines) + "\n"
+
+
+def _number(number: float, digits: str) -> str:
+    mantissa, _, power = f"{number + 0:{digits}}".replace(",", "{,}").partition("e")
+    if power:
+        mantissa += rf"\times10^{{{int(power)}}}"
+    return rf"\ensuremath{{{mantissa}}}"

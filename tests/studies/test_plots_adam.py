@@ -1,0 +1,163 @@
+"""What Chapter 6's figures and tables show."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from overparam.drawing.optimizers import NAMES
+from overparam.drawing.style import Look
+from plotted import (
+    assert_means,
+    assert_points,
+    cells,
+    drawn,
+    line,
+    lines,
+    panel,
+    recorded,
+    scrambled,
+    where,
+)
+
+
+def numbers(cell):
+    return [float(text) for text in re.findall(r"\d[\d.]*", cell.replace(",", ""))]
+
+
+def with_users(rows, like, name="mine"):
+    """`rows`, and a copy of one optimiser's as the user's."""
+    copy = where(rows, optimizer=like).assign(optimizer=name, by_user=True)
+    copy = copy.assign(**{column: np.nan for column in rows if column.startswith("paper_")})
+    return pd.concat([rows, copy], ignore_index=True)
+
+
+def test_what_table_6_1_shows():
+    rows = with_users(where(recorded("table_6_1"), model="alexnet"), "adam")
+    rows = scrambled(rows, "test_accuracy", "best_test_accuracy")
+    table = drawn("table_6_1", rows)
+    shown = {(row["Network"], row["Optimiser"]): row for row in map(dict, cells(table))}
+    columns = {"Training images": "train_images", "Epochs": "epochs"}
+    columns |= {"Last epoch": "test_accuracy", "Best epoch": "best_test_accuracy"}
+    printed = {"sgd": ("SGD", "75.22"), "adam": ("Adam", "73.08"), "mine": ("mine (yours)", "-")}
+    for _, run in rows.iterrows():
+        label, paper = printed[run["optimizer"]]
+        row = shown["AlexNet", label]
+        assert row["Paper"] == paper
+        for heading, column in columns.items():
+            assert numbers(row[heading]) == [pytest.approx(run[column], abs=0.005)]
+        for column in ("test_accuracy", "best_test_accuracy"):
+            assert table.results["alexnet", run["optimizer"], column].mean == run[column]
+    absent = shown["VGG-16", "Adam"]
+    assert (absent["Last epoch"], absent["Paper"]) == ("not run", "92.19")
+    for narrow, wide in zip(cells(table.narrow), cells(table), strict=True):
+        for side in (0, 1):  # The headings, then the cells.
+            assert " ".join(pair[side] for pair in narrow) == " ".join(pair[side] for pair in wide)
+
+
+def test_what_table_6_2_shows():
+    rows = scrambled(with_users(recorded("table_6_2"), "gd"), "train_error", "test_error")
+    table = drawn("table_6_2", rows)
+    expected = {"adam": ("Adam", "0", "0.884"), "gd": ("GD", "0", "0")}
+    expected["mine"] = ("mine (yours)", "-", "-")
+    for row, (optimizer, texts) in zip(cells(table), expected.items(), strict=True):
+        assert [row[0], row[2], row[4]] == list(
+            zip(("Optimiser", "Paper", "Paper"), texts, strict=True)
+        )
+        for heading, column in (("Training error", "train_error"), ("Test error", "test_error")):
+            errors = where(rows, optimizer=optimizer)[column].agg(["mean", "min", "max"]).tolist()
+            assert numbers(dict(row)[heading]) == pytest.approx(errors, abs=5e-4)
+            assert table.results[optimizer, column][:3] == pytest.approx(errors)
+    assert cells(table.narrow) == cells(table)
+
+
+@pytest.mark.parametrize(("name", "like"), [("table_6_1", "sgd"), ("table_6_2", "gd")])
+def test_a_style_relabels_and_removes_yours_and_the_papers_columns(name, like):
+    rows = with_users(recorded(name), like)
+    look = Look(labels={"mine": "Ours", "adam": "ADAM"}, mark_yours=False, paper_columns=False)
+    table, before = drawn(name, rows, look), drawn(name, rows)
+    renamed = {"mine (yours)": "Ours", "Adam": "ADAM"}
+    assert cells(table) == [
+        [(heading, renamed.get(cell, cell)) for heading, cell in row if heading != "Paper"]
+        for row in cells(before)
+        if ("Last epoch", "not run") not in row
+    ]
+    assert not re.search("yours|paper", f"{table.note} {cells(table.narrow)}", re.IGNORECASE)
+
+
+def test_what_fig_6_1_shows():
+    rows = recorded("fig_6_1")
+    figure = drawn("fig_6_1", rows)
+    recipes = {"table_6_1": "Table 6.1's recipe", "second_recipe": "second recipe"}
+    for (recipe, optimizer), run in rows.groupby(["recipe", "optimizer"]):
+        ax = panel(figure, f"{NAMES[optimizer]}, {recipes[recipe]}")
+        picture = ax.images[0].get_array()
+        limit = np.percentile(np.abs(np.stack(run["weights"])), 99.5)
+        for number, weights in zip(run["filter"], run["weights"], strict=True):
+            top, left = 12 * (number // 8), 12 * (number % 8)
+            tile = np.moveaxis(picture[top : top + 11, left : left + 11], 2, 0).ravel()
+            assert_allclose(2 * tile - 1, np.clip(weights / limit, -1, 1), atol=1e-5)
+        share = run["high_frequency_energy"].sum() / run["energy"].sum()
+        assert f"High frequencies {share:.1%}" in ax.get_xlabel()
+        assert f"Start kept {run['start_kept'].iloc[0]:.0%}" in ax.get_xlabel()
+
+
+def test_what_fig_6_2_shows():
+    rows = with_users(recorded("fig_6_2"), "gd")
+    rows = scrambled(rows, "feature_learning", "noise_memorisation")
+    figure = drawn("fig_6_2", rows)
+    for optimizer, title in (("adam", "Adam"), ("gd", "GD"), ("mine", "mine (yours)")):
+        ax = panel(figure, title, x="Iteration")
+        seeds = [run for _, run in where(rows, optimizer=optimizer).groupby("seed")]
+        for column in ("feature_learning", "noise_memorisation"):
+            found = lines(ax, column.replace("_", " ").capitalize(), color=None)
+            found = [each for each in found if len(each.get_xdata()) > 2]  # Not the line at zero.
+            for curve, run in zip(found, seeds, strict=True):
+                assert_points(curve, run["iteration"], run[column])
+
+
+def test_what_theory_convex_shows():
+    rows = scrambled(recorded("theory_convex"), "test_error", "train_error")
+    figure = drawn("theory_convex", rows)
+    for optimizer in ("adam", "gd"):
+        label = NAMES[optimizer]
+        seeds = [run for _, run in where(rows, optimizer=optimizer, model="linear").groupby("seed")]
+        for axis, column in (("Gradient norm", "gradient_norm"), ("distance", "distance")):
+            found = lines(panel(figure, "Linear model", y=axis), label, marker="None")
+            for curve, run in zip(found, seeds, strict=True):
+                assert_points(curve, run["iteration"], run[column])
+        ax = panel(figure, x="Model", y="Test error")
+        models = np.array([tick.get_text() for tick in ax.get_xticklabels()])
+        x, y = line(ax, label, linestyle="None").get_xydata().T
+        for model, tick in (("linear", "Linear model"), ("cnn", "CNN")):
+            errors = where(rows, optimizer=optimizer, model=model).groupby("seed")["test_error"]
+            assert_allclose(y[models[x.round().astype(int)] == tick], errors.first())
+
+
+def test_what_theory_adam_sweep_shows():
+    rows = scrambled(recorded("theory_adam_sweep"), "test_error", "train_error")
+    figure = drawn("theory_adam_sweep", rows)
+    axes = {"batch_size": "Batch size", "feature_noise": "Feature noise", "penalty": "Weight decay"}
+    for (swept, optimizer), runs in rows.groupby(["swept", "optimizer"]):
+        ax = panel(figure, x=axes[swept], y="Test error")
+        ticks = [float(tick.get_text()) for tick in ax.get_xticklabels()]
+        position = {ticks[round(x)]: x for x in line(ax, NAMES[optimizer]).get_xdata()}
+        runs = runs.assign(x=runs[swept].map(position))
+        assert runs["x"].notna().all()
+        assert_means(ax, NAMES[optimizer], runs, "x", "test_error")
+
+
+def test_what_theory_optimizers_shows():
+    rows = scrambled(with_users(recorded("theory_optimizers"), "lion"), "test_error")
+    figure = drawn("theory_optimizers", rows)
+    rates = panel(figure, x="Learning rate", y="Test error")
+    memorised = panel(figure, x="Noise memorisation", y="Test error")
+    for optimizer, runs in rows.groupby("optimizer"):
+        label = NAMES.get(optimizer, "mine (yours)")
+        assert_means(rates, label, runs, "step_size", "test_error")
+        found = {each.get_fillstyle(): each for each in lines(memorised, label, linestyle="None")}
+        for unfitted, ends in runs.groupby(runs["train_error"] > 0):
+            markers = found["none" if unfitted else "full"]
+            assert_points(markers, ends["noise_memorisation"], ends["test_error"])

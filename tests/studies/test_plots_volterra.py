@@ -1,0 +1,134 @@
+"""What the Volterra paper's figures show, and the figure of a user's own problem."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from overparam.drawing.style import Look
+from overparam.settings.merge import merge
+from overparam.studies.volterra.names import METHODS
+from plotted import (
+    assert_means,
+    assert_points,
+    drawn,
+    line,
+    panel,
+    recorded,
+    scrambled,
+    where,
+)
+from project import FIXTURES, TINY, made
+
+
+def assert_runs_and_prediction(ax, runs, measured, predicted):
+    assert_means(ax, "Simulated: mean, 90% band", runs, "step", measured, cover=0.9)
+    curve = where(runs, run=runs["run"].min())
+    assert_points(line(ax, rf"Predicted, $\{predicted.title()}$"), curve["step"], curve[predicted])
+
+
+def test_what_volterra_fig_1_shows():
+    rows = recorded("volterra_fig_1")
+    figure = drawn("volterra_fig_1", rows)
+    titles = {"momentum": "Heavy-ball", "nesterov": "Nesterov"}
+    for (method, n), runs in rows.groupby(["method", "samples"]):
+        assert_runs_and_prediction(
+            panel(figure, f"{titles[method]}, n = {n:,}"), runs, "loss", "psi"
+        )
+
+
+@pytest.mark.parametrize("width", [2.5, 3.25])
+def test_a_row_of_volterra_fig_1_has_one_method(width):
+    figure = drawn("volterra_fig_1", recorded("volterra_fig_1").query("run < 2"), Look(width))
+    pairs = {(ax.get_subplotspec().rowspan, ax.get_title().split(",")[0]) for ax in figure.axes}
+    assert len(pairs) == len(dict(pairs)) >= 2
+
+
+def test_what_volterra_fig_2_shows():
+    rows = recorded("volterra_fig_2")
+    figure = drawn("volterra_fig_2", rows)
+    for (data, features, series), draws in rows.groupby(["data", "random_features", "series"]):
+        statistic = "at_percentile" if series.endswith("_cut") else "largest"
+        label = "Random features, " if features else "Pixels, "
+        label += "at the percentile" if series.endswith("_cut") else "largest"
+        contour, single = (panel(figure, f"{data}, {at}") for at in ("over the contour", "at z"))
+        assert_means(contour, label, draws, "samples", f"contour_{statistic}")
+        assert_means(single, label, draws, "samples", statistic)
+        points = draws.drop_duplicates("samples")
+        n = points["samples"]
+        assert_points(line(single, label, linestyle=":"), n, points["paper_value"])
+        for ax in (contour, single):
+            assert_points(line(ax, "the limit"), n, n**-0.25)
+
+
+def test_what_volterra_fig_3_shows():
+    rows = recorded("volterra_fig_3")
+    figure, d = drawn("volterra_fig_3", rows), rows["dimension"]
+    rows = rows.assign(statistic=d * rows["statistic"], omega=d * rows["omega"])
+    for n, runs in rows.groupby("samples"):
+        ax = panel(figure, f"n = {n:,}", x="Step", y=r"Population risk $\times\, d$")
+        assert_runs_and_prediction(ax, runs, "statistic", "omega")
+
+
+def test_what_theory_volterra_shows():
+    rows = recorded("theory_volterra")
+    figure, gaussian = drawn("theory_volterra", rows), where(rows, panel="gaussian")
+    for series, runs in gaussian.groupby("series"):
+        runs = runs.assign(gap=abs(runs["loss"] - runs["psi"]) / runs["psi"])
+        worst = runs.groupby(["samples", "run"], as_index=False)["gap"].max()
+        ax = panel(figure, "Theorem 7", x="Samples")
+        assert_means(ax, METHODS[series], worst, "samples", "gap", cover=0.5)
+    n = gaussian["samples"].max()
+    largest = where(gaussian, samples=n, series="momentum")
+    assert_runs_and_prediction(panel(figure, f"signal, n = {n:,}"), largest, "statistic", "omega")
+    digits = where(rows, panel="digits")
+    assert_runs_and_prediction(panel(figure, "MNIST", y="Loss"), digits, "loss", "psi")
+
+
+def test_the_grid_of_theory_volterra_shows_psi_and_each_best_cell():
+    rows = recorded("theory_volterra").query("run < 2")
+    rows = rows.assign(loss=scrambled(rows, "loss")["loss"])  # The two best cells then differ.
+    ax, runs = panel(drawn("theory_volterra", rows), "Tuning"), where(rows, panel="tuning")
+    step_sizes, momenta = (
+        [float(tick.get_text()) for tick in ticks]
+        for ticks in (ax.get_xticklabels(), ax.get_yticklabels())
+    )
+    shades = ax.collections[0].get_array().filled(np.nan).reshape(len(momenta), -1)
+    for (momentum, step_size), cell in runs.groupby(["momentum", "step_size"]):
+        expected = np.nan if cell["unstable"].any() else cell["psi"].mean()
+        assert_allclose(shades[momenta.index(momentum), step_sizes.index(step_size)], expected)
+    for label, column in ((r"Best by $\Psi$", "psi"), ("Best simulated", "loss")):
+        [[x, y]] = line(ax, label).get_xydata().astype(int)
+        best = runs.groupby(["momentum", "step_size"])[column].mean().idxmin()
+        assert (momenta[y], step_sizes[x]) == best
+
+
+def test_what_custom_shows(own_folder):
+    rows = made("custom", merge(TINY, {"custom": {"path": str(FIXTURES / "mine.csv")}}))
+    figure = drawn("custom", rows)
+    spectrum, risks = where(rows, panel="spectrum"), where(rows, panel="risk")
+    ax = panel(figure, x="Index", y="Eigenvalue")
+    assert_points(line(ax, marker="."), spectrum["index"], spectrum["eigenvalue"])
+    assert set(line(ax, "$k^*$").get_xdata()) == {risks["k_star"].iloc[-1]}
+
+    ax = panel(figure, x="Samples", y="Excess risk")
+    for label, column in {
+        "SGD, tuned": "sgd_risk",
+        "Ridge, tuned": "ridge_risk",
+        "SGD at": "exact_risk",
+        "upper bound": "upper_bound",
+        "lower bound": "lower_bound",
+    }.items():
+        assert_points(line(ax, label), risks["samples"], risks[column])
+
+    runs = where(rows, panel="psi")
+    runs = runs.assign(loss=runs["loss"] - runs["floor"], psi=runs["psi"] - runs["floor"])
+    assert_runs_and_prediction(panel(figure, y="Loss above its floor"), runs, "loss", "psi")
+
+    ax, checks = panel(figure, y="Resolvent entry"), where(rows, panel="resolvent")
+    for label, column in {
+        "Targets": "resolvent_target",
+        "Off-diagonal": "resolvent_off_diagonal",
+        "Diagonal": "resolvent_diagonal",
+        "Limit": "resolvent_limit",
+    }.items():
+        assert_points(line(ax, label), checks["samples"], checks[column])
