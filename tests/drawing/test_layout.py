@@ -3,16 +3,19 @@
 from itertools import combinations
 from pkgutil import resolve_name
 
+import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from overparam.drawing import theme
 from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look, look
 from overparam.pipeline.catalog import EXHIBITS, RECORDED
-from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.plan import Plan
-from project import ROOT
+from plotted import recorded, where
+
+AAAI = look(Plan({"style": {"venue": "aaai"}}, []).settings.style)
 
 
 def texts(figure):
@@ -21,9 +24,10 @@ def texts(figure):
         yield from (ax.title, ax.xaxis.label, ax.yaxis.label, *filter(None, [ax.get_legend()]))
 
 
+@pytest.mark.parametrize("column", [Look(3.25, 8), AAAI], ids=["8pt", "aaai"])
 @pytest.mark.parametrize("name", [name for name in RECORDED if not EXHIBITS[name].is_table])
-def test_a_figure_fits_a_column(name):
-    frame, column = read_exhibit(ROOT / f"figures/reference/{name}.parquet"), Look(3.25, 8)
+def test_a_figure_fits_a_column(name, column):
+    frame = recorded(name)
     with theme.themed(column):
         figure, _ = laid_out(resolve_name(EXHIBITS[name].draw), frame, column, "")
         FigureCanvasAgg(figure).draw()
@@ -33,9 +37,22 @@ def test_a_figure_fits_a_column(name):
             if text.get_visible()
         ]
     boxes = [(text, box) for text, box in boxes if box.width > 0]
-    assert figure.get_figwidth() == 3.25
+    assert figure.get_figwidth() == column.width
+    if column.aaai_rules:
+        assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) == 9
     assert [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4] == []
     assert [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)] == []
+
+
+def test_fig_6_2_is_short_in_a_column_with_two_more_optimisers():
+    rows, column = where(recorded("fig_6_2"), seed=0), Look(3.25, 8, notes_in_figure=False)
+    more = rows.assign(optimizer=rows["optimizer"] + " too", by_user=True)
+    with theme.themed(column):
+        figure, _ = laid_out(
+            resolve_name(EXHIBITS["fig_6_2"].draw), pd.concat([rows, more]), column, ""
+        )
+    assert len(figure.axes) == 4
+    assert figure.get_figheight() < 3.5
 
 
 def test_a_width_overrides_a_venues():

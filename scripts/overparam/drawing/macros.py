@@ -14,7 +14,7 @@ DEFINITIONS = r"""% \resultvalue{KEY} is a mean. \resultlow, \resulthigh and \re
 \providecommand\resultlow[1]{\resultfield{low}{#1}}
 \providecommand\resulthigh[1]{\resultfield{high}{#1}}
 \providecommand\resultrange[1]{\resultlow{#1} to \resulthigh{#1}}
-\providecommand\resultabsent[1]{--\PackageWarning{overparam}{The result \detokenize{#1} has no value}}
+\protected\def\resultabsent#1{--\PackageWarning{overparam}{The result \detokenize{#1} has no value}}
 \providecommand\resultdefine[4]{\ifcsname result/value/\detokenize{#1}\endcsname
   \PackageWarning{overparam}{The result \detokenize{#1} is defined twice}\fi
   \expandafter\def\csname result/value/\detokenize{#1}\endcsname{#2}%

@@ -77,11 +77,9 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
 
     theme.around(digits, images, "loss", "psi", theme.RED)
     digits.set(title=f"MNIST parity, n = {images['samples'].max():,}", ylabel="Loss")
-    distance.legend()
-    digits.legend()
 
     _grid(tuning, grid)
-    theme.legend(figure, errors, tuning)
+    theme.legend(figure)
     note = (
         f"{frame['run'].nunique()} runs each. First panel: means, and the middle half of the runs. "
         "The other panels use heavy-ball momentum. In the grid, blank cells diverge."
