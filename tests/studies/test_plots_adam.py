@@ -88,7 +88,7 @@ def test_a_style_relabels_and_removes_yours_and_the_papers_columns(name, like):
 
 
 def test_what_fig_6_1_shows():
-    rows = recorded("fig_6_1")
+    rows = scrambled(recorded("fig_6_1"), "flatness", "learnt_energy")
     figure = drawn("fig_6_1", rows)
     recipes = {"table_6_1": "Table 6.1's recipe", "second_recipe": "second recipe"}
     for (recipe, optimizer), run in rows.groupby(["recipe", "optimizer"]):
@@ -101,6 +101,8 @@ def test_what_fig_6_1_shows():
             assert_allclose(2 * tile - 1, np.clip(weights / limit, -1, 1), atol=1e-5)
         share = run["high_frequency_energy"].sum() / run["energy"].sum()
         assert f"High frequencies {share:.1%}" in ax.get_xlabel()
+        flatness = (run["flatness"] * run["learnt_energy"]).sum() / run["learnt_energy"].sum()
+        assert f"Flatness {flatness:.2f}" in ax.get_xlabel()
         assert f"Start kept {run['start_kept'].iloc[0]:.0%}" in ax.get_xlabel()
 
 

@@ -71,7 +71,7 @@ class Labels:
                 found["changed"].append(
                     f"{name} {show(setting.value)} (paper: {show(paper.value)})"
                 )
-            elif setting.size and _smaller(setting.value, paper.value):
+            elif setting.size and _smaller(name, setting.value, paper.value):
                 found["reduced"].append(_reduction(name, setting.value, paper.value))
             elif setting.value != scale.value and setting.path[0] != "custom":
                 found["adjusted"].append(f"{name} {show(setting.value)}")
@@ -101,15 +101,15 @@ def show(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
 
 
-def _smaller(value: Any, full: Any) -> bool:
-    if isinstance(value, list):
-        return len(value) < len(full) or max(value) < max(full)
+def _smaller(name: str, value: Any, full: Any) -> bool:
+    if isinstance(value, list):  # Of seeds, only the count is a size.
+        return len(value) < len(full) or (not name.endswith("seeds") and max(value) < max(full))
     return bool(value < full)
 
 
 def _reduction(name: str, value: Any, full: Any) -> str:
     if isinstance(value, list):
-        if name != "seeds" and max(value) < max(full):
+        if not name.endswith("seeds") and max(value) < max(full):
             return f"{name} to {max(value)} of {max(full)}"
         value, full = len(value), len(full)
     return f"{name} {show(value)} of {show(full)}"

@@ -46,14 +46,16 @@ def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
     _slacks(slacks, frame)
     theme.legend(figure)
     first = laws.iloc[0]
+    special = frame.loc[frame["panel"] == "special", "run_key"].nunique()
     note = (
         f"Solid lines are exact. The variance is what label noise adds. "
         f"Gaussian data with d = {first['dimension']}, w*[i] = "
         f"i^-{first['target_decay']:g}, noise variance {first['noise_variance']:g} and the step "
         "size 1 / (6 tr H). Theorem 2.2.11 is in the form that its proof gives. Slack is the "
         "factor between a bound and the risk: its least value, and a line to its median, over "
-        f"these and {frame['instance'].nunique()} random problems."
+        f"these and {frame['instance'].nunique()} random problems"
     )
+    note += f", and {special} built to strain a bound." if special else "."
     return theme.Drawing(figure, note)
 
 

@@ -54,9 +54,8 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
     note = (
         f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. "
         f"The second recipe: {recipe or 'not shown'}. Each panel has one scale, with grey at "
-        "zero. High "
-        "frequencies are the share of energy above 1/4 cycle per pixel; white noise has about 80% "
-        "there. Start kept is the coefficient of the random start in the filters. "
+        "zero. High frequencies are the share of energy above 1/4 cycle per pixel; white noise has "
+        "about 80% there. Start kept is the coefficient of the random start in the filters. "
         "Flatness is the log spectral flatness without that start; white noise is near 0."
     )
     return theme.Drawing(figure, note)

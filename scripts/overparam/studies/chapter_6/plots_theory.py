@@ -42,10 +42,14 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
         title="At the end", xlabel="Model", ylabel="Test error", xlim=(-0.5, 1.5), ylim=(-0.04, 1)
     )
     theme.legend(figure)
+    penalties = "; ".join(
+        f"{MODELS[str(model)]} {penalty:g}"
+        for model, penalty in frame.groupby("model", sort=False)["penalty"].first().items()
+    )
     note = (
         f"One line or marker for each of {frame['seed'].nunique()} seeds. The linear model is "
-        "penalised logistic regression on the sum of the two patches. "
-        "The CNN's runs are Table 6.2's."
+        "logistic regression on the sum of the two patches. The CNN's runs are Table 6.2's. "
+        f"The penalties: {penalties}. The exhibit theory_seeds gives both models the same one."
     )
     return theme.Drawing(figure, note)
 
