@@ -134,6 +134,16 @@ class Mirrors(BaseHTTPRequestHandler):
     def do_GET(self):
         kind, asked = self.path.split("/")[1], self.server.asked
         asked.append(start := int(self.headers.get("Range", "bytes=0-")[6:-1]))
+        if kind in ("labelling", "compressing"):
+            body = ARCHIVE if kind == "labelling" else gzip.compress(ARCHIVE)
+            return self.reply(200, body, "Content-Encoding", "gzip")
+        if kind in ("short", "endless", "overlapping"):
+            if start >= len(ARCHIVE):
+                return self.reply(416, b"", "Content-Range", f"bytes */{len(ARCHIVE)}")
+            start = max(0, start - 100) if kind == "overlapping" else start
+            body, total = ARCHIVE[start : start + 1000], "*" if kind == "endless" else len(ARCHIVE)
+            span = f"bytes {start}-{start + len(body) - 1}/{total}"
+            return self.reply(206, body, "Content-Range", span)
         start *= kind == "flaky"
         body = b"<html>Sign in</html>" if kind == "html" else ARCHIVE[start:]
         status = {"refusing": 403, "moved": 302, "busy": 503 if len(asked) < 3 else 200}
@@ -142,6 +152,14 @@ class Mirrors(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: {"flaky": 2000, "cut": 500}.get(kind)])
+        return None
+
+    def reply(self, status, body, *header):
+        self.send_response(status)
+        self.send_header(*header)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
 
 
 @pytest.fixture
@@ -183,6 +201,21 @@ def test_a_bad_download_leaves_nothing_that_blocks_the_next(server, tmp_path, ki
     assert not list(tmp_path.glob("[!.]*"))
     download(CIFAR, tmp_path, [f"{server.url}/good"])
     assert (tmp_path / "cifar-10-binary.tar.gz").read_bytes() == ARCHIVE
+
+
+@pytest.mark.parametrize("kind", ["labelling", "compressing"])
+def test_a_content_encoding_does_not_spoil_the_archive(server, tmp_path, kind):
+    download(CIFAR, tmp_path, [f"{server.url}/{kind}"])
+    assert (tmp_path / "cifar-10-binary.tar.gz").read_bytes() == ARCHIVE
+
+
+@pytest.mark.parametrize("kind", ["short", "endless", "overlapping"])
+def test_a_short_partial_reply_is_kept_and_the_rest_asked_for(server, tmp_path, kind):
+    (tmp_path / ".cifar-10-binary.tar.gz.part").write_bytes(ARCHIVE[:300])
+    download(CIFAR, tmp_path, [f"{server.url}/{kind}"])
+    assert (tmp_path / "cifar-10-binary.tar.gz").read_bytes() == ARCHIVE
+    assert server.asked == sorted(set(server.asked))
+    assert server.asked[0] == 300
 
 
 def test_the_bundled_digits_are_balanced_in_every_prefix():
