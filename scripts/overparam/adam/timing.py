@@ -2,7 +2,8 @@
 
 import copy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 import torch
 import torch.nn.functional as F
@@ -61,10 +62,10 @@ def against_plain_loop(
         gap = (ours.eval()(images[:batch_size]) - expected).norm() / expected.norm()
     require(gap < ROUNDING[precision], f"the two networks' outputs differ by {gap:.1e}")
 
-    def epoch(own: nn.Module, fast: bool) -> Callable[[], float]:
-        gradients = Gradients(own, graphed=fast and on_gpu)
+    def epoch(trained: nn.Module, fast: bool) -> Callable[[], float]:
+        gradients = Gradients(trained, graphed=fast and on_gpu)
         optimizer = torch.optim.SGD(
-            own.parameters(), 0.01, 0.9, weight_decay=5e-4, fused=fast or None
+            trained.parameters(), 0.01, 0.9, weight_decay=5e-4, fused=fast or None
         )
 
         def timed() -> float:
@@ -73,7 +74,8 @@ def against_plain_loop(
                 images, labels, batch_size=batch_size, padding=4, generator=draws
             )
             loaded = ((x.to(device), y.to(device)) for x, y in loader) if not fast else batches
-            train_epoch(gradients, optimizer, loaded)  # It waits for the GPU, to return the loss.
+            with nullcontext() if fast else _torchs_defaults():
+                train_epoch(gradients, optimizer, loaded)  # It waits for the GPU's last loss.
             return time.perf_counter() - start
 
         return timed
@@ -81,3 +83,15 @@ def against_plain_loop(
     loops = epoch(plain, fast=False), epoch(ours, fast=True)
     slow, fast = map(min, zip(*([loop() for loop in loops] for _ in range(REPEATS)), strict=True))
     return slow, fast
+
+
+@contextmanager
+def _torchs_defaults() -> Iterator[None]:
+    """cuDNN as a plain loop finds it: free to use TF32, and kernels that do not repeat exactly."""
+    cudnn = torch.backends.cudnn
+    ours = cudnn.allow_tf32, cudnn.deterministic
+    cudnn.allow_tf32, cudnn.deterministic = True, False
+    try:
+        yield
+    finally:
+        cudnn.allow_tf32, cudnn.deterministic = ours

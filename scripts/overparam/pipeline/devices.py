@@ -6,7 +6,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from multiprocessing import get_context
 from pathlib import Path
 
 import torch
@@ -17,10 +19,14 @@ SECONDS_BETWEEN_TRIES = 1.0
 
 
 @contextmanager
-def claim_device(wanted: str) -> Iterator[str]:
-    """Holds a GPU that no other job of this machine holds, waiting for one; or gives "cpu"."""
-    cards, problem = ({}, "") if wanted == "cpu" else _usable_cards()
-    if not cards:
+def claim_device(wanted: str, *, for_children: bool = False) -> Iterator[str]:
+    """Holds a GPU that no other job of this machine holds, waiting for one; or gives "cpu".
+
+    A card in exclusive-process mode serves only the first process that uses it. So this uses no
+    card but the one that it holds, and with `for_children` it does not use that one either.
+    """
+    held, problem = (None, "") if wanted == "cpu" else _hold_card(for_children)
+    if held is None:
         if wanted == "cuda":
             built = torch.backends.cuda.is_built()
             cause = problem or ("torch sees no GPU" if built else "this is a CPU build of torch")
@@ -29,14 +35,10 @@ def claim_device(wanted: str) -> Iterator[str]:
             print(f"Training on the CPU, because {problem}.", file=sys.stderr)
         yield "cpu"
         return
-    if (held := _first_free(cards)) is None:  # Snakemake knows nothing of other builds' jobs.
-        print("Waiting for a GPU that another build holds", file=sys.stderr)
-    while held is None:
-        time.sleep(SECONDS_BETWEEN_TRIES)
-        held = _first_free(cards)
-    index, lock = held
+    device, lock = held
     try:
-        prepare(device := f"cuda:{index}")
+        if not for_children:
+            prepare(device)
         yield device
     finally:
         os.close(lock)
@@ -50,35 +52,51 @@ def prepare(device: str) -> None:
         torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
 
 
-def _usable_cards() -> tuple[dict[int, Path], str]:
-    """Each working card's lock file, and why another card does not work."""
-    cards, problem = {}, ""
-    for index in range(torch.cuda.device_count()):
-        try:  # The count alone passes an old driver, and a card that torch has no kernels for.
-            uuid = torch.cuda.get_device_properties(index).uuid
-            _try_kernel(index)
-            # By UUID, because a scheduler shows each job its own card as number 0.
-            cards[index] = Path(tempfile.gettempdir(), f"overparam-{uuid}.lock")
-        except (RuntimeError, AssertionError) as error:
-            problem = f"CUDA is unusable ({str(error).strip().splitlines()[0]})"
-    return cards, problem
+def _hold_card(apart: bool) -> tuple[tuple[str, int] | None, str]:
+    """A working card with its lock, or None where none works; and why another does not work."""
+    untried, problem, told = list(range(torch.cuda.device_count())), "", False
+    while untried:
+        for index in list(untried):
+            lock = None
+            try:  # The count alone passes an old driver, and a card that torch has no kernels for.
+                if (lock := _lock(index)) is not None:
+                    (_try_kernel_apart if apart else _try_kernel)(index)
+                    return (f"cuda:{index}", lock), problem
+            except (RuntimeError, AssertionError) as error:
+                problem = f"CUDA is unusable ({str(error).strip().splitlines()[0]})"
+                untried.remove(index)
+                if lock is not None:
+                    os.close(lock)
+        if untried:  # Snakemake knows nothing of other builds' jobs.
+            if not told:
+                print("Waiting for a GPU that another build holds", file=sys.stderr)
+            told = True
+            time.sleep(SECONDS_BETWEEN_TRIES)
+    return None, problem
 
 
 def _try_kernel(index: int) -> None:
     torch.ones(1, device=f"cuda:{index}").add(1).item()
 
 
-def _first_free(cards: dict[int, Path]) -> tuple[int, int] | None:
-    """Locks a card. Its file may be another user's, so it is opened for reading alone."""
-    for index, path in cards.items():
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            path.chmod(0o666)
-        lock = os.open(path, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(lock)
-        else:
-            return index, lock
-    return None
+def _try_kernel_apart(index: int) -> None:
+    with ProcessPoolExecutor(1, get_context("spawn")) as other_process:
+        other_process.submit(_try_kernel, index).result()
+
+
+def _lock(index: int) -> int | None:
+    """The open and locked file of a card, or None if another job has it."""
+    # By UUID, because a scheduler shows each job its own card as number 0.
+    uuid = torch.cuda.get_device_properties(index).uuid
+    path = Path(tempfile.gettempdir(), f"overparam-{uuid}.lock")
+    with suppress(FileExistsError):
+        path.touch(exist_ok=False)
+        path.chmod(0o666)
+    # NFS locks only a file that is open for writing. Another user's may be closed to that.
+    lock = os.open(path, os.O_RDWR if os.access(path, os.W_OK) else os.O_RDONLY)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(lock)
+        return None
+    return lock

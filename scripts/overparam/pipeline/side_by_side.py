@@ -20,6 +20,7 @@ from overparam.store.formats import FORMAT_VERSION
 from overparam.store.runs import Run
 
 TIMED_BATCHES = 60
+SHUT_OUT = 75  # The exit status of a process that could not use the card.
 TIMINGS = Path("results/train-missing.json")
 
 
@@ -29,27 +30,41 @@ def train_side_by_side(plan: Plan) -> None:
     waiting = [run for run in runs if not (run.path.exists() or run.portable.exists())]
     assert runs[0].data is not None
     load(runs[0].data, plan.data_dir)  # Missing data stops this before anything starts.
-    with claim_device(plan.device) as device:
-        spawn = multiprocessing.get_context("spawn")
-        processes = [
-            spawn.Process(target=_train, args=(run, plan.data_dir, device)) for run in waiting
-        ]
-        for process in processes:
-            process.start()
-        for process in processes:
-            process.join()
-        if any(process.exitcode for process in processes):
+    with claim_device(plan.device, for_children=True) as device:
+        statuses = _in_processes(waiting, plan.data_dir, device)
+        for index, run in enumerate(waiting):
+            if statuses[index] == SHUT_OUT:
+                print(f"The card took no further process, so {run.says} starts now.", flush=True)
+                [statuses[index]] = _in_processes([run], plan.data_dir, device)
+        if any(statuses):
             raise UserError("A network did not finish. The same command resumes it.")
         if waiting or not TIMINGS.exists():
+            prepare(device)
             _time(runs, device, time.monotonic() - started)
     print("Copy these to the same paths in a clone, and run `make record` there:")
     print(*(run.path if run.path.exists() else run.portable for run in runs), sep="\n")
 
 
+def _in_processes(runs: list[Run], data_dir: Path, device: str) -> list[int | None]:
+    """Trains the runs at once, and gives each process's exit status."""
+    spawn = multiprocessing.get_context("spawn")
+    processes = [spawn.Process(target=_train, args=(run, data_dir, device)) for run in runs]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    return [process.exitcode for process in processes]
+
+
 def _train(run: Run, data_dir: Path, device: str) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     torch.set_num_threads(1)
-    prepare(device)
+    try:
+        prepare(device)
+        torch.ones(1, device=device).item()
+    except RuntimeError as error:  # In exclusive-process mode, a card serves one at a time.
+        print(f"{run.says}: {str(error).strip().splitlines()[0]}", file=sys.stderr)
+        sys.exit(SHUT_OUT)
     try:
         with locked(run):
             rows, provenance = compute(run, data_dir, device)
