@@ -59,7 +59,7 @@ class Project:
 
     @classmethod
     def clone(cls, path):
-        for name in ("scripts", "workflow", "envs"):
+        for name in ("scripts", "workflow", "profiles", "envs"):
             shutil.copytree(ROOT / name, path / name)
         for name in ("Snakefile", "Makefile", ".gitignore"):
             shutil.copy2(ROOT / name, path)

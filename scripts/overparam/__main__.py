@@ -1,6 +1,7 @@
 """`python -m overparam`: the workflow's jobs, and training without Snakemake."""
 
 import json
+import signal
 import sys
 
 from overparam.pipeline import warm
@@ -8,8 +9,11 @@ from overparam.pipeline import warm
 
 def main(arguments: list[str]) -> None:
     """Runs one command. A job goes to the build's warm process, where there is one."""
-    if arguments[:1] == ["job"] and (status := warm.hand_over(arguments)) is not None:
-        sys.exit(status)
+    if arguments[:1] == ["job"]:
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # The build reports an interruption.
+        if (status := warm.hand_over(arguments)) is not None:
+            sys.exit(status)
 
     from overparam.pipeline.entry import run
 

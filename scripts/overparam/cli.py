@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from itertools import takewhile
+from pathlib import Path
 
 from overparam import __version__
 from overparam.errors import UserError
@@ -21,6 +22,9 @@ examples:
   overparam check 6.2-tests-adam
   overparam tune mine.csv --target price --batch-size 32 --steps 500
 """
+# What matters most of profiles/default, which a folder of that name in the user's would hide.
+PROFILE = ["--rerun-triggers", "software-env", "--scheduler", "greedy", "--ignore-incomplete"]
+PROFILE += ["--nolock"]
 USAGE = """\
 overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
        overparam check CLAIM [SNAKEMAKE'S FLAGS]
@@ -58,11 +62,31 @@ def build(arguments: list[str]) -> None:
         )
     for target in takewhile(lambda word: not word.startswith("-"), others):
         refuse_misspelt(target)
-    if others[:1] == ["check"] and others[1:] and not others[1].startswith("-"):
-        config = [*checking(others[1]), *given.config]  # The last of a key or a flag counts.
-        arguments = ["check", "--cores", "all", *others[2:], "--config", *config]
-    snakemake = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
+    if "check" in others and (name := claim_among(others, given.config)):
+        config = [*checking(name), *given.config]  # The last of a key or a flag counts.
+        flags = [word for word in others if word not in ("check", name)]
+        arguments = ["check", "--cores", "all", *flags, "--config", *config]
+    snakemake = [sys.executable, "-P", "-m", "snakemake", *PROFILE]
+    snakemake += ["--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *arguments])  # One process, so signals reach it.
+
+
+def claim_among(words: list[str], config: list[str]) -> str | None:
+    """The claim that the words after `check` name, before, between or after Snakemake's flags."""
+    from overparam.pipeline.ledger import CLAIMS
+
+    after, ids = words[words.index("check") + 1 :], {claim.id.lower() for claim in CLAIMS}
+    if after and not after[0].startswith("-"):
+        return after[0]
+    if known := [word for word in after if word.lower() in ids]:
+        return known[0]
+    if any(entry.startswith("claim=") for entry in config):
+        return None
+    # What is left may be a misspelt claim. A count, a file or a KEY=VALUE belongs to a flag.
+    left = [w for w in after if not re.fullmatch(r"-.*|\d+|all|.*=.*", w) and not Path(w).exists()]
+    if not left and not any(word.startswith("--configfile") for word in words):
+        raise UserError("check needs a claim, as in: overparam check 6.2-tests-adam")
+    return left[-1] if left else None
 
 
 def refuse_misspelt(target: str) -> None:

@@ -3,7 +3,7 @@ use rule compute as relu_descent with:
     wildcard_constraints:
         job=r"relu_descent-\w+",
     resources:
-        mem_mb=lambda wildcards: build.job(wildcards).megabytes,
+        mem_mb=build.megabytes,
         runtime=build.minutes,
         gpu=build.gpu,
 

@@ -3,7 +3,7 @@ use rule compute as train_cnn with:
     wildcard_constraints:
         job=r"image_classifier-\w+",
     resources:
-        mem_mb=lambda wildcards: build.job(wildcards).megabytes,
+        mem_mb=build.megabytes,
         runtime=build.minutes,
         gpu=build.gpu,
 

@@ -16,8 +16,9 @@ rule claims:
         runtime=5,
     params:
         overparam=build.command,
+        why=build.why,
     message:
-        "Judging the claims"
+        "Judging the claims{params.why}"
     shell:
         "{params.overparam} judge 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
@@ -38,8 +39,9 @@ rule page:
         runtime=5,
     params:
         overparam=build.command,
+        why=build.why,
     message:
-        "Writing {output[0]}"
+        "Writing {output[0]}{params.why}"
     shell:
         "{params.overparam} page 2>&1 >>{log:q} | tee -a {log:q} >&2"
 

@@ -17,13 +17,14 @@ rule compute:
         "../../envs/environment.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards: build.job(wildcards).megabytes,
+        mem_mb=build.megabytes,
         runtime=build.minutes,
     params:
         overparam=build.command,
+        why=build.why,
         says=lambda wildcards: str(build.job(wildcards)),
     message:
-        "{params.says}"
+        "{params.says}{params.why}"
     shell:
         "{params.overparam} compute {wildcards.job} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
@@ -46,8 +47,9 @@ rule gather:
         runtime=5,
     params:
         overparam=build.command,
+        why=build.why,
     message:
-        "Gathering {output}"
+        "Gathering {output}{params.why}"
     shell:
         "{params.overparam} gather {wildcards.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
@@ -68,8 +70,9 @@ rule draw:
         runtime=5,
     params:
         overparam=build.command,
+        why=build.why,
         exhibit=lambda wildcards, output: Path(output[0]).stem,
     message:
-        "Drawing {output[0]}"
+        "Drawing {output[0]}{params.why}"
     shell:
         "{params.overparam} draw {params.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"

@@ -94,10 +94,11 @@ def _transfer(url: str, part: Path) -> bool | None:
         if have and response.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
             return True
         response.raise_for_status()
-        start, total = 0, int(response.headers.get("Content-Length", 0))
+        start, total, length = 0, 0, int(response.headers.get("Content-Length", 0))
         if partial := response.status_code == HTTPStatus.PARTIAL_CONTENT:
             start, total = _content_range(response.headers.get("Content-Range", ""), have)
-        bar = tqdm(desc=url, initial=start, total=total, unit="B", unit_scale=True, mininterval=2)
+        end = total or start + length
+        bar = tqdm(desc=url, initial=start, total=end, unit="B", unit_scale=True, mininterval=2)
         with bar, part.open("r+b" if start else "wb") as stream:
             stream.seek(start)
             # Some servers name a .gz file's own compression as the reply's Content-Encoding.

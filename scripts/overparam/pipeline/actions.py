@@ -1,6 +1,7 @@
 """What each rule runs. Each action imports its own libraries, so that none pays for another's."""
 
 from overparam.datasets.catalog import DATASETS
+from overparam.pipeline.edits import Edited
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
 
@@ -21,6 +22,8 @@ def gather(plan: Plan, name: str) -> None:
     from overparam.pipeline.gather import gathered, swept
     from overparam.store.frames import write_frame
 
+    if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
+        raise Edited  # The build's jobs have stored the runs of other keys.
     with Steps(plan).gather(name).making():
         if name == "robustness":
             from overparam.pipeline.robustness import robustness

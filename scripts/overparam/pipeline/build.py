@@ -9,27 +9,30 @@ import math
 import os
 import shlex
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections import UserString
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
-from snakemake.settings.types import DeploymentMethod
 
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import missing
 from overparam.errors import UserError
-from overparam.pipeline import recovery
+from overparam.pipeline.builds import LiveBuild
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS
-from overparam.pipeline.plan import Job, Plan
+from overparam.pipeline.internals import Snakemake, survive_without_solver
+from overparam.pipeline.jobs import Job
+from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Step, Steps
 from overparam.settings.merge import refuse_altered_variant
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
 from overparam.store.machine import visible_gpus
 
 SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
+CUDA_MEGABYTES = 4000  # An allowance, not a measurement, for CUDA's libraries in the host's memory.
 NEEDS = {
     "custom": "custom={path: FILE, target: NAME}",
     "sweep": "sweep={exhibit: table_6_2, over: {cubic_cnn.width: [10, 20]}}",
@@ -40,23 +43,21 @@ class Build:
     """One call of Snakemake. Methods that take `wildcards` are called as it builds its graph."""
 
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
-        self.workflow = workflow
+        self.snakemake = Snakemake(workflow)
+        self._reasons: dict[str, Step] = {}  # By file, the step whose being stale has it made.
+        survive_without_solver()
         with _without_traceback():
-            given = workflow.config_settings
-            refuse_altered_variant(config, given.config_args or [], given.configfiles)
+            refuse_altered_variant(config, *self.snakemake.given_config)
             self.plan = Plan(config)
-            if workflow.is_main_process:
-                for name in [*EXHIBITS, "sweep"]:
-                    self.plan.refuse_too_large(self.plan.runs_of(name))
 
     @cached_property
     def steps(self) -> Steps:
-        return Steps(self.plan, self.workflow.dag_settings.targets)
+        return Steps(self.plan, self._graph.targets)
 
     def command(self, wildcards: Any) -> str:
         """Starts a job with the user's settings. It works as printed, in any shell."""
         python = [sys.executable, "-P", "-m", "overparam"]
-        if DeploymentMethod.CONDA in self.workflow.deployment_settings.deployment_method:
+        if self.snakemake.uses_conda:
             python[0] = "python"
             if INSTALLED:  # The folder has other packages too, which must not hide conda's.
                 start = f"import sys, runpy; sys.path.append({str(PACKAGE.parent)!r}); "
@@ -68,7 +69,14 @@ class Build:
         return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
 
     def job(self, wildcards: Any) -> Job:
-        return self.plan.job(wildcards.job)
+        with _without_traceback():
+            return self.plan.job(wildcards.job)
+
+    def megabytes(self, wildcards: Any) -> int:
+        """The memory that a job asks for."""
+        job = self.job(wildcards)
+        on_gpu = job.runs[0].experiment.uses_gpu and self._gpus
+        return job.megabytes + (CUDA_MEGABYTES if on_gpu else 0)
 
     def minutes(self, wildcards: Any) -> int:
         """A job's time limit."""
@@ -78,28 +86,53 @@ class Build:
         """Asks for the job's data sets that `data_dir` lacks."""
         names = self.job(wildcards).downloads
         lacking = (name for name in names if missing(DATASETS[name], self.plan.data_dir))
-        return [self._forced(STATE / "data" / f"{name}.done") for name in lacking]
+        self._graph.force(markers := [STATE / "data" / f"{name}.done" for name in lacking])
+        return list(map(str, markers))
 
     def runs(self, wildcards: Any) -> list[Any]:
-        """The marks of the jobs behind an exhibit. A job whose runs were copied in has none."""
-        if not (runs := self.plan.runs_of(name := wildcards.exhibit)):
-            sys.exit(f"overparam: {name} needs its settings, as in: --config '{NEEDS[name]}'")
-        step, job_of = self.steps.gather(name), self.plan.job_of(name)
-        marks = {job_of[run.key].mark for run in runs}
-        marks = {mark for mark in marks if mark.exists()}
-        if self.steps.is_stale(step):
-            from overparam.store.frames import is_intact  # pyarrow is slow to import.
+        """The markers of the jobs behind an exhibit. A job whose runs were copied in has none."""
+        with _without_traceback():
+            if not (runs := self.plan.runs_of(name := wildcards.exhibit)):
+                raise UserError(f"{name} needs its settings, as in: --config '{NEEDS[name]}'")
+            step, job_of = self.steps.gather(name), self.plan.job_of(name)
+            markers = {job_of[run.key].marker for run in runs}
+            markers = {marker for marker in markers if marker.exists()}
+            if self.steps.is_stale(step):
+                from overparam.store.frames import is_intact  # pyarrow is slow to import.
 
-            with _without_traceback():
-                lacking = (run for run in runs if not is_intact(run.path, run.key))
-                marks |= {Path(self._forced(job_of[run.key].mark)) for run in lacking}
-        return self._inputs(step, sorted(marks))
+                lacking = [run for run in runs if not is_intact(run.path, run.key)]
+                if self.snakemake.is_main_process:
+                    self.plan.refuse_too_large(lacking)
+                self._force(step, forced := {job_of[run.key].marker for run in lacking})
+                markers |= forced
+        return self._inputs(step, sorted(markers))
 
     def sources(self, find: Callable[[Steps], Step]) -> Callable[[Any], list[Any]]:
         """The input function of a step: the files that other rules make for it."""
-        return lambda wildcards: self._inputs(
-            step := find(self.steps), self.steps.made(step.sources)
-        )
+
+        def inputs(wildcards: Any) -> list[Any]:
+            with _without_traceback():
+                return self._inputs(step := find(self.steps), self.steps.made(step.sources))
+
+        return inputs
+
+    def why(self, wildcards: Any, output: Any) -> UserString:
+        """In a dry run, the end of a job's message: what has changed.
+
+        It is no plain string, because Snakemake would keep that and take a new one for a change.
+        """
+        if self.snakemake.builds or not self.snakemake.is_main_process:
+            return UserString("")
+        step = self._reasons.get(str(output[0]))
+        return UserString(f" ({self.steps.why_stale(step) if step else 'as asked'})")
+
+    def claim_files(self) -> None:
+        """Stops where another build is at work on the same files."""
+        reads = {path for job in self._graph.jobs(to_run=False) for path in job.inputs}
+        writes = {path for job in self._graph.jobs(to_run=True) for path in job.outputs}
+        with _without_traceback():
+            if reads or writes:
+                self._live.claim(reads, writes)
 
     def checked(self, wildcards: Any) -> list[str]:
         """The figure or table behind the claim that the setting `claim` names."""
@@ -117,34 +150,37 @@ class Build:
 
     @cached_property
     def _gpus(self) -> int:
-        s, workflow = self.plan.settings, self.workflow
-        local = not workflow.executor_plugin or workflow.local_exec
-        return 0 if s.device == "cpu" else s.gpus or (visible_gpus() if local else 0)
+        settings = self.plan.settings
+        if settings.device == "cpu":
+            return 0
+        found = settings.gpus or (visible_gpus() if self.snakemake.is_local else 0)
+        return found or (1 if settings.device == "cuda" else 0)
 
     def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
-        self._prepared  # noqa: B018
-        wishes = self.workflow.dag_settings
         if self.steps.is_stale(step):
-            self._forced(*step.outputs)
-        elif not (wishes.forcerun or wishes.forcetargets):
+            self._force(step, step.outputs)
+        elif not self._graph.user_forces:
             return [ancient(str(path)) for path in files]
         return list(map(str, files))
 
-    def _forced(self, *paths: Path) -> str:
-        self.workflow.dag.forcefiles.update(str(path) for path in paths if path.exists())
-        return str(paths[0])
+    def _force(self, step: Step, paths: Collection[Path]) -> None:
+        self._graph.force(paths)
+        self._reasons |= dict.fromkeys(map(str, paths), step)
 
     @cached_property
-    def _prepared(self) -> object:
-        """Sets Snakemake's own records aside. A real build clears the locks of a killed one."""
-        workflow = self.workflow
-        workflow.dag_settings.rerun_triggers = frozenset()
-        workflow.dag.ignore_incomplete = True  # No output is ever half written.
-        builds = workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun
-        if builds and workflow.local_exec and self._gpus and "gpu" not in workflow.global_resources:
-            workflow.register_resource("gpu", self._gpus)  # Before the scheduler copies them.
+    def _graph(self) -> Snakemake:
+        """Snakemake, once it builds its graph. A real build makes itself known before it looks."""
+        self.snakemake.check_graph()
+        if self.snakemake.builds:
+            self._live  # noqa: B018
+            if self.snakemake.is_local and self._gpus:
+                self.snakemake.provide_gpus(self._gpus)  # Before the scheduler copies them.
+        return self.snakemake
+
+    @cached_property
+    def _live(self) -> LiveBuild:
         with _without_traceback():
-            return builds and recovery.clear_after_kill()
+            return LiveBuild()
 
 
 @contextmanager

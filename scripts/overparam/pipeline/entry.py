@@ -12,7 +12,7 @@ import yaml
 from overparam.errors import UserError
 from overparam.pipeline.actions import ACTIONS
 from overparam.pipeline.plan import Plan
-from overparam.pipeline.recovery import noting_failure
+from overparam.pipeline.recovery import INTERRUPTED, noting_failure
 from overparam.settings.merge import merge
 from overparam.studies.chapter_6.names import MODELS
 
@@ -46,6 +46,8 @@ def run(arguments: list[str]) -> None:
         given.command(given)
     except (UserError, OSError, yaml.YAMLError) as error:
         sys.exit(f"overparam: {error}")
+    except KeyboardInterrupt:
+        sys.exit(f"overparam: {INTERRUPTED}")
 
 
 def _job(given: argparse.Namespace) -> None:

@@ -4,13 +4,13 @@ import inspect
 import json
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import torch
-from filelock import FileLock
 
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import read_verified
@@ -20,6 +20,7 @@ from overparam.pipeline.devices import claim_device
 from overparam.pipeline.edits import refuse_edited_code, unchanged_data
 from overparam.store import machine
 from overparam.store.atomic import write_text
+from overparam.store.locks import waiting_for
 from overparam.store.runs import Data, Run
 from overparam.store.tracker import Tracker
 
@@ -52,10 +53,10 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
                 raise UserError(run.expected[column])
 
 
-def locked(run: Run) -> FileLock:
+def locked(run: Run) -> AbstractContextManager[None]:
     """The lock that whoever computes a run holds."""
-    run.path.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(run.path.with_name(f".{run.key}.lock"))
+    path = run.path.with_name(f".{run.key}.lock")
+    return waiting_for(path, f"another process, which computes {run.says}")
 
 
 @lru_cache(maxsize=1)

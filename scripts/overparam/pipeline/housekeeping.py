@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from overparam.errors import UserError
-from overparam.pipeline.catalog import EXHIBITS
+from overparam.pipeline.builds import alone
+from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.plan import Plan
+from overparam.pipeline.steps import runs_behind
 from overparam.settings.general import SCALES
 from overparam.store.frames import read_frame
 from overparam.store.locations import RUNS
@@ -17,19 +19,45 @@ def forget_runs(plan: Plan) -> None:
     if not plan.settings.exhibits:
         raise UserError("forget needs to know what: add --config exhibits=fig_6_2, for example.")
     runs = (run for name in plan.reviewed for run in plan.runs[name])
-    _remove({path for run in runs for path in run.path.parent.glob(f"{run.key}.*")})
+    with alone("forget"):
+        _remove({path for run in runs for path in run.path.parent.glob(f"{run.key}.*")})
 
 
 def prune_runs(plan: Plan) -> None:
-    """Removes the runs that no stored exhibit shows, and that neither `plan` nor a scale needs."""
+    """Removes the runs that no stored exhibit was made from, and no plan or scale needs."""
     plans = (plan, *(Plan({"scale": scale}) for scale in SCALES))
-    used = {
-        run.key for each in plans for name in [*EXHIBITS, "sweep"] for run in each.runs_of(name)
-    }
-    for path in RUNS.parent.glob("*/*.parquet"):
-        if path.stem != "claims":
-            used.update(k for keys in read_frame(path)["run_key"].unique() for k in keys.split("+"))
-    _remove(path for path in RUNS.glob("*/*") if path.name.strip(".").split(".")[0] not in used)
+    names = [*EXHIBITS, *SURVEYS]
+    used = {run.key for each in plans for name in names for run in each.runs_of(name)}
+    with alone("prune"):
+        for path in RUNS.parent.glob("*/*.parquet"):
+            if path.stem != "claims":
+                behind = runs_behind(path)
+                used |= _perhaps_behind(path, plan, used) if behind is None else behind
+        _remove(path for path in RUNS.glob("*/*") if _key(path) not in used)
+
+
+def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:
+    """The runs to keep for an exhibit that has no list of them.
+
+    Its rows name only the runs that it shows, and not those behind its controls.
+    """
+    frame = read_frame(parquet)
+    shown = {key for keys in frame["run_key"].unique() for key in keys.split("+")}
+    name = frame["sweep_exhibit"].iloc[0] if "sweep_exhibit" in frame else parquet.stem
+    experiments = {path.parent.name for path in RUNS.glob("*/*") if _key(path) in shown}
+    experiments |= {run.experiment.name for run in plan.runs.get(name, [])}
+    kept = {_key(path) for path in RUNS.glob("*/*") if path.parent.name in experiments}
+    if kept - shown - planned:
+        print(
+            f"Keeping every run of {', '.join(sorted(experiments))}, because {parquet} has no list "
+            "of its runs. Build it again, or delete it.",
+            file=sys.stderr,
+        )
+    return shown | kept
+
+
+def _key(path: Path) -> str:
+    return path.name.strip(".").split(".")[0]
 
 
 def _remove(paths: Iterable[Path]) -> None:

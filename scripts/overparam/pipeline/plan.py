@@ -1,7 +1,8 @@
 """From settings to runs, jobs and files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from overparam.errors import UserError
 from overparam.pipeline import points
 from overparam.pipeline.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS, Settings
 from overparam.pipeline.edits import Edited
-from overparam.pipeline.jobs import Job, grouped
+from overparam.pipeline.jobs import Job, addressed, at_address, grouped
 from overparam.pipeline.looks import file_endings, look_of
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
@@ -45,6 +46,7 @@ class Plan:
         folder = f"{settings.scale}-{settings.variant}" if settings.variant else settings.scale
         self.results, self.figures = Path("results", folder), Path("figures", folder)
         self.parts, self.job_of = cache(self._parts), cache(self._job_of)
+        self._jobs: dict[str, Job] = {}  # By name, those found so far.
 
     @cached_property
     def labels(self) -> Labels:
@@ -62,11 +64,15 @@ class Plan:
 
     def job(self, name: str) -> Job:
         """The job of that name."""
-        for target in ("", *SURVEYS):
-            for job in self.job_of(target).values():
-                if job.name == name:
-                    return job
-        raise Edited
+        if name not in self._jobs:
+            found = at_address(name, lambda *where: (p.runs for p in self._survey(*where)))
+            if found is None:
+                self.job_of("")
+            elif found.runs:
+                self._jobs[found.name] = found
+        if name not in self._jobs:
+            raise Edited
+        return self._jobs[name]
 
     def parquet(self, name: str) -> Path:
         """An exhibit's numbers, or the verdicts."""
@@ -117,18 +123,27 @@ class Plan:
                 )
 
     def _parts(self, name: str) -> list[Part]:
-        if name in EXHIBITS:
-            return [Part(self, name, {})]
-        s = self.settings
-        found = points.sweep(self.user, s) if name == "sweep" else points.robustness(s)
-        return [Part(Plan(p.user, [p.exhibit]), p.exhibit, p.columns) for p in found]
+        return [Part(self, name, {})] if name in EXHIBITS else list(self._survey(name))
+
+    def _survey(self, name: str, start: int = 0) -> Iterator[Part]:
+        """The parts of the sweep or of the test of robustness, from the one numbered `start`."""
+        if name == "sweep":
+            found = points.sweep(self.user, self.settings, start)
+        else:
+            found = islice(points.robustness(self.settings), start, None)
+        return (Part(Plan(p.user, [p.exhibit]), p.exhibit, p.columns) for p in found)
 
     def _job_of(self, target: str) -> dict[str, Job]:
-        """Each run's job, by its key. A survey adds jobs for the runs that no exhibit has."""
-        if target not in SURVEYS:
-            return self.job_of("") if target else grouped(self.runs)
-        shared = self.job_of("")
-        return shared | grouped({target: (r for r in self.runs_of(target) if r.key not in shared)})
+        """Each run's job, by its key. A sweep adds jobs for the runs that no exhibit has."""
+        if target in SURVEYS:
+            shared = self.job_of("")
+            jobs = shared | addressed(target, (part.runs for part in self.parts(target)), shared)
+        elif target:
+            return self.job_of("")
+        else:
+            jobs = grouped(self.runs)
+        self._jobs |= {job.name: job for job in jobs.values()}
+        return jobs
 
 
 def _refuse_exhibits_as_blocks(user: Mapping[str, Any]) -> None:

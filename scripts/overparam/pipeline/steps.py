@@ -1,23 +1,26 @@
 """The steps after the runs, and whether each is up to date, judged by content and never by time."""
 
 import hashlib
+import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
+from overparam.pipeline import ingredients
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.commands import commands
+from overparam.pipeline.ingredients import Ingredients
 from overparam.pipeline.looks import writing_code
 from overparam.pipeline.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
-from overparam.store.locations import PACKAGE, REFERENCE, ROOT, STATE
+from overparam.store.locations import PACKAGE, REFERENCE, ROOT, RUNS, STATE
+from overparam.store.locks import waiting_for
 
+MOST_CAUSES = 3
 GATHERING = {
     "": "overparam.pipeline.gather:summarised",
     "sweep": "overparam.pipeline.gather:swept",
@@ -27,30 +30,39 @@ GATHERING = {
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Makes `outputs` from `sources`. `recipe` digests its code and its settings."""
+    """Makes `outputs` from `sources`. `recipe` digests its code and its settings.
+
+    When it is done it writes a receipt: a file that says what it made, and from what.
+    """
 
     receipt: Path
     recipe: str
     sources: Sequence[Path]
     outputs: Sequence[Path]
+    ingredients: Callable[[], Ingredients]
 
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
-        if not self.receipt.exists():
+        if (receipt := _read(self.receipt)).get("recipe") != self.recipe:
             return False
-        return self.receipt.read_bytes() == self._receipt_text(_checksums(self.sources)).encode()
+        now = digest(_checksums(self.sources)), _checksums(self.outputs)
+        return (receipt["sources"], receipt["outputs"]) == now
 
     @contextmanager
     def making(self) -> Iterator[None]:
         """Wraps the making of the outputs, and writes the receipt once they are complete."""
-        self.receipt.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.receipt.with_suffix(".lock")):
-            sources = _checksums(self.sources)
+        waited_for = f"another process, which makes {self.outputs[0]}"
+        with waiting_for(self.receipt.with_suffix(".lock"), waited_for):
+            sources = digest(_checksums(self.sources))
             yield
-            write_text(self.receipt, self._receipt_text(sources))
-
-    def _receipt_text(self, sources: list[str | None]) -> str:
-        return digest([self.recipe, sources, _checksums(self.outputs)])
+            receipt = {
+                "recipe": self.recipe,
+                "sources": sources,
+                "outputs": _checksums(self.outputs),
+                "ingredients": self.ingredients(),
+                "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
+            }
+            write_text(self.receipt, json.dumps(receipt))
 
 
 class Steps:
@@ -60,7 +72,7 @@ class Steps:
         self.plan, self.targets, self.names = plan, targets, [*EXHIBITS, *SURVEYS]
         self.gather, self.draw = cache(self._gather), cache(self._draw)
         self.judge, self.page = cache(self._judge), cache(self._page)
-        self.is_stale = cache(self._is_stale)
+        self.is_stale, self._causes = cache(self._is_stale), cache(self._find_causes)
         self.verdict_files = [
             plan.parquet("claims"),
             plan.figures / "review.md",
@@ -73,16 +85,40 @@ class Steps:
 
     def robustness(self) -> Path:
         """This folder's test of robustness, if it is asked for or up to date; else the recorded."""
-        own = self.plan.parquet("robustness")
+        here = self.plan.parquet("robustness")
         if "robustness" in self.targets or (
-            own.exists() and not self.is_stale(self.draw("robustness"))
+            here.exists() and not self.is_stale(self.draw("robustness"))
         ):
-            return own
-        return ROOT / REFERENCE / own.name
+            return here
+        return ROOT / REFERENCE / here.name
 
     def made(self, paths: Iterable[Path]) -> list[Path]:
         """Those of `paths` that a step makes."""
         return [path for path in paths if path in self._makers]
+
+    def why_stale(self, step: Step) -> str:
+        """What has changed since the step was done, in a few words."""
+        causes = self._causes(step)
+        more = f"; and {len(causes) - MOST_CAUSES} more" if len(causes) > MOST_CAUSES else ""
+        return "; ".join(causes[:MOST_CAUSES]) + more
+
+    def _find_causes(self, step: Step) -> list[str]:
+        if not (receipt := _read(step.receipt)):
+            exists = step.outputs[0].exists()
+            return ["there is no record of how it was made" if exists else "not made yet"]
+        earlier = (self._makers[path]() for path in self.made(step.sources))
+        inherited = [
+            cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
+        ]
+        if causes := [*ingredients.changed(receipt["ingredients"], step.ingredients()), *inherited]:
+            return ingredients.unique(causes)
+        if receipt["recipe"] != step.recipe:
+            return ["a setting changed"]
+        if receipt["outputs"] != _checksums(step.outputs):
+            return [f"a file of {step.outputs[0].stem} is missing, damaged or edited"]
+        if receipt["runs"]:
+            return ["a run is missing, damaged or new"]
+        return ["the numbers changed"]
 
     def _is_stale(self, step: Step) -> bool:
         earlier = (self._makers[path]() for path in self.made(step.sources))
@@ -94,13 +130,16 @@ class Steps:
         code = [GATHERING.get(name, GATHERING[""]), *sorted(filter(None, summaries))]
         columns = [[p.columns, *(p.plan.columns(p.exhibit, run) for run in p.runs)] for p in parts]
         sources = [run.path for run in self.plan.runs_of(name)]
-        return self._step(f"{name}-gather", code, columns, sources, [self.plan.parquet(name)])
+        outputs, pieces = [self.plan.parquet(name)], partial(ingredients.of_runs, self.plan, name)
+        return self._step(f"{name}-gather", code, columns, sources, outputs, pieces)
 
     def _draw(self, name: str) -> Step:
         plan, exhibit = self.plan, (EXHIBITS | SURVEYS)[name]
         code = [exhibit.draw, *writing_code(exhibit)]
         settings = [exhibit.title, asdict(plan.look(name))]
-        return self._step(f"{name}-draw", code, settings, [plan.parquet(name)], plan.drawings(name))
+        style = {"the style": digest(settings)}
+        files = [plan.parquet(name)], plan.drawings(name)
+        return self._step(f"{name}-draw", code, settings, *files, style.copy)
 
     def _judge(self) -> Step:
         plan = self.plan
@@ -121,10 +160,39 @@ class Steps:
         return [commands(self.plan, name) for name in self.plan.reviewed]
 
     def _step(
-        self, name: str, code: list[str], settings: Any, sources: list[Path], outputs: list[Path]
+        self,
+        name: str,
+        code: list[str],
+        settings: Any,
+        sources: list[Path],
+        outputs: list[Path],
+        pieces: Callable[[], Ingredients] = dict,
     ) -> Step:
-        receipt = STATE / "steps" / self.plan.results.name / f"{name}.receipt"
-        return Step(receipt, digest([code, code_digest(*code), settings]), sources, outputs)
+        of_code = digest([code, code_digest(*code)])
+        return Step(
+            _receipt(self.plan.results, name),
+            digest([of_code, settings]),
+            sources,
+            outputs,
+            lambda: pieces() | {"the code": of_code},
+        )
+
+
+def runs_behind(parquet: Path) -> set[str] | None:
+    """The keys of all the runs that an exhibit's parquet was made from, if its receipt has them."""
+    receipt = _read(_receipt(parquet.parent, f"{parquet.stem}-gather"))
+    return set(receipt["runs"]) if receipt.get("outputs") == _checksums([parquet]) else None
+
+
+def _receipt(results: Path, name: str) -> Path:
+    return STATE / "steps" / results.name / f"{name}.json"
+
+
+def _read(receipt: Path) -> dict[str, Any]:
+    """A receipt, or nothing where it is missing or damaged."""
+    with suppress(OSError, ValueError):
+        return dict(json.loads(receipt.read_bytes()))
+    return {}
 
 
 def _checksums(paths: Sequence[Path]) -> list[str | None]:

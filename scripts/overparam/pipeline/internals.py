@@ -1,0 +1,133 @@
+"""All that we take from Snakemake beyond its public interface, checked before it is relied on."""
+
+import sys
+from collections.abc import Iterable
+from importlib.metadata import version
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from snakemake.scheduling import milp
+
+TESTED_VERSION = "9.27.2"
+OF_THE_WORKFLOW = (
+    *("is_main_process", "executor_plugin", "dryrun", "local_exec", "dag", "register_resource"),
+    *("global_resources", "config_settings.config_args", "config_settings.configfiles"),
+    "deployment_settings.deployment_method",
+)
+OF_THE_GRAPH = (
+    *("dag.forcefiles.update", "dag.needrun_jobs", "dag.jobs", "dag.targetjobs", "dag.jobid"),
+    *("dag_settings.targets", "dag_settings.forcerun", "dag_settings.forcetargets"),
+)
+
+
+class PlannedJob(NamedTuple):
+    """One of Snakemake's jobs. `name` is that of a job which computes runs, and otherwise None."""
+
+    id: int
+    rule: str
+    name: str | None
+    inputs: list[str]
+    outputs: list[str]
+
+
+class Snakemake:
+    """The running Snakemake. Only `given_config` may be asked before it builds its graph."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        _require(workflow, OF_THE_WORKFLOW)
+        self.is_main_process: bool = workflow.is_main_process
+
+    def check_graph(self) -> None:
+        """Stops unless the graph that is being built has what the methods below use."""
+        _require(self._workflow, OF_THE_GRAPH)
+
+    @property
+    def given_config(self) -> tuple[list[str], list[Path]]:
+        """The words after --config, and the files after --configfile."""
+        given = self._workflow.config_settings
+        return given.config_args or [], given.configfiles
+
+    @property
+    def builds(self) -> bool:
+        """Whether the user's own call will run jobs: it is no dry run, listing or report."""
+        workflow = self._workflow
+        return bool(self.is_main_process and workflow.executor_plugin and not workflow.dryrun)
+
+    @property
+    def is_local(self) -> bool:
+        return not self._workflow.executor_plugin or self._workflow.local_exec
+
+    @property
+    def uses_conda(self) -> bool:
+        methods = self._workflow.deployment_settings.deployment_method
+        return "CONDA" in {method.name for method in methods}
+
+    @property
+    def targets(self) -> set[str]:
+        return set(self._workflow.dag_settings.targets)
+
+    @property
+    def user_forces(self) -> bool:
+        """Whether --force or --forcerun was given."""
+        settings = self._workflow.dag_settings
+        return bool(settings.forcerun or settings.forcetargets)
+
+    @property
+    def had_nothing_to_do(self) -> bool:
+        """Whether a build found all its targets, and all of them up to date."""
+        if (dag := self._workflow.dag) is None or not self.builds:
+            return False
+        return len(dag.targetjobs) >= max(len(self.targets), 1) and len(dag) == 0
+
+    def jobs(self, *, to_run: bool) -> list[PlannedJob]:
+        """All jobs of the graph, or only those that are still to run."""
+        dag = self._workflow.dag
+        return [
+            PlannedJob(
+                dag.jobid(job),
+                job.rule.name,
+                job.wildcards.get("job"),
+                list(map(str, job.input)),
+                list(map(str, job.output)),
+            )
+            for job in (dag.needrun_jobs() if to_run else dag.jobs)
+        ]
+
+    def force(self, paths: Iterable[Path]) -> None:
+        """Has these files made again. --forcerun would, but it must be given before we know."""
+        self._workflow.dag.forcefiles.update(str(path) for path in paths if path.exists())
+
+    def provide_gpus(self, count: int) -> None:
+        """As --resources gpu=`count`, unless the user has given that."""
+        if "gpu" not in self._workflow.global_resources:
+            self._workflow.register_resource("gpu", count)
+
+
+def survive_without_solver() -> None:
+    """Has the default scheduler fall back to the greedy one where its solver cannot be started.
+
+    Our profile chooses the greedy one, but a workflow that uses ours as a module has its own.
+    """
+    _require(milp, ["Scheduler.select_jobs"])
+    select = milp.Scheduler.select_jobs
+
+    def or_greedily(*arguments: Any) -> Any:
+        try:
+            return select(*arguments)
+        except OSError:
+            return None  # This is how a scheduler plug-in asks for the greedy one.
+
+    milp.Scheduler.select_jobs = or_greedily
+
+
+def _require(owner: Any, names: Iterable[str]) -> None:
+    for name in names:
+        try:
+            attrgetter(name)(owner)
+        except AttributeError:
+            sys.exit(
+                f"overparam: Snakemake {version('snakemake')} lacks `{name}`, which this workflow "
+                f"needs. Install the tested version: pip install snakemake=={TESTED_VERSION}"
+            )

@@ -1,0 +1,26 @@
+"""Locks that say so when they make a process wait."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+PATIENCE = 1  # Seconds.
+
+
+@contextmanager
+def waiting_for(path: Path, what: str) -> Iterator[None]:
+    """Holds the lock at `path`. If another process keeps it, says that we wait for `what`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=PATIENCE)
+    except Timeout:
+        print(f"Waiting for {what}", file=sys.stderr, flush=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
