@@ -21,15 +21,20 @@ def final_errors(
     steps: int,
     runs: int,
     epochs: bool = False,
+    drop_last: bool = False,
     seed: int = 0,
 ) -> Tensor:
     """Each run's mean squared error on all rows, from w = 0. The runs are the rows of one matrix.
 
     A step draws a fresh batch or, with `epochs`, the next of a shuffled pass, as DataLoader does.
+    A pass ends with a batch of the rows that are left over, unless `drop_last` leaves them out.
     """
     W = X.new_zeros(runs, X.shape[1], requires_grad=True)
     optimizer = torch.optim.SGD([W], lr=lr, momentum=momentum, nesterov=nesterov)
-    batches = _batches(len(X), batch_size, runs, epochs, np.random.default_rng(seed))
+    drawn = batch_size
+    if epochs:
+        drawn = len(X) - len(X) % batch_size if drop_last else len(X)
+    batches = _batches(len(X), drawn, batch_size, runs, np.random.default_rng(seed))
     for batch in map(torch.from_numpy, islice(batches, steps)):
         optimizer.zero_grad()
         (runs * F.mse_loss((X[batch] @ W[:, :, None])[..., 0], y[batch])).backward()
@@ -38,8 +43,9 @@ def final_errors(
 
 
 def _batches(
-    n: int, size: int, runs: int, epochs: bool, draws: np.random.Generator
+    n: int, drawn: int, size: int, runs: int, draws: np.random.Generator
 ) -> Iterator[NDArray[np.int64]]:
+    """Draws `drawn` of the n rows for each run, deals them out in batches, and draws again."""
     while True:
-        rows = np.stack([draws.choice(n, n if epochs else size, False) for _ in range(runs)])
-        yield from (rows[:, start : start + size] for start in range(0, rows.shape[1], size))
+        rows = np.stack([draws.choice(n, drawn, False) for _ in range(runs)])
+        yield from (rows[:, start : start + size] for start in range(0, drawn, size))
