@@ -162,7 +162,7 @@ def test_a_huge_npz_is_refused_from_its_header(tmp_path):
                 np.lib.format.write_array_header_1_0(
                     stream, {"descr": "<f8", "fortran_order": False, "shape": shape}
                 )
-    with pytest.raises(UserError, match=r"4 GB.*25,000,000 cells"):
+    with pytest.raises(UserError, match=r"4 GB.*26,000,000 cells"):
         Plan({"custom": {"path": str(tmp_path / "huge.npz")}})
 
 

@@ -1,13 +1,19 @@
 """Finds the header of a CSV file or its like. pandas does the parsing."""
 
+import io
+import lzma
+import tarfile
+import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pandas.io.common import get_handle
 
 from overparam.errors import UserError
 
@@ -15,6 +21,16 @@ DELIMITERS = (",", ";", "\t", "|", r"\s+")
 HEAD = 100  # The header is among this many rows.
 SPARE = 64  # Cells that a row may have beyond the header's, if they are empty.
 CELLS_AT_ONCE = 1_000_000
+UNREADABLE = (  # What the parser and the decompressors raise.
+    ValueError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 class Header(NamedTuple):
@@ -29,8 +45,8 @@ class Header(NamedTuple):
 def matches(name: str, names: Sequence[str]) -> list[int]:
     """Where `name` is among `names`: exactly, or else in any letter case."""
     name = " ".join(name.split())
-    exact = [i for i, own in enumerate(names) if own == name]
-    return exact or [i for i, own in enumerate(names) if own.casefold() == name.casefold()]
+    exact = [i for i, other in enumerate(names) if other == name]
+    return exact or [i for i, other in enumerate(names) if other.casefold() == name.casefold()]
 
 
 def find_header(path: Path, target: str, most_columns: int) -> Header:
@@ -39,6 +55,8 @@ def find_header(path: Path, target: str, most_columns: int) -> Header:
     first: list[str] = []
     for delimiter in DELIMITERS:
         rows = _head(path, delimiter, most_columns + SPARE)
+        if any(row[0].lower().startswith(("@relation ", "@relation\t")) for row in rows if row):
+            raise UserError(f"{path} is an ARFF file, not a CSV file. Save it as CSV, or as .npz.")
         first = max(first, next(filter(None, rows), []), key=len)
         for index, cells in enumerate(rows):
             below = [row for row in rows[index + 1 :] if row]
@@ -67,12 +85,12 @@ def cells_below(path: Path, header: Header, rows: int | None = None) -> Iterator
     with _parsing(path):
         size = max(HEAD, CELLS_AT_ONCE // (width + SPARE))
         for chunk in _read(path, header.delimiter, width + SPARE, header.row + 1, rows, size):
-            used = (chunk != "").any().to_numpy() | (np.arange(width + SPARE) < width)
-            text = chunk[chunk.columns[used]].map(str.strip)
-            text.index += header.row + header.extra_lines + 2
-            if (long := (text.iloc[:, width:] != "").any(axis=1)).any():
-                raise UserError(f"{path}, line {long.idxmax()}: more cells than the {width} names.")
-            yield text.loc[(text != "").any(axis=1)].iloc[:, :width]
+            cells = np.frompyfunc(str.strip, 1, 1)(chunk.to_numpy())
+            filled, lines = cells != "", chunk.index + header.row + header.extra_lines + 2
+            for line in lines[filled[:, width:].any(axis=1)][:1]:
+                raise UserError(f"{path}, line {line}: more cells than the {width} names.")
+            kept = filled.any(axis=1)
+            yield pd.DataFrame(cells[kept, :width], index=lines[kept], dtype=object)
 
 
 def _head(path: Path, delimiter: str, width: int) -> list[list[str]]:
@@ -88,21 +106,36 @@ def _head(path: Path, delimiter: str, width: int) -> list[list[str]]:
 def _read(
     path: Path, delimiter: str, width: int, skip: int, rows: int | None, size: int
 ) -> Iterator[pd.DataFrame]:
-    with pd.read_csv(
-        path,
-        sep=delimiter,
-        names=range(width),
-        index_col=False,
-        skiprows=skip,
-        nrows=rows,
-        chunksize=size,
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=delimiter != "\t",
-        encoding="utf-8-sig",
-    ) as chunks:
+    with (
+        _opened(path) as stream,
+        # This turns every kind of line end into "\n". pandas skips the wrong rows after a "\r".
+        io.TextIOWrapper(stream, encoding="utf-8-sig") as text,
+        pd.read_csv(
+            text,
+            sep=delimiter,
+            names=range(width),
+            index_col=False,
+            skiprows=skip,
+            nrows=rows,
+            chunksize=size,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=delimiter != "\t",
+        ) as chunks,
+    ):
         yield from chunks
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, decompressed as its suffix says."""
+    if path.suffix.lower() == ".zst":  # pandas would need one more package.
+        with pa.input_stream(path, compression="zstd") as stream:
+            yield stream
+    else:
+        with get_handle(path, "rb", compression="infer", is_text=False) as opened:
+            yield opened.handle
 
 
 @contextmanager
@@ -111,7 +144,7 @@ def _parsing(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text. Save it as CSV UTF-8, or as .npz.") from error
-    except (ValueError, EOFError, OSError, zlib.error) as error:
+    except UNREADABLE as error:
         raise UserError(f"{path} cannot be read: {str(error).strip()}.") from error
 
 

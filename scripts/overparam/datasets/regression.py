@@ -1,12 +1,14 @@
 """A user's regression problem, from an .npz or a CSV file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from overparam.datasets import npz
@@ -14,7 +16,7 @@ from overparam.datasets.delimited import HEAD, Header, cells_below, find_header,
 from overparam.errors import UserError
 
 # Together these keep the dense matrices of the analysis under 4 GB.
-MAX_CELLS = 25_000_000
+MAX_CELLS = 26_000_000
 MAX_FEATURES = 3_000
 MAX_ROWS = 1_000_000
 MIN_ROWS = 8
@@ -23,6 +25,7 @@ TRUTH = {"true": "1", "false": "0"}
 MISSING = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
 UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)*)?")  # As pandas saves its index, once or twice.
 COUNTERS = ("#", "...1", "id", "idx", "index", "level_0", "no", "row", "rownames")
+COUNTER_WORDS = re.compile(r"id$|^id|index|row|number|\b(no|nr|num)\b", re.IGNORECASE)
 
 Matrix = NDArray[np.float64]
 
@@ -45,15 +48,25 @@ class Table(NamedTuple):
     target: str
     left_out: dict[str, str]
     incomplete_rows: int
+    counters: list[str]  # The features that seem only to number the rows.
 
     def __str__(self) -> str:
         shown = ", ".join(self.features[:40]) + (", ..." if len(self.features) > 40 else "")
         reasons = [f"{name} ({why})" for name, why in self.left_out.items()]
-        reasons += [f"{self.incomplete_rows:,} incomplete rows"] if self.incomplete_rows else []
+        if self.incomplete_rows:
+            reasons.append(f"{self.incomplete_rows:,} incomplete rows")
         return (
             f"Used {len(self.y):,} rows, the target {self.target} and {len(self.features):,} "
             f"features: {shown}." + (f" Left out: {', '.join(reasons)}." if reasons else "")
         )
+
+    def warnings(self) -> list[str]:
+        """What was used, but may not have been meant to be."""
+        return [
+            f"Warning: {name!r} looks like a row counter, and is used as a feature. "
+            "To leave it out, add it to custom.drop."
+            for name in self.counters
+        ]
 
 
 def check(path: Path, reading: Reading) -> tuple[int, int]:
@@ -71,20 +84,13 @@ def check(path: Path, reading: Reading) -> tuple[int, int]:
         return X[0], X[1]
     header = find_header(path, reading.target, MAX_FEATURES)
     used, _ = _chosen(path, header.names, reading)
-    rows = 0
-    for text in cells_below(path, header):
-        _check_size(path, max(MIN_ROWS, rows + len(text)), len(used) - 1)
-        if not rows:
-            _parsed(path, header, text[used][:HEAD], reading)
-        rows += len(text)
-    _check_size(path, rows, len(used) - 1)
-    return rows, len(used) - 1
+    return sum(map(len, _checked_chunks(path, header, used, reading))), len(used) - 1
 
 
-def read(path: Path, reading: Reading) -> Table:
-    """The whole file."""
-    check(path, reading)
+def read(path: Path, reading: Reading, *, as_given: bool = False) -> Table:
+    """The whole file. Constant features and row counters are left out, unless `as_given`."""
     if path.suffix.lower() == ".npz":
+        check(path, reading)
         target = _npz_target(path, reading)
         X, y = (npz.leading_rows(path, name, MAX_CELLS) for name in ("X", target))
         names = _npz_names(X.shape[1], target)
@@ -99,25 +105,44 @@ def read(path: Path, reading: Reading) -> Table:
         header = find_header(path, reading.target, MAX_FEATURES)
         names, unit = header.names, np.finfo(np.float64).eps
         used, left_out = _chosen(path, names, reading)
-        parts = (_parsed(path, header, text[used], reading) for text in cells_below(path, header))
-        values = np.concatenate(list(parts))
+        chunks = _checked_chunks(path, header, used, reading)
+        values = np.concatenate([_parsed(path, header, text, reading) for text in chunks])
 
     complete = values[~np.isnan(values).any(axis=1)]
     _check_size(path, len(complete), len(used) - 1)
     constant = np.ptp(complete, axis=0) <= ROUNDING * unit * np.abs(complete).max(axis=0)
     counts = (np.diff(values, axis=0) == 1).all(axis=0)
     *features, target = (names[index] for index in used)
-    kept = []
+    kept, counters = [], []
     for column, name in enumerate(features):
-        if constant[column] or (counts[column] and name.casefold() in COUNTERS):
-            left_out[name] = "constant" if constant[column] else "a row counter"
+        if not as_given and constant[column]:
+            left_out[name] = "constant"
+        elif not as_given and counts[column] and name.casefold() in COUNTERS:
+            left_out[name] = "a row counter"
         else:
             kept.append(column)
+            if counts[column] and (values[0, column] in (0, 1) or COUNTER_WORDS.search(name)):
+                counters.append(name)
     if constant[-1] or not kept:
         what = f"the target {target!r}" if constant[-1] else "every feature"
         raise UserError(f"{path}: {what} is constant, so there is nothing to fit.")
     features, incomplete = [features[column] for column in kept], len(values) - len(complete)
-    return Table(complete[:, kept], complete[:, -1], features, target, left_out, incomplete)
+    X, y = complete[:, kept], complete[:, -1].copy()  # A view would keep the whole table alive.
+    return Table(X, y, features, target, left_out, incomplete, counters)
+
+
+def _checked_chunks(
+    path: Path, header: Header, used: list[int], reading: Reading
+) -> Iterator[pd.DataFrame]:
+    """The cells of the `used` columns, a chunk of rows at a time, while they are within limits."""
+    rows = 0
+    for text in cells_below(path, header):
+        _check_size(path, max(MIN_ROWS, rows + len(text)), len(used) - 1)
+        if not rows:
+            _parsed(path, header, text[used][:HEAD], reading)
+        rows += len(text)
+        yield text[used]
+    _check_size(path, rows, len(used) - 1)
 
 
 def _npz_target(path: Path, reading: Reading) -> str:
@@ -150,37 +175,63 @@ def _chosen(path: Path, names: list[str], reading: Reading) -> tuple[list[int], 
 
 
 def _parsed(path: Path, header: Header, text: pd.DataFrame, reading: Reading) -> Matrix:
-    """Cells as numbers, and NaN where one is missing and that is allowed."""
+    """Cells as numbers, and NaN where one is missing and that is allowed. The target is last."""
     cells = pd.Series(text.to_numpy().ravel(), dtype=object)
     values = _numbers(cells, reading.decimal)
     odd = cells[~np.isfinite(values)].str.lower()
     plain = odd.replace(TRUTH).str.normalize("NFKC").str.replace("−", "-")
     values[odd.index] = _numbers(plain, reading.decimal)
     excused = np.isfinite(values[odd.index]) | (odd.isin(MISSING) & reading.drop_incomplete_rows)
-    for position in odd.index[~excused][:1]:
-        row, column = divmod(position, text.shape[1])
-        name = header.names[int(text.columns[column])]
+    values = values.reshape(text.shape)
+    if excused.all():
+        return values
+
+    names = [header.names[int(column)] for column in text.columns]
+    with_words = odd.index[~excused & ~odd.isin(MISSING)] % len(names)
+    textual = [
+        name
+        for column, name in enumerate(names[:-1])
+        if column in with_words and _is_text(text.iloc[:, column], values[:, column])
+    ]
+    if len(textual) > 1:
         raise UserError(
-            f"{path}, line {text.index[row]}, column {name!r}: "
-            + _complaint(cells[position], name, reading.decimal)
+            f"{path}: the columns {', '.join(map(repr, textual))} hold text, not numbers. "
+            "To leave them out, add them to custom.drop."
         )
-    return values.reshape(text.shape)
+    row, column = divmod(position := odd.index[~excused][0], len(names))
+    raise UserError(
+        f"{path}, line {text.index[row]}, column {names[column]!r}: "
+        + _complaint(cells[position], names[column], column == len(names) - 1, reading.decimal)
+    )
+
+
+def _is_text(cells: pd.Series, values: Matrix) -> bool:
+    """Whether a column is mostly words, and not numbers that have the other decimal mark."""
+    readable = np.isfinite(values) | np.isfinite(_numbers(cells.str.replace(",", "."), "."))
+    return bool(readable.sum() < (~cells.str.lower().isin(MISSING)).sum() / 2)
 
 
 def _numbers(cells: pd.Series, decimal: str) -> Matrix:
     if decimal != ".":
         cells = cells.str.translate(str.maketrans({".": "?", decimal: "."}))
+    with suppress(pa.ArrowInvalid):  # Several times as fast, but only if all cells are numbers.
+        return np.array(pa.array(cells, pa.string()).cast(pa.float64()))
     return pd.to_numeric(cells, errors="coerce").to_numpy(np.float64, copy=True)
 
 
-def _complaint(cell: str, name: str, decimal: str) -> str:
+def _complaint(cell: str, name: str, is_target: bool, decimal: str) -> str:
     other = "," if decimal == "." else "."
     if cell.lower() in MISSING:
         what = f"{cell!r} marks a missing value" if cell else "the cell is empty"
         return f"{what}. To leave such rows out, set custom.drop_incomplete_rows to true."
     if np.isfinite(_numbers(pd.Series([cell]), other)).all():
         return f"{cell!r} is not a number. If {other!r} is its decimal mark, set custom.decimal."
-    return f"{cell!r} is not a finite number. To leave {name!r} out, add it to custom.drop."
+    if is_target:
+        return f"{cell!r} is not a finite number, as the target must be. Correct it in the file."
+    return (
+        f"{cell!r} is not a finite number. Correct it or, "
+        f"to leave {name!r} out, add it to custom.drop."
+    )
 
 
 def _check_size(path: Path, rows: int, features: int) -> None:

@@ -19,11 +19,11 @@ def custom(settings: Settings) -> Iterator[Run]:
 
     path, reading = user_file("custom.path", s.path), s.model_dump(include=set(Reading._fields))
     n, d = check(path, Reading(**reading))
-    own = s.model_dump(exclude={"path", *reading, *MINIBATCH})
+    others = s.model_dump(exclude={"path", *reading, *MINIBATCH})
     yield Run(
         OWN_PROBLEM,
         f"Both papers' tools on {path.name}",
-        own | {"reading": reading, "minibatch": s.model_dump(include=MINIBATCH)},
+        others | {"reading": reading, "minibatch": s.model_dump(include=MINIBATCH)},
         file_data("custom", path.name, path),
         seconds=60,
         memory={

@@ -60,12 +60,12 @@ def own_problem(
         "psi": compare(problem, modes, **minibatch, seed=seed_from("custom", seed)),
         "resolvent": _resolvent(X, y, seed),
     }
-    frame = pd.concat([part.assign(panel=name) for name, part in panels.items()])
+    frame = pd.concat([rows.assign(panel=name) for name, rows in panels.items()])
     facts = {
         "rows": len(X),
         "features": X.shape[1],
         "feature_names": json.dumps(table.features),
-        "used": str(table),
+        "used": " ".join([str(table), *table.warnings()]),
         "floor": modes.floor,
         "batch_fraction": max(1, round(minibatch["batch_fraction"] * len(X))) / len(X),
         "noise_variance": model.noise_variance,
