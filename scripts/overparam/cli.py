@@ -10,6 +10,7 @@ from pathlib import Path
 from overparam import __version__
 from overparam.errors import UserError
 from overparam.store.locations import ROOT
+from overparam.studies.custom.command import tune
 
 EPILOG = """\
 Every other argument goes to Snakemake. Put targets first: --config takes all that follows it.
@@ -105,39 +106,6 @@ def checking(name: str) -> list[str]:
     claim = find_claim(name)
     only = [value for key, value in claim.where.items() if key == EXHIBITS[claim.exhibit].part]
     return [f"claim={claim.id}", *pairs(narrowed(claim.exhibit, only))]
-
-
-def tune(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser(
-        prog="overparam tune",
-        description="Recommends torch.optim.SGD's lr and momentum for least squares on your file, "
-        "with no training, and then checks them with real runs.",
-    )
-    add = parser.add_argument
-    add("file", help="a CSV with a header, or an .npz with X and the target")
-    add("--target", default="y", help="the target's column or array (default: y)")
-    add("--batch-size", type=int, default=32, help="rows in a batch (default: 32)")
-    add("--steps", type=int, default=500, help="the steps that you will take (default: 500)")
-    add("--raw", action="store_true", help="neither centre nor scale the columns")
-    add("--drop", nargs="+", action="extend", default=[], metavar="NAME", help="leave columns out")
-    add("--drop-incomplete-rows", action="store_true", help="leave out rows with a missing value")
-    add("--decimal", choices=".,", default=".", metavar="MARK", help="the decimal mark, . or ,")
-    given = parser.parse_args(arguments[1:])
-
-    from overparam.datasets.regression import Reading
-    from overparam.studies.custom.advice import advice
-    from overparam.studies.sources import user_file
-
-    path = user_file("tune", given.file)
-    reading = Reading(given.target, given.decimal, given.drop, given.drop_incomplete_rows)
-    sizes = {"batch_size": given.batch_size, "steps": given.steps}
-    try:
-        for line in advice(path, reading, **sizes, raw=given.raw):
-            print(line, flush=True)
-    except UserError as error:  # The reader's remedies name settings, which are flags here.
-        setting = r"custom\.(drop_incomplete_rows|drop|decimal)(?: to true)?(?=\.$)"
-        flagged = re.sub(setting, lambda found: "--" + found[1].replace("_", "-"), str(error))
-        raise UserError(flagged) from None
 
 
 def listing() -> str:
