@@ -10,13 +10,15 @@ from typing import Literal, get_args, get_origin
 import pandas as pd
 from packaging.requirements import Requirement
 
+from docs.findings import findings
 from overparam import deep_relu, linear, volterra
 from overparam.drawing.tables import markdown_text
 from overparam.pipeline import catalog
 from overparam.pipeline.catalog import EXHIBITS, Settings
-from overparam.review.claims import NOT_REPRODUCED, VERDICTS
+from overparam.pipeline.headlines import headlines
+from overparam.review import wording
+from overparam.review.claims import VERDICTS
 from overparam.review.durations import duration
-from overparam.review.wording import ours, robustness, tally
 from overparam.settings.fields import Block
 from overparam.settings.general import SCALES
 from overparam.settings.labels import leaves, show
@@ -32,16 +34,21 @@ def generated() -> dict[Path, str]:
     """Each file, with the text between its `generated` comments renewed."""
     claims = read_frame(RECORDED / "claims.parquet")
     parts = {
-        "README.md": {"verdicts": verdicts(claims), "gallery": gallery()},
+        "README.md": {
+            "findings": opening(claims),
+            "verdicts": verdicts(claims),
+            "gallery": gallery(),
+        },
         "docs/api.md": {"functions": functions()},
         "docs/artifact.md": {"commands": commands(claims)},
         "docs/claims.md": {"ledger": ledger(claims)},
         "docs/settings.md": {"settings": settings()},
     }
     files = {ROOT / "envs/environment.yaml": environment()}
-    for name, own in parts.items():
+    files[ROOT / "docs/findings.md"] = findings(claims, RECORDED)
+    for name, blocks in parts.items():
         text = (ROOT / name).read_text(encoding="utf-8")
-        for part, content in own.items():
+        for part, content in blocks.items():
             before, start, rest = text.partition(f"<!-- generated: {part} -->\n")
             text = f"{before}{start}{content}\n{rest[rest.index('<!-- end -->') :]}"
         files[ROOT / name] = text
@@ -64,21 +71,23 @@ def environment() -> str:
     return "\n".join([*lines, *(f"      - {text}{pins[name]}" for text, name in needs.items()), ""])
 
 
-def verdicts(claims: pd.DataFrame) -> str:
-    own = claims["exhibit"].str.startswith("theory")
-    groups = {"The papers' 14 exhibits": claims[~own], "The theorems, in our figures": claims[own]}
-    counts = ([name, *((g["verdict"] == v).sum() for v in VERDICTS)] for name, g in groups.items())
-    failed = (
-        [
-            f"`{c['claim']}`. {markdown_text(c['says'])}",
-            f"{markdown_text(c['statistic'])}: {ours(c)}",
-            c["criterion"],
-            markdown_text(f"{c['reason']} {_choices_tried(c)}"),
-        ]
-        for _, c in claims[claims["verdict"] == NOT_REPRODUCED].iterrows()
+def opening(claims: pd.DataFrame) -> str:
+    return "\n".join(
+        f"- **{line.topic}.** {line.claim} {line.outcome}" for line in headlines(claims)
     )
-    header = ["Not reproduced", "Statistic (95% interval)", "Criterion", "Why"]
-    return f"{_table(['Claims about', *VERDICTS], counts)}\n\n{_table(header, failed)}"
+
+
+def verdicts(claims: pd.DataFrame) -> str:
+    counted = wording.of_papers(claims)
+    ours = counted["exhibit"].str.startswith("theory")
+    groups = {"The papers' 14 exhibits": counted[~ours], "Our added figures": counted[ours]}
+    counts = ([name, *((g["verdict"] == v).sum() for v in VERDICTS)] for name, g in groups.items())
+    marks = [warning for _, claim in counted.iterrows() for warning in wording.warnings(claim)]
+    return (
+        f"{_table(['Claims judged on', *VERDICTS], counts)}\n\n{wording.controls(counted)} "
+        f"{marks.count('post hoc')} verdicts rest on a choice that we made after seeing a result, "
+        f"and say so. {len(claims) - len(counted)} more rows are comparisons, and are not counted."
+    )
 
 
 def gallery() -> str:
@@ -97,44 +106,39 @@ def gallery() -> str:
 
 def commands(claims: pd.DataFrame) -> str:
     rows = []
-    for name, own in claims.groupby("exhibit", sort=False):
-        path = RECORDED / f"{name}.parquet"
-        runs = read_frame(path).drop_duplicates("run_key")
-        files = sum(p.stat().st_size for p in RECORDED.glob(f"{name}.*"))
-        expected = re.sub(r"(, )?\b0 [a-z ]+", "", tally(own)).strip(", ")
+    for name, judged in wording.of_papers(claims).groupby("exhibit", sort=False):
+        runs = read_frame(RECORDED / f"{name}.parquet").drop_duplicates("run_key")
+        files = sum(path.stat().st_size for path in RECORDED.glob(f"{name}.*"))
         scales = " and ".join(runs["scale"].unique())
         cost = (duration(runs["cpu_seconds"].sum()), f"{files / 1e6:.1f} MB")
-        rows.append([_ids(own), f"`{name}`", scales, *cost, expected])
+        rows.append([_ids(judged), f"`{name}`", scales, *cost, wording.short_tally(judged)])
     return _table(["Claims", "Target", "Scale", "CPU time", "Disk", "Expected"], rows)
 
 
 def ledger(claims: pd.DataFrame) -> str:
     sections = []
     header = ["Claim", "Statistic", "Criterion", "Paper", "Recorded", "Verdict", "Control"]
-    for name, own in claims.groupby("exhibit", sort=False):
+    in_order = claims.sort_values("exhibit", key=lambda e: e.map(catalog.chapter), kind="stable")
+    for name, judged in in_order.groupby("exhibit", sort=False):
         rows = (
             [
                 f"`{c['claim']}` ({c['place']}). {markdown_text(c['says'])}",
                 markdown_text(c["statistic"]),
                 c["criterion"],
                 "" if pd.isna(c["paper_value"]) else f"{c['paper_value']:g}",
-                ours(c),
-                f"**{c['verdict']}**. " + markdown_text(f"{c['reason']} {_choices_tried(c)}"),
-                markdown_text(c["control"]),
+                wording.ours(c),
+                _verdict(c),
+                markdown_text(wording.control(c)),
             ]
-            for _, c in own.iterrows()
+            for _, c in judged.iterrows()
         )
         remarks = (
-            f"- {_ids(same)}: {markdown_text(str(remark))}"
-            for column in ("remark", "detail")
-            for remark, same in own.groupby(column, sort=False)
-            if remark
+            f"- {_ids(same)}: {heading}{markdown_text(str(text))}"
+            for column, heading in (("post_hoc", "**Post hoc.** "), ("remark", ""), ("detail", ""))
+            for text, same in judged.groupby(column, sort=False)
+            if text
         )
-        sections += [
-            f"### {EXHIBITS[str(name)].title}",
-            _table(header, rows),
-            "\n".join(remarks),
-        ]
+        sections += [f"### {EXHIBITS[str(name)].title}", _table(header, rows), "\n".join(remarks)]
     return "\n\n".join(filter(None, sections))
 
 
@@ -155,7 +159,7 @@ def settings() -> str:
     for block in blocks:
         rows = []
         for *smaller, paper in zip(*(leaves(getattr(s, block)) for s in scales), strict=True):
-            values = ["" if own.value == paper.value else show(own.value) for own in smaller]
+            values = ["" if at.value == paper.value else show(at.value) for at in smaller]
             origin = {"stated": "the paper", "chosen": "us", "user": "you"}[paper.origin]
             key, meaning = ".".join(paper.path), markdown_text(paper.description)
             rows.append([f"`{key}`", meaning, origin, show(paper.value), *reversed(values)])
@@ -182,8 +186,14 @@ def functions() -> str:
     return "\n\n".join(sections)
 
 
-def _choices_tried(claim: pd.Series) -> str:
-    return (told := robustness(claim)) and f"It {told}."
+def _verdict(claim: pd.Series) -> str:
+    verdict = f"**{claim['verdict']}**"
+    if not claim["counted"]:
+        verdict = f'A comparison; as a test it would read "{claim["verdict"]}"'
+    if warnings := wording.warnings(claim):
+        verdict += f" ({', '.join(warnings)})"
+    choices = f"It {wording.robustness(claim)}." if wording.holds(claim) else ""
+    return f"{verdict}. " + markdown_text(f"{claim['reason']} {choices}")
 
 
 def _ids(claims: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ from overparam.review import wording
 
 QUOTED = [
     *("T2.2.4", "3.1-head-decay1", "4.1-faster-mnist", "4.1-faster-cifar10", "5.1-sublinear"),
-    *("6.1-gap-alexnet", "6.2-tests-adam", "6.2-tests-gd", "T6.6-gap-persists", "T7-mnist"),
+    *("6.1-gap-alexnet", "6.2-tests-adam", "6.2-tests-gd", "T7-mnist"),
 ]
 
 
@@ -34,16 +34,17 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
 
     datasets = {"MNIST": "4.1-faster-mnist", "CIFAR-10": "4.1-faster-cifar10"}
     reduced = " and ".join(name for name, id in datasets.items() if quoted.loc[id, "reduced"])
+    error = quoted[["low", "high"]].abs().max(axis=1)["T7-mnist"]
     return [
         line(
             "Chapter 2",
-            "Averaged SGD generalises on least squares in any dimension, within matching bounds.",
+            "Averaged SGD generalises on least squares in any dimension, within stated bounds.",
             f"They hold, but are loose by a factor of {1 / value['T2.2.4']:.0f} or more",
         ),
         line(
             "Chapter 3",
             "Tuned SGD is never far behind ridge regression, and can be far ahead.",
-            f"At best, ridge needed {value['3.1-head-decay1']:.1f} times the samples",
+            f"On one problem, ridge needed {value['3.1-head-decay1']:.1f} times the samples",
         ),
         line(
             "Chapter 4",
@@ -67,12 +68,12 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
         line(
             "Volterra",
             "One deterministic curve predicts the loss of mini-batch SGD on least squares.",
-            f"On MNIST it is right to {abs(value['T7-mnist']):.1%} on average",
+            f"On MNIST the runs' mean is within {error:.1%} of it",
         ),
         Headline(
             "Beyond the papers",
             "Adam's failure is fragile.",
-            f"In batches of 20, its gap to SGD is {100 * value['T6.6-gap-persists']:.1f} points, "
-            "and a larger weight decay removes it too.",
+            "It vanishes in small batches or with more weight decay. At the paper's learning rate, "
+            "sign descent, the proof's model of Adam, does not share it.",
         ),
     ]

@@ -48,8 +48,9 @@ def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
     if not flipping:
         which = f"No choice changes the verdict of any of the {len(claims)} claims. The first few"
     note = (
-        f"{which}: each one's statistic, with its 95% interval. A star marks a study at a reduced "
-        "size, which workflow/config/robustness.yaml gives. The parquet has every claim."
+        f"{which}: each one's statistic, with its 95% interval. One that meets the criterion is "
+        "inconclusive if a control does too. A star marks a study at a reduced size, which "
+        "workflow/config/robustness.yaml gives. The parquet has every claim."
     )
     return theme.Drawing(figure, note)
 
@@ -72,5 +73,5 @@ def _panel(ax: Axes, rows: pd.DataFrame) -> None:
     ax.set_title(first["claim"] + ("*" if first["size"] else ""), loc="right")
     is_slope = first["statistic"].startswith("log-log slope")
     ax.set_xlabel(
-        "Log-log slope" if is_slope else textwrap.fill(first["statistic"], 30), size="small"
+        "Log-log slope" if is_slope else textwrap.fill(first["statistic"], 36), size="small"
     )

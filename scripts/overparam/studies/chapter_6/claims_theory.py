@@ -156,9 +156,9 @@ CLAIMS = [
         criterion=above(2),
         controls=[GD_INSTEAD],
         where={"case": "full_batch", "optimizer": "adam"},
-        post_hoc="We first compared the two rises up to the feature's peak, which was inconclusive "
-        "on five seeds. The paper speaks of rates, so we then chose the steepest rises, and took "
-        "fresh seeds.",
+        post_hoc="We first compared the two rises up to the feature's peak. That was inconclusive, "
+        "and on the fresh seeds it still is. The paper speaks of rates, so we then chose the "
+        "steepest rises, and took fresh seeds.",
         detail=rises_to_the_peak,
     ),
     Claim(

@@ -1,0 +1,67 @@
+"""Fills docs/templates/findings.md with the numbers of the recorded results."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from overparam.pipeline.catalog import chapter
+from overparam.pipeline.gather import read_exhibit
+from overparam.review import wording
+from overparam.review.estimates import log_slope
+from overparam.studies.chapter_2.summary import BOUNDS, slack
+
+TEMPLATE = Path(__file__).parent / "templates" / "findings.md"
+
+
+def findings(claims: pd.DataFrame, recorded: Path) -> str:
+    """The page. `recorded` is the folder of the exhibits' parquet."""
+    by_id, counted = claims.set_index("claim"), wording.of_papers(claims)
+
+    def rows(exhibit: str, **values: Any) -> pd.DataFrame:
+        frame = read_exhibit(recorded / f"{exhibit}.parquet")
+        for column, value in values.items():
+            frame = frame[frame[column] == value]
+        if frame.empty:
+            raise ValueError(f"The findings quote rows that {exhibit} lacks: {values}")
+        return frame
+
+    def tally(name: str) -> str:
+        return wording.short_tally(counted[counted["exhibit"].map(chapter) == name])
+
+    def slacks(side: str) -> pd.Series:
+        bounds = (pair for pair in BOUNDS.values() if (pair[1] == "lower") == (side == "lower"))
+        return pd.concat(slack(rows("theory_bounds", averaging=a), column) for a, column in bounds)
+
+    def radius_growth() -> float:
+        runs = rows("theory_separation", proposition="5.4.6", panel="least radius")
+        runs = runs[runs["target_loss"] == runs["target_loss"].min()]
+        return log_slope(runs["examples"], runs["least_radius"]).value
+
+    alexnet = rows("table_6_1", model="alexnet", epochs=100).set_index("optimizer")
+    lead = np.subtract(*alexnet.loc[["sgd", "adam"], "accuracy_by_epoch"])
+    template = jinja2.Template(
+        TEMPLATE.read_text(encoding="utf-8"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return template.render(
+        claim=lambda name: by_id.loc[name],
+        ours=lambda name: wording.ours(by_id.loc[name].squeeze()),
+        rows=rows,
+        tally=tally,
+        spread=spread,
+        slacks=slacks,
+        radius_growth=radius_growth(),
+        sgd_lead=lead,
+        sgd_ahead_from=np.flatnonzero(lead <= 0).max() + 2,
+    )
+
+
+def spread(values: pd.Series, digits: int = 2) -> str:
+    """The least and the largest of the values, or the one that they all round to."""
+    ends = (f"{round(value, digits) + 0:g}" for value in (values.min(), values.max()))
+    return " to ".join(dict.fromkeys(ends))
