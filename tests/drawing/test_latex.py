@@ -82,7 +82,7 @@ def test_a_greek_name_is_in_the_table_the_caption_and_the_macros(compiled, tmp_p
         r"\input{claims}\input{table_6_2.numbers.tex}",
     )
     error = recorded("table_6_2").query("seed == 0 and optimizer == 'adam'")["test_error"].item()
-    assert f"γ-descent (yours) 0 - {error:.3g} -" in text
+    assert f"γ-descent (yours) 0 0 {error:.3g} " in text
     assert f"Error {error:.3g}." in text
     assert "Claim 0.25. Lost –." in text
     assert len(re.findall("mean: λ", text)) == 2
