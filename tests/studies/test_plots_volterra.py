@@ -65,8 +65,9 @@ def test_what_volterra_fig_3_shows():
     figure, d = drawn("volterra_fig_3", rows), rows["dimension"]
     rows = rows.assign(statistic=d * rows["statistic"], omega=d * rows["omega"])
     for n, runs in rows.groupby("samples"):
-        ax = panel(figure, f"n = {n:,}", x="Step", y=r"Population risk $\times\, d$")
+        ax = panel(figure, f"n = {n:,}", x="Step")
         assert_runs_and_prediction(ax, runs, "statistic", "omega")
+    assert figure.axes[0].get_ylabel() == r"Population risk $\times\, d$"
 
 
 def test_what_theory_volterra_shows():

@@ -24,6 +24,8 @@ BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK = COLOURS
 GREY = "#666666"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
 DASHES = ("-", "--", "-.", ":")
+STACK_INCHES = 5.8  # Rows of panels shrink to this in all, to leave a page room for a caption,
+LEAST_ROW_INCHES = 1.5  # but none shrinks below this.
 MARGIN_EMS = 4  # The room for a y label and its ticks, in font sizes.
 PANEL_EMS = 19  # A panel narrower than this many font sizes moves to the next row,
 MOST_ROWS = 4  # unless that would make more rows than a page holds.
@@ -226,4 +228,5 @@ def _grid(count: int, columns: int, height: float) -> tuple[int, tuple[float, fl
     across = min(columns, max(int(width / (PANEL_EMS * em)), math.ceil(count / MOST_ROWS)))
     across = math.ceil(count / (down := math.ceil(count / across)))  # Four lie 2 + 2, not 3 + 1.
     tall = min(9 * em * height, max(16 * em, 0.8 * width / across))
-    return across, (width, down * (min(tall, max(13.5 * em, 52 * em / down))))
+    most = max(STACK_INCHES / down, LEAST_ROW_INCHES, 12 * em)
+    return across, (width, down * min(tall, most))

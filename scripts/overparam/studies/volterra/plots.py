@@ -4,41 +4,47 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
 
 from overparam.drawing import theme
 from overparam.studies.volterra.names import METHODS
 
 
 def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
-    methods = [[runs for _, runs in rows.groupby("samples")] for _, rows in frame.groupby("method")]
-    counts = [len(sizes) for sizes in methods]
-    figure, groups = theme.packed(counts, columns=max(counts), least_ems=7, height=1.9)
-    for axes, sizes in zip(groups, methods, strict=True):
-        for ax, runs in zip(axes, sizes, strict=True):
-            if ax is not axes[0]:
-                ax.sharey(axes[0])
-            theme.around(ax, runs, "loss", "psi")
-            ax.set_title(_title(runs))
+    figure, methods = _by_method_and_size(frame, "loss", "psi", label="Loss", height=1.9)
+    for axes in methods:
         theme.log_y(axes[0])
-    theme.label_edges(figure, x="Step", y="Loss")
-    for ax in figure.axes:
-        ax.tick_params(labelleft=bool(ax.get_ylabel()))
-    theme.legend(figure)
-    return theme.Drawing(
-        figure, f"The loss is half the squared norm of Ax - b. {_settings_note(frame)}"
-    )
+    note = f"The loss is half the squared norm of Ax - b. {_settings_note(frame)}"
+    return theme.Drawing(figure, note)
 
 
 def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:
     d = frame["dimension"]
     scaled = frame.assign(statistic=d * frame["statistic"], omega=d * frame["omega"])
-    figure, panels = theme.facets(scaled, "samples", height=2.3, sharey=True)
-    for ax, runs in panels:
-        theme.around(ax, runs, "statistic", "omega")
-        ax.set(title=_title(runs), ylabel=r"Population risk $\times\, d$")
-    theme.legend(figure)
+    label = r"Population risk $\times\, d$"
+    figure, _ = _by_method_and_size(scaled, "statistic", "omega", label=label, height=2.3)
     note = f"{_settings_note(frame)} The risk is of order 1/d, so it is scaled."
     return theme.Drawing(figure, note)
+
+
+def _by_method_and_size(
+    frame: pd.DataFrame, measured: str, predicted: str, *, label: str, height: float
+) -> tuple[Figure, list[list[Axes]]]:
+    """The runs around their prediction. A method's panels have their own rows, and one y axis."""
+    methods = [[runs for _, runs in rows.groupby("samples")] for _, rows in frame.groupby("method")]
+    counts = [len(sizes) for sizes in methods]
+    figure, groups = theme.packed(counts, columns=max(counts), least_ems=7, height=height)
+    for axes, sizes in zip(groups, methods, strict=True):
+        for ax, runs in zip(axes, sizes, strict=True):
+            if ax is not axes[0]:
+                ax.sharey(axes[0])
+            theme.around(ax, runs, measured, predicted)
+            ax.set_title(_title(runs))
+    theme.label_edges(figure, x="Step", y=label)
+    for ax in figure.axes:
+        ax.tick_params(labelleft=bool(ax.get_ylabel()))
+    theme.legend(figure)
+    return figure, groups
 
 
 def _title(runs: pd.DataFrame) -> str:
