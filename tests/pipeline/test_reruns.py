@@ -89,7 +89,7 @@ def test_a_plot_or_the_theme_redraws_and_trains_nothing(built):
     assert built.snakemake(*TARGETS).jobs == {"table_5_1": 1}
     assert b"| Depth |" in built.drawing("table_5_1.md")
     assert built.snakemake(*TARGETS, "-n", style={"width": 4}).jobs == dict.fromkeys(TARGETS, 1)
-    built.edit("drawing/theme.py", "PANEL_EMS = ", "PANEL_EMS = 1 + ")
+    built.edit("drawing/theme.py", "MARGIN_EMS = ", "MARGIN_EMS = 1 + ")
     assert built.snakemake(*TARGETS, "-n").jobs == {"fig_6_2": 1}
 
 
