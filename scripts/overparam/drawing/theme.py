@@ -85,7 +85,7 @@ def pictures(count: int) -> tuple[Figure, list[Axes]]:
     """A figure of square panels, each with a title and a label, in two rows."""
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
     across = max(min(count, 2), math.ceil(count / 2))
-    down, lines = math.ceil(count / across), 5 if width / across > 1.3 * PANEL_EMS * em else 7
+    down, lines = math.ceil(count / across), 7 if width / across > 1.3 * PANEL_EMS * em else 9
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
     return figure, [figure.add_subplot(down, across, 1 + index) for index in range(count)]
 

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import jinja2
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from PIL import Image
+from pyarrow.csv import write_csv
 
 from overparam.drawing.caveats import caveats
 from overparam.drawing.tables import Table, plain
@@ -29,6 +31,7 @@ KINDS = {  # The rows that one click lists, beside those of each verdict.
     "stand-in data": "on stand-in data",
     "comparison": "comparisons, not counted",
 }
+MOST_COLOURS_OF_A_PLOT = 2**14
 LONG_PROVENANCE = ["settings", "choices", "versions", "hardware", "description", "stand_in_note"]
 
 
@@ -118,8 +121,7 @@ def _shown(section: Section, figures: Path) -> dict[str, Any]:
     else:
         with Image.open(figures / f"{section.name}.png") as picture:
             found |= {"note": picture.info["Description"], "download": f"{section.name}.pdf"}
-            picture.save(smaller := io.BytesIO(), "webp", lossless=True, method=1, quality=25)
-        found["picture"] = base64.b64encode(smaller.getvalue()).decode()
+            found["picture"] = _packed(picture.convert("RGB"))
     runs = frame.drop_duplicates("run_key")
     choices = (tuple(choice) for text in frame["choices"].unique() for choice in json.loads(text))
     return found | {
@@ -130,18 +132,30 @@ def _shown(section: Section, figures: Path) -> dict[str, Any]:
     }
 
 
-def _csv(frame: pd.DataFrame) -> str:
-    """The rows as CSV, gzipped and in base64. An array is one cell, with spaces between numbers."""
+def _packed(picture: Image.Image) -> str:
+    """A PNG in base64. A palette makes a plot far smaller. Images keep every colour."""
+    if picture.getcolors(MOST_COLOURS_OF_A_PLOT):
+        picture = picture.quantize(256, Image.Quantize.FASTOCTREE)
+    picture.save(file := io.BytesIO(), "png")
+    return base64.b64encode(file.getvalue()).decode()
 
-    def cell(value: Any) -> Any:
+
+def _csv(frame: pd.DataFrame) -> str:
+    """The rows as CSV with 8 digits, gzipped and in base64. An array is one cell of numbers."""
+
+    def text(value: Any) -> Any:
         if not isinstance(value, np.ndarray):
             return value
         return " ".join(f"{number:.6g}" for number in value.astype(float))
 
-    arrays = [name for name in frame if frame[name].dtype == object]
-    frame = frame.assign(**{str(name): frame[name].map(cell) for name in arrays})
-    text = frame.to_csv(index=False, float_format="%.8g", lineterminator="\n")
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    columns = {}
+    for name, column in frame.items():
+        if column.dtype.kind == "f":
+            column = column.map({v: float(f"{v:.8g}") for v in column.dropna().unique()})
+        columns[str(name)] = column.map(text) if column.dtype == object else column
+    table = pa.Table.from_pandas(pd.DataFrame(columns), preserve_index=False)
+    write_csv(table, file := io.BytesIO())
+    return base64.b64encode(gzip.compress(file.getvalue(), 6, mtime=0)).decode()
 
 
 def _cost(runs: pd.DataFrame) -> str:

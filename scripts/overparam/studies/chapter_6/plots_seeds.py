@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.studies.chapter_6.names import OPTIMIZERS
+from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 
-LOOKS = {"adam": (theme.RED, "o"), "sign": (theme.PINK, "D"), "gd": (theme.BLUE, "^")}
 SPREAD = 0.3  # Of a column's markers, as a share of the distance between columns.
 
 
@@ -19,16 +18,15 @@ def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
     }
     figure, panels = theme.facets(frame, "case", height=2.3, sharey=True)
     for ax, rows in panels:
-        names = [name for name in LOOKS if name in set(rows["optimizer"])]
-        for column, name in enumerate(names):
-            errors, (colour, marker) = (
-                rows.loc[rows["optimizer"] == name, "test_error"],
-                LOOKS[name],
-            )
+        styles = optimizer_styles(rows["optimizer"])
+        names = [optimizer_label({"optimizer": name}) for name in styles]
+        labels = [theme.literal(name) for name in names]
+        for column, (name, style) in enumerate(styles.items()):
+            errors = rows.loc[rows["optimizer"] == name, "test_error"]
             x = column + np.linspace(-SPREAD, SPREAD, len(errors) + 2)[1:-1]
-            ax.plot(x, errors, marker, color=colour, fillstyle="none", label=OPTIMIZERS[name])
+            ax.plot(x, errors, **style, linestyle="none", fillstyle="none", label=labels[column])
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
-        ax.set_xticks(range(len(names)), [OPTIMIZERS[name] for name in names])
+        ax.set_xticks(range(len(names)), labels)
         ax.set(title=titles[rows["case"].iloc[0]], xlabel="Optimiser", ylabel="Test error")
         ax.set(xlim=(-0.5, len(names) - 0.5), ylim=(-0.04, 1.04))
     theme.legend(figure)
