@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 
 from docs.findings import findings
 from overparam import deep_relu, linear, volterra
-from overparam.drawing.tables import markdown_text
+from overparam.drawing.text import markdown_text
 from overparam.pipeline import catalog
 from overparam.pipeline.catalog import EXHIBITS, Settings
 from overparam.pipeline.headlines import headlines

@@ -39,6 +39,11 @@ def where(rows, **values):
     return rows
 
 
+def one_seed(rows):
+    """The rows of the least seed."""
+    return where(rows, seed=rows["seed"].min())
+
+
 def drawn(exhibit, rows, look=FULL_WIDTH):
     """The figure, or the table, of an exhibit's name or of a drawing function."""
     draw = resolve_name(EXHIBITS[exhibit].draw) if isinstance(exhibit, str) else exhibit

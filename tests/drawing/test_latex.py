@@ -21,7 +21,7 @@ from overparam.pipeline.looks import file_endings
 from overparam.pipeline.plan import Plan
 from overparam.review.macros import macros as claim_macros
 from overparam.store.frames import read_frame, write_frame
-from plotted import recorded
+from plotted import one_seed, recorded, where
 from project import ROOT
 
 PREAMBLE = r"""\documentclass[twocolumn]{article}
@@ -66,7 +66,7 @@ def test_every_greek_letter_compiles_and_is_shown(compiled):
 
 def test_a_greek_name_is_in_the_table_the_caption_and_the_macros(compiled, tmp_path):
     for name in ("table_6_2", "fig_6_2"):
-        rows = recorded(name).query("seed == 0")
+        rows = one_seed(recorded(name))
         theirs = rows[rows["optimizer"] == "adam"].assign(optimizer="γ-descent", by_user=True)
         lost = theirs.assign(optimizer="λ_1", diverged=True, description="λ_1 on the CNN")
         draw(name, pd.concat([rows, theirs, lost], ignore_index=True), tmp_path, AAAI)
@@ -81,7 +81,7 @@ def test_a_greek_name_is_in_the_table_the_caption_and_the_macros(compiled, tmp_p
         \input{table_6_2}""",
         r"\input{claims}\input{table_6_2.numbers.tex}",
     )
-    error = recorded("table_6_2").query("seed == 0 and optimizer == 'adam'")["test_error"].item()
+    error = where(one_seed(recorded("table_6_2")), optimizer="adam")["test_error"].item()
     assert f"γ-descent (yours) 0 0 {error:.3g} " in text
     assert f"Error {error:.3g}." in text
     assert "Claim 0.25. Lost –." in text

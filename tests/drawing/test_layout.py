@@ -13,7 +13,7 @@ from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look, look
 from overparam.pipeline.catalog import EXHIBITS, RECORDED
 from overparam.pipeline.plan import Plan
-from plotted import recorded, where
+from plotted import one_seed, recorded
 
 AAAI = look(Plan({"style": {"venue": "aaai"}}, []).settings.style)
 
@@ -45,7 +45,7 @@ def test_a_figure_fits_a_column(name, column):
 
 
 def test_fig_6_2_is_short_in_a_column_with_two_more_optimisers():
-    rows, column = where(recorded("fig_6_2"), seed=0), Look(3.25, 8, notes_in_figure=False)
+    rows, column = one_seed(recorded("fig_6_2")), Look(3.25, 8, notes_in_figure=False)
     more = rows.assign(optimizer=rows["optimizer"] + " too", by_user=True)
     with theme.themed(column):
         figure, _ = laid_out(

@@ -11,7 +11,7 @@ from overparam.drawing.sweep import sweep
 from overparam.errors import UserError
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
-from plotted import drawn, legend_entry, panel, recorded, where
+from plotted import drawn, legend_entry, one_seed, panel, recorded, where
 
 SGD = {"class": "torch.optim.SGD", "lr": 0.5}
 SETTINGS = {
@@ -21,7 +21,7 @@ SETTINGS = {
 
 
 def with_users(exhibit, *names):
-    rows = where(recorded(exhibit), seed=0)
+    rows = one_seed(recorded(exhibit))
     copies = [where(rows, optimizer="adam").assign(optimizer=n, by_user=True) for n in names]
     return pd.concat([rows, *copies], ignore_index=True)
 

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
+from overparam.studies.chapter_6.plots import RECIPES
 from plotted import (
     assert_means,
     assert_points,
@@ -91,6 +92,7 @@ def test_what_fig_6_1_shows():
     rows = scrambled(recorded("fig_6_1"), "flatness", "learnt_energy")
     figure = drawn("fig_6_1", rows)
     recipes = {"table_6_1": "Table 6.1's recipe", "second_recipe": "second recipe"}
+    recipes = RECIPES | recipes
     for (recipe, optimizer), run in rows.groupby(["recipe", "optimizer"]):
         ax = panel(figure, f"{NAMES[optimizer]}, {recipes[recipe]}")
         picture = ax.images[0].get_array()

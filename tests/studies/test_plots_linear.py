@@ -13,6 +13,7 @@ from plotted import (
     drawn,
     line,
     lines,
+    one_seed,
     panel,
     recorded,
     where,
@@ -114,7 +115,7 @@ def test_what_theory_inflation_shows():
     for (data, theorem), runs in rows.groupby(["data_model", "theorem"]):
         samples = panel(figure, titles[data], x="Samples for SGD", y="Samples for ridge")
         assert_means(samples, theorem, runs, "n_sgd", "n_ridge_matching")
-        stated, sizes = line(samples, theorem, linestyle="--", marker="None"), where(runs, seed=0)
+        stated, sizes = line(samples, theorem, linestyle="--", marker="None"), one_seed(runs)
         assert_points(stated, sizes["n_sgd"], sizes["n_ridge"])
         risks = panel(figure, titles[data], x="$N$", y="SGD's risk / ridge's risk")
         assert_means(risks, theorem, runs, "size", "ratio")

@@ -9,6 +9,7 @@ from plotted import (
     cells,
     drawn,
     line,
+    one_seed,
     panel,
     recorded,
     scrambled,
@@ -31,7 +32,7 @@ def test_what_fig_5_1_shows():
     rows = scrambled(recorded("fig_5_1"), "least_width")
     rows.loc[0, "least_width"] = np.nan
     ax = panel(drawn("fig_5_1", rows), x="Training examples", y="Width")
-    curve, seeds = where(rows, seed=0), rows.groupby("samples")["least_width"]
+    curve, seeds = one_seed(rows), rows.groupby("samples")["least_width"]
     assert_points(line(ax, "Least width"), curve["samples"], curve["width"])
     assert_band(ax, line(ax, "Least width"), curve["samples"], seeds.min(), seeds.max())
     n = curve["samples"].to_numpy(float)

@@ -57,4 +57,4 @@ def optimizer_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
 
 def palette(names: Iterable[str]) -> dict[str, str]:
     """The colour of each of these optimisers, as seaborn's `palette`."""
-    return {name: marks["color"] for name, marks in optimizer_styles(names).items()}
+    return {name: appearance["color"] for name, appearance in optimizer_styles(names).items()}

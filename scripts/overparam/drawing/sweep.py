@@ -1,6 +1,7 @@
 """The figure and the table of a sweep over any exhibit's settings."""
 
 import json
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -38,12 +39,12 @@ def sweep(frame: pd.DataFrame) -> theme.Drawing:
     levels = list(dict.fromkeys(frame[x]))
     numeric = frame[x].dtype.kind in "iuf"
     rows = rows.assign(sweep_x=rows[x] if numeric else rows[x].map(levels.index))
-    marks = _series_styles(swept)
+    styles = _series_styles(swept)
     figure, panels = theme.facets(rows, *others, columns=3, sharey=True)
     for ax, panel in panels:
         for series, runs in panel.groupby("sweep_series"):
             name = theme.literal(_series_label(runs.iloc[0], swept.by)) if swept.by else None
-            theme.band(ax, runs, "sweep_x", swept.outcome, **marks[series], label=name)
+            theme.band(ax, runs, "sweep_x", swept.outcome, **styles[series], label=name)
         if not numeric:
             ax.set_xticks(range(len(levels)), [theme.literal(_value(level)) for level in levels])
         elif min(levels) > 0 and max(levels) >= LOGARITHMIC_FROM * min(levels):
@@ -68,8 +69,8 @@ def sweep_table(frame: pd.DataFrame) -> Table:
         for series, runs in swept.rows.groupby("sweep_series")
     }
     wide_rows, long_rows, results = [], [], {}
-    for values, point in swept.rows.groupby(swept.keys, sort=False):
-        settings = [_value(value) for value in values]
+    for _, point in swept.rows.groupby(swept.keys, sort=False):
+        settings = [_value(point[key].iloc[0]) for key in swept.keys]
         cells = dict.fromkeys(names, "-")
         for series, runs in point.groupby("sweep_series"):
             result = Result.of(runs.loc[~runs["diverged"], swept.outcome])
@@ -124,15 +125,15 @@ def _require(setting: str, column: str, allowed: list[Any], kind: str) -> None:
 
 def _series_styles(swept: Sweep) -> dict[Any, dict[str, Any]]:
     """An optimiser keeps its colour and marker, and other columns then change the dashes."""
-    firsts = swept.rows.drop_duplicates("sweep_series").set_index("sweep_series", drop=False)
+    firsts = swept.rows.drop_duplicates("sweep_series").set_index("sweep_series")
     if "optimizer" not in swept.by:
         return {series: theme.style(series) for series in firsts.index}
-    marks = optimizer_styles(firsts["optimizer"])
+    styles = optimizer_styles(firsts["optimizer"])
     others = [column for column in swept.by if column != "optimizer"]
-    numbers = firsts.groupby(others, sort=False).ngroup() if others else 0 * firsts["sweep_series"]
+    numbers = firsts.groupby(others, sort=False).ngroup() if others else [0] * len(firsts)
     return {
-        series: marks[name] | {"linestyle": theme.DASHES[numbers[series] % len(theme.DASHES)]}
-        for series, name in firsts["optimizer"].items()
+        series: styles[name] | {"linestyle": theme.DASHES[number % len(theme.DASHES)]}
+        for series, name, number in zip(firsts.index, firsts["optimizer"], numbers, strict=True)
     }
 
 
@@ -167,6 +168,6 @@ def _key_part(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def _listed(parts: list[str]) -> str:
+def _listed(parts: Sequence[str]) -> str:
     pieces = [piece for part in parts for piece in (", ", part)]
     return joined(*pieces[1:])

@@ -139,7 +139,7 @@ def _symbol(letter: str) -> str | None:
     """The mathematics for a Greek letter, a sign, a subscript or a superscript."""
     if letter in TEX_SYMBOLS:
         return TEX_SYMBOLS[letter]
-    base, *accents = unicodedata.normalize("NFKD", letter)
+    base, *accents = list(unicodedata.normalize("NFKD", letter))
     symbol = TEX_SYMBOLS.get(base)
     if position := {"<sub>": "_", "<super>": "^"}.get(
         unicodedata.decomposition(letter).partition(" ")[0]

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from overparam.drawing.tables import tex
+from overparam.drawing.text import tex
 from overparam.review import wording
 from overparam.review.claims import NOT_TESTED
 

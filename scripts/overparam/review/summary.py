@@ -3,7 +3,7 @@
 import pandas as pd
 
 from overparam import __version__
-from overparam.drawing.tables import markdown_text
+from overparam.drawing.text import markdown_text
 from overparam.review import wording
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
 

@@ -24,18 +24,25 @@ def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(2, 3, height=2.3)
     dimension, slacks = axes[:, 2]
     for index, (decay, spectrum) in enumerate(laws.groupby("spectrum_decay")):
-        marks, label = theme.style(index), theme.power(r"\lambda_i", decay)
+        appearance, label = theme.style(index), theme.power(r"\lambda_i", decay)
         for ax, (averaging, part) in zip(axes[:, :2].flat, product(AVERAGING, PARTS), strict=True):
             c = spectrum[(spectrum["averaging"] == averaging) & (spectrum["part"] == part)]
             ax.fill_between(
-                c["steps"], c["lower"], c["upper"], color=marks["color"], alpha=0.08, lw=0
+                c["steps"], c["lower"], c["upper"], color=appearance["color"], alpha=0.08, lw=0
             )
             ax.plot(
-                c["steps"], c["upper"], "--", c["steps"], c["lower"], ":", c=marks["color"], lw=0.9
+                c["steps"],
+                c["upper"],
+                "--",
+                c["steps"],
+                c["lower"],
+                ":",
+                c=appearance["color"],
+                lw=0.9,
             )
-            ax.plot(c["steps"], c["exact"], **marks, label=label)
+            ax.plot(c["steps"], c["exact"], **appearance, label=label)
             ax.set(title=AVERAGING[averaging], ylabel=PARTS[part])
-        dimension.plot(c["steps"], c["k_star"].clip(lower=0.5), **marks)
+        dimension.plot(c["steps"], c["k_star"].clip(lower=0.5), **appearance)
     dimension.set(title="Both averages", ylabel="Effective dimension, $k^*$")
     for ax in (*axes[:, :2].flat, dimension):
         theme.log_ticks(ax, c["steps"].iloc[::2])

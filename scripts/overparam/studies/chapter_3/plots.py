@@ -13,20 +13,26 @@ def fig_3_1(frame: pd.DataFrame) -> theme.Drawing:
     for ax, spectrum in panels:
         decay = spectrum["spectrum_decay"].iloc[0]
         for index, (target, curve) in enumerate(spectrum.groupby("target_decay")):
-            n, marks = curve["n_sgd"], theme.style(index)
+            n, appearance = curve["n_sgd"], theme.style(index)
             ax.fill_between(
                 n,
                 curve["n_ridge_low"],
                 curve["n_ridge_high"],
-                color=marks["color"],
+                color=appearance["color"],
                 alpha=0.22,
                 linewidth=0,
             )
-            ax.plot(n, curve["n_ridge"], color=marks["color"])
+            ax.plot(n, curve["n_ridge"], color=appearance["color"])
             ax.plot(
-                n, curve["n_ridge_simulated"], **marks, linestyle="none", markerfacecolor="white"
+                n,
+                curve["n_ridge_simulated"],
+                **appearance,
+                linestyle="none",
+                markerfacecolor="white",
             )
-            ax.plot([], [], **marks, markerfacecolor="white", label=theme.power("w^*[i]", target))
+            ax.plot(
+                [], [], **appearance, markerfacecolor="white", label=theme.power("w^*[i]", target)
+            )
         ax.plot(n, n, color=theme.GREY, linestyle=":", label="Equal sizes")
         theme.log_ticks(ax, n)
         ax.set(title=theme.power(r"\lambda_i", decay), xlabel="Samples for SGD")
@@ -47,10 +53,12 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(2, 2)
     for index, (theorem, rows) in enumerate(frame.groupby("theorem")):
         top, bottom = axes[:, list(DATA).index(rows["data_model"].iloc[0])]
-        marks, sizes = theme.style(index), rows.drop_duplicates("size")
-        theme.band(top, rows, "n_sgd", "n_ridge_matching", **marks, label=THEOREMS[str(theorem)])
-        top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=marks["color"], linewidth=0.8)
-        theme.band(bottom, rows, "size", "ratio", **marks)
+        appearance, sizes = theme.style(index), rows.drop_duplicates("size")
+        theme.band(
+            top, rows, "n_sgd", "n_ridge_matching", **appearance, label=THEOREMS[str(theorem)]
+        )
+        top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=appearance["color"], linewidth=0.8)
+        theme.band(bottom, rows, "size", "ratio", **appearance)
     for (top, bottom), (data, title) in zip(axes.T, DATA.items(), strict=True):
         top.set(
             title=title, xscale="log", xlabel="Samples for SGD", ylabel="Samples for ridge to match"

@@ -43,8 +43,8 @@ def fig_5_1(frame: pd.DataFrame) -> theme.Drawing:
 
 def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[best, linear], [descent, errors]] = theme.panels(2, 2)
-    parts = dict(iter(frame.groupby("panel")))
-    radii, widths, sizes = (parts[p] for p in ("optimisation", "linearisation", "generalisation"))
+    panels = dict(iter(frame.groupby("panel")))
+    radii, widths, sizes = (panels[p] for p in ("optimisation", "linearisation", "generalisation"))
 
     theme.band(best, radii, "radius", "ntrf_loss", **theme.style(0))
     best.set(
@@ -76,7 +76,7 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
 
     theme.band(errors, sizes, "samples", "gd_error", **theme.style(0), label="GD")
     online = {**theme.style(1), "label": "Online SGD, random iterate"}
-    theme.band(errors, parts.get("online", frame[:0]), "samples", "online_error", **online)
+    theme.band(errors, panels.get("online", frame[:0]), "samples", "online_error", **online)
     errors.set(title="Theorems 5.3.4 and 5.3.5", xlabel="Samples, $n$", ylabel="Test error")
 
     ticks = (radii["radius"], widths["width"], radii["radius"], sizes["samples"])

@@ -17,9 +17,9 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[gradient, distance, errors]] = theme.panels(1, 3, height=2.5)
     styles = optimizer_styles(frame["optimizer"])
     for offset, (optimizer, runs) in zip((-0.14, 0.14), frame.groupby("optimizer"), strict=False):
-        marks, linear = styles[str(optimizer)], runs[runs["model"] == "linear"]
+        appearance, linear = styles[str(optimizer)], runs[runs["model"] == "linear"]
         line = {
-            "color": marks["color"],
+            "color": appearance["color"],
             "linestyle": "-" if optimizer == "gd" else "--",
             "linewidth": 0.8,
         }
@@ -29,9 +29,14 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
         ends = runs.drop_duplicates(["model", "seed"])
         positions = ends["model"].map(list(MODELS).index) + offset
         errors.plot(
-            positions, ends["test_error"], **marks, linestyle="none", fillstyle="none", markersize=5
+            positions,
+            ends["test_error"],
+            **appearance,
+            linestyle="none",
+            fillstyle="none",
+            markersize=5,
         )
-        errors.plot([], [], **marks | line, fillstyle="none", label=_label(runs))
+        errors.plot([], [], **appearance | line, fillstyle="none", label=_label(runs))
     for ax, label in (
         (gradient, "Gradient norm"),
         (distance, "Relative distance to the other's end"),
@@ -60,11 +65,11 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
     for ax, (swept, label) in zip(axes.flat, SWEEPS.items(), strict=True):
         sweep = frame[frame["swept"] == swept]
         values = sorted(sweep["value"].unique())
-        for index, (optimizer, marks) in enumerate(styles.items()):
+        for index, (optimizer, appearance) in enumerate(styles.items()):
             runs = sweep[sweep["optimizer"] == optimizer]
             runs = runs.assign(position=runs["value"].map(values.index) + 0.05 * (index - 1.5))
             if len(runs):
-                theme.band(ax, runs, "position", "test_error", **marks, label=_label(runs))
+                theme.band(ax, runs, "position", "test_error", **appearance, label=_label(runs))
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
         ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
@@ -79,21 +84,21 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
 
 def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[memorised, rates]] = theme.panels(1, 2, height=2.8)
-    for name, marks in optimizer_styles(frame["optimizer"]).items():
+    for name, appearance in optimizer_styles(frame["optimizer"]).items():
         runs = frame[frame["optimizer"] == name]
         for fits, ends in runs.groupby(runs["train_error"] == 0):
             memorised.plot(
                 ends["noise_memorisation"],
                 ends["test_error"],
-                **marks,
+                **appearance,
                 linestyle="none",
                 fillstyle="full" if fits else "none",
                 markeredgewidth=0.5,
             )
         if (runs["step_size"] > 0).any():
-            theme.band(rates, runs, "step_size", "test_error", **marks, label=_label(runs))
+            theme.band(rates, runs, "step_size", "test_error", **appearance, label=_label(runs))
         else:  # A user's optimiser that was given no rate.
-            rates.plot([], [], **marks, linestyle="none", label=_label(runs))
+            rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
     memorised.set_xlabel("Noise memorisation at the end")
     rates.set(xlabel="Learning rate", xscale="log")
