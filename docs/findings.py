@@ -18,7 +18,8 @@ TEMPLATE = Path(__file__).parent / "templates" / "findings.md"
 
 def findings(claims: pd.DataFrame, recorded: Path) -> str:
     """The page. `recorded` is the folder of the exhibits' parquet."""
-    by_id, counted = claims.set_index("claim"), wording.of_papers(claims)
+    by_id = {claim["claim"]: claim for claim in claims.to_dict("records")}
+    counted = wording.of_papers(claims)
 
     def rows(exhibit: str, **values: Any) -> pd.DataFrame:
         frame = read_exhibit(recorded / f"{exhibit}.parquet")
@@ -49,8 +50,8 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         keep_trailing_newline=True,
     )
     return template.render(
-        claim=lambda name: by_id.loc[name],
-        ours=lambda name: wording.ours(by_id.loc[name].squeeze()),
+        claim=lambda name: by_id[name],
+        ours=lambda name: wording.ours(by_id[name]),
         rows=rows,
         tally=tally,
         spread=spread,

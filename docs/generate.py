@@ -73,7 +73,7 @@ def environment() -> str:
 
 def opening(claims: pd.DataFrame) -> str:
     return "\n".join(
-        f"- **{line.topic}.** {line.claim} {line.outcome}" for line in headlines(claims)
+        f"- **{line.topic}.** *{line.claim}* {line.outcome}" for line in headlines(claims)
     )
 
 

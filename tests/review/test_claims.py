@@ -83,6 +83,11 @@ def test_a_claims_own_size_counts_beside_choices_that_were_run_smaller():
     )
 
 
+def test_a_doubt_that_no_choice_removes_is_not_worded_as_a_failure():
+    first, _ = choices("inconclusive", "", "", *["inconclusive"] * 4)
+    assert wording.robustness(first) == "is inconclusive under all 4 choices"
+
+
 def test_an_untested_claim_holds_under_no_choices():
     first, _ = choices("not tested", "", "", *["reproduced"] * 4)
     assert (first["choices_tried"], wording.robustness(first)) == (0, "")

@@ -1,5 +1,6 @@
 """What the figures of the orders, the radii, the seeds, the assumptions and robustness show."""
 
+import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
 
@@ -30,6 +31,13 @@ def test_what_theory_orders_shows():
         ratios = spectrum.assign(ratio=spectrum["ridge_order"] / spectrum["ridge_risk"])
         worst = ratios.sort_values("ratio").drop_duplicates(["size", "seed"], keep="last")
         assert_means(ridge, label, worst, "size", "ratio")
+
+
+def test_theory_orders_of_an_earlier_release_shows_the_problems_that_it_has():
+    rows = recorded("theory_orders").assign(worst_ratio=np.nan, worst_ratio_without_bias=np.nan)
+    spectrum = where(rows, spectrum_decay=2)
+    worst = (spectrum["sgd_risk"] / spectrum["sgd_order"]).groupby(spectrum["size"]).max()
+    assert_points(line(panel(drawn("theory_orders", rows), "SGD"), "i^{-2}"), worst.index, worst)
 
 
 def test_what_theory_separation_shows():

@@ -167,4 +167,4 @@ def _doubt(claim: Claim, estimate: Estimate) -> str:
         return "Too few seeds for an interval."
     if estimate.low > claim.criterion.most:
         return claim.cause or "It misses the criterion by less than these sizes can decide."
-    return "The interval allows both."
+    return "Part of the interval meets the criterion, and part does not."

@@ -72,7 +72,9 @@ def control(claim: Row) -> str:
     if claim["control_verdict"] not in VERDICTS:
         return str(claim["control"])
     nearest = "the nearest gives" if "; " in claim["control"] else "it gives"
-    value = "no value" if pd.isna(claim["control_value"]) else f"{claim['control_value'] + 0:.3g}"
+    value: str = (
+        "no value" if pd.isna(claim["control_value"]) else f"{claim['control_value'] + 0:.3g}"
+    )
     return f"{claim['control']} ({nearest} {value}: {claim['control_verdict']})"
 
 
@@ -89,6 +91,8 @@ def holds(claim: Row) -> str:
     """How the verdict fares under other choices, or "" if none was tried."""
     if claim["choices_tried"] < 2 or claim["verdict"] == NOT_TESTED:
         return ""
+    if claim["verdict"] != REPRODUCED and not claim["choices_flipping"]:
+        return f"is {claim['verdict']} under all {claim['choices_tried']} choices"
     return f"holds under {claim['choices_holding']} of {claim['choices_tried']} choices"
 
 
@@ -119,12 +123,9 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
     paper: str = "no number" if pd.isna(claim["paper_value"]) else f"{claim['paper_value']:g}"
     found = {"Statistic": claim["statistic"], "Criterion": claim["criterion"], "Paper": paper}
     if claim["recorded_verdict"] in VERDICTS:
-        found["Recorded"] = (
-            f"{ours(claim, 'recorded_')} at scale {claim['recorded_scale']}: "
-            f"{claim['recorded_verdict']}"
-        )
+        found["Recorded"] = _result(claim, "recorded_")
     if not recorded:
-        found["This run"] = f"{ours(claim)} at scale {claim['scale']}: {claim['verdict']}"
+        found["This run"] = _result(claim)
         found["Agreement"] = agreement(claim)
     if not claim["counted"]:
         found["Counted"] = "No: it is a comparison, and no test of the papers."
@@ -140,3 +141,10 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
         "Remark": claim["remark"],
     }
     return {heading: text for heading, text in found.items() if text}
+
+
+def _result(claim: Row, prefix: str = "") -> str:
+    verdict, scale = claim[prefix + "verdict"], claim[prefix + "scale"]
+    if verdict == NOT_TESTED:
+        return f"{verdict} at scale {scale}"
+    return f"{ours(claim, prefix)} at scale {scale}: {verdict}"

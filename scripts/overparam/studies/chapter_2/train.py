@@ -106,14 +106,14 @@ def rate_limit(*, case: str, step_size: float, noise_variance: float) -> pd.Data
         )
 
     if case == "two_level":
-        own, slower = ([risks(_two_levels(2.0**p, r), p)[p] for p in POWERS] for r in (0.5, 0.6))
+        stated, slower = ([risks(_two_levels(2.0**p, r), p)[p] for p in POWERS] for r in (0.5, 0.6))
     else:
-        own, slower = (
+        stated, slower = (
             np.take(risks(binned(f), POWERS[-1]), POWERS).tolist() for f in SPECTRA[case]
         )
     steps = [2**p for p in POWERS]
     rates = [example_rate(case, steps=N) for N in steps]
-    return pd.DataFrame({"steps": steps, "risk": own, "slower_risk": slower, "rate": rates})
+    return pd.DataFrame({"steps": steps, "risk": stated, "slower_risk": slower, "rate": rates})
 
 
 def _two_levels(N: float, r: float) -> Bins:

@@ -50,7 +50,7 @@ def _matched(sgd: pd.DataFrame, ridge: pd.DataFrame) -> pd.DataFrame:
         },
         **{name: sgd[name] + other[name] / len(sgd) for name in ("wall_seconds", "cpu_seconds")},
         settings=[
-            json.dumps(json.loads(own) | json.loads(other["settings"]), sort_keys=True)
-            for own in sgd["settings"]
+            json.dumps(json.loads(text) | json.loads(other["settings"]), sort_keys=True)
+            for text in sgd["settings"]
         ],
     )

@@ -148,7 +148,7 @@ def theorem_7(settings: Settings) -> Iterator[Run]:
         problem | {"step_sizes": s.tuning_step_sizes, "momenta": s.tuning_momenta},
         columns={"panel": "tuning"},
         rounded=_whole_rows(s.batch_fraction, n),
-        **costs.tuning(s, n, problem["dimension"]),
+        **costs.tuning(s, n, int(problem["dimension"])),
     )
 
 
