@@ -37,7 +37,7 @@ def dry_run() -> None:
     with tempfile.TemporaryDirectory() as plain, tempfile.TemporaryDirectory() as ours:
         Path(plain, "Snakefile").write_text(ONE_RULE)
         _snakemake(plain, plain, "-c1")
-        for name in ("scripts", "workflow", "envs", "results", "figures"):
+        for name in ("scripts", "workflow", "profiles", "envs", "results", "figures"):
             copytree(ROOT / name, Path(ours, name))
         copy(ROOT / "Snakefile", ours)
         _snakemake(ours, ours, "-c2")
