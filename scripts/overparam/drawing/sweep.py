@@ -88,7 +88,7 @@ def sweep_table(frame: pd.DataFrame) -> Table:
     if swept.by:
         series_heading = _listed([_heading(column) for column in swept.by])
         long = Table(title, [*keys, series_heading, outcome], long_rows, note, len(keys) + 1)
-    head, *body = ([stacked(cell) for cell in row] for row in (header, *wide_rows))
+    head, body = list(map(stacked, header)), [list(map(stacked, row)) for row in wide_rows]
     return wide._replace(narrow=Table(title, head, body, note, len(keys), narrow=long))
 
 
