@@ -11,7 +11,7 @@ import pandas as pd
 from packaging.requirements import Requirement
 
 from docs.findings import findings
-from overparam import deep_relu, linear, volterra
+from overparam import deep_relu, lab, linear, volterra
 from overparam.drawing.text import markdown_text
 from overparam.pipeline import catalog
 from overparam.pipeline.catalog import EXHIBITS, Settings
@@ -172,12 +172,17 @@ def settings() -> str:
 
 def functions() -> str:
     sections = []
-    for module in (linear, volterra, deep_relu):
+    for module in (linear, volterra, deep_relu, lab):
         sections.append(f"## `{module.__name__}`")
         for name in module.__all__:
             signature = inspect.signature(member := getattr(module, name))
-            bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-            call = f"```python\n{name}{inspect.Signature(bare)}\n```"
+            bare = [
+                p.replace(annotation=p.empty, default=...)  # A function prints as its address.
+                if inspect.isfunction(p.default)
+                else p.replace(annotation=p.empty)
+                for p in signature.parameters.values()
+            ]
+            call = f"```python\n{name}{inspect.Signature(bare)}\n```".replace("Ellipsis", "...")
             sections += [
                 f"### `{name}`",
                 call,

@@ -21,6 +21,7 @@ examples:
   overparam fig_4_1 --cores 2 --config scale=laptop data_dir=~/datasets
   overparam fig_6_2 --cores 2 --configfile my_settings.yaml
   overparam check 6.2-tests-adam
+  overparam new mine && overparam --cores 2 --configfile mine.yaml
   overparam tune mine.csv --target price --batch-size 32 --steps 500
 """
 # What matters most of profiles/default, which a folder of that name in the user's would hide.
@@ -29,13 +30,14 @@ PROFILE += ["--nolock"]
 USAGE = """\
 overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
        overparam check CLAIM [SNAKEMAKE'S FLAGS]
+       overparam new NAME
        overparam tune FILE --target NAME --batch-size B --steps T"""
 
 
 def main() -> None:
-    """Handles `tune`, --help, --version and --list, and otherwise becomes Snakemake."""
+    """Handles `new`, `tune`, --help, --version and --list, and otherwise becomes Snakemake."""
     try:
-        (tune if sys.argv[1:2] == ["tune"] else build)(sys.argv[1:])
+        {"new": new, "tune": tune}.get("".join(sys.argv[1:2]), build)(sys.argv[1:])
     except (UserError, OSError) as error:
         sys.exit(f"overparam: {error}")
 
@@ -64,12 +66,27 @@ def build(arguments: list[str]) -> None:
     for target in takewhile(lambda word: not word.startswith("-"), others):
         refuse_misspelt(target)
     if "check" in others and (name := claim_among(others, given.config)):
-        config = [*checking(name), *given.config]  # The last of a key or a flag counts.
+        may_be_users = any(word.startswith(("--configfile", "studies=")) for word in arguments)
+        config = [*checking(name, may_be_users), *given.config]  # The last of a key counts.
         flags = [word for word in others if word not in ("check", name)]
         arguments = ["check", "--cores", "all", *flags, "--config", *config]
     snakemake = [sys.executable, "-P", "-m", "snakemake", *PROFILE]
     snakemake += ["--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *arguments])  # One process, so signals reach it.
+
+
+def new(arguments: list[str]) -> None:
+    from overparam.pipeline.user_studies import study_name
+    from overparam.studies.user.new import write_study
+
+    parser = argparse.ArgumentParser(
+        prog="overparam new",
+        description="Writes NAME.py and NAME.yaml: a study of your own, ready to run and to edit.",
+    )
+    parser.add_argument("name", metavar="NAME")
+    code, settings = write_study(study_name(parser.parse_args(arguments[1:]).name))
+    print(f"Wrote {code} and {settings}. Build it with:")
+    print(f"  overparam --cores 2 --configfile {settings}")
 
 
 def claim_among(words: list[str], config: list[str]) -> str | None:
@@ -97,12 +114,14 @@ def refuse_misspelt(target: str) -> None:
         raise UserError(f"There is no exhibit {target}. Did you mean {meant}? See --list.")
 
 
-def checking(name: str) -> list[str]:
+def checking(name: str, may_be_users: bool = False) -> list[str]:
     """The settings that name a claim, and leave out the networks that it is not about."""
     from overparam.pipeline.catalog import EXHIBITS
     from overparam.pipeline.commands import narrowed, pairs
-    from overparam.pipeline.ledger import find_claim
+    from overparam.pipeline.ledger import CLAIMS, find_claim
 
+    if may_be_users and name.lower() not in {claim.id.lower() for claim in CLAIMS}:
+        return pairs({"claim": name})  # The workflow looks for it, once it has read the settings.
     claim = find_claim(name)
     only = [value for key, value in claim.where.items() if key == EXHIBITS[claim.exhibit].part]
     return [f"claim={claim.id}", *pairs(narrowed(claim.exhibit, only))]

@@ -13,12 +13,15 @@ class OptimizerError(UserError):
     """A fault of one optimiser that a user added. The other runs go on."""
 
 
-def located(error: BaseException) -> str:
-    """An exception, after the last line of the user's own code that it passed through."""
+def located(error: BaseException, otherwise: str = "") -> str:
+    """An exception, after the last line of the user's own code that it passed through.
+
+    If there is no such line, the place is `otherwise`.
+    """
     told = f"{type(error).__name__}: {error}"
     libraries = (Path(__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         if path.is_file() and not any(map(path.is_relative_to, libraries)):
             return f"{path}, line {frame.lineno}: {told}"
-    return told
+    return f"{otherwise}: {told}" if otherwise else told

@@ -100,7 +100,7 @@ def test_the_slope_is_also_given_without_the_narrowest_width():
     )
 
 
-def test_fig_4_1_plots_each_widths_loss():
+def test_what_fig_4_1_shows():
     figure, _ = plots.fig_4_1(summary.fig_4_1(TO_THE_TARGET))
     for ax in figure.axes:
         for width in WIDTHS:
@@ -109,8 +109,15 @@ def test_fig_4_1_plots_each_widths_loss():
             assert loss == pytest.approx(2 / (2 + width * k))
 
 
-@pytest.mark.parametrize("name", FACTORS)
-def test_figs_4_2_and_4_3_plot_each_reading_under_its_label(name):
+def test_what_fig_4_2_shows():
+    assert_each_reading_is_under_its_label("fig_4_2")
+
+
+def test_what_fig_4_3_shows():
+    assert_each_reading_is_under_its_label("fig_4_3")
+
+
+def assert_each_reading_is_under_its_label(name):
     figure, _ = getattr(plots, name)(getattr(summary, name)(BOTH))
     top, bottom = np.reshape(np.array(figure.axes), (2, 2))
     m = np.array(WIDTHS)

@@ -3,6 +3,7 @@
 format_version: 1
 variant: ""
 exhibits: []
+studies: []
 data: full
 data_dir: data
 mirrors:

@@ -103,6 +103,7 @@ def _read(frame: pd.DataFrame) -> Sweep:
     for column in by:
         _require("sweep.by", column, list(frame), f"column of {first['sweep_exhibit']}")
 
+    at = [column for column in at if column in frame]  # A user's runs may have no iterations.
     rows = frame.assign(**{outcome: frame[outcome].astype(float)}).dropna(subset=by)
     rows = rows[rows[outcome].notna() | rows["diverged"]]
     rows = rows.assign(sweep_series=rows.groupby(by, sort=False).ngroup() if by else 0)

@@ -27,7 +27,9 @@ def announce(steps: Steps, rules: set[str]) -> str:
         plans = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
         shown = claims = verdicts(plan.results, plans, steps.robustness())
     if "check" in rules and len(claims):
-        lines += _card(claims[claims["claim"] == find_claim(plan.settings.claim).id].iloc[0])
+        lines += _card(
+            claims[claims["claim"] == find_claim(plan.settings.claim, plan.studies).id].iloc[0]
+        )
     elif len(claims):
         lines += [_line(claim) for _, claim in shown.iterrows()]
         lines += [

@@ -139,7 +139,8 @@ class Build:
         from overparam.pipeline.ledger import find_claim  # pandas is slow to import.
 
         with _without_traceback():
-            return list(map(str, self.plan.drawings(find_claim(self.plan.settings.claim).exhibit)))
+            claim = find_claim(self.plan.settings.claim, self.plan.studies)
+        return list(map(str, self.plan.drawings(claim.exhibit)))
 
     def gpu(self, wildcards: Any) -> int | None:
         """1 for a job that will train on a GPU. Snakemake then runs no more of them than fit."""

@@ -1,4 +1,7 @@
-"""The list of studies: their settings and their exhibits. `ledger` has their claims."""
+"""The list of studies: their settings and their exhibits. `ledger` has their claims.
+
+`user_studies` adds a user's exhibits to `EXHIBITS` when their settings are read.
+"""
 
 from overparam.studies.chapter_2 import runs as chapter_2
 from overparam.studies.chapter_3 import runs as chapter_3
@@ -49,5 +52,7 @@ SURVEYS = {  # These go through exhibits under several settings; see `points`.
 
 def chapter(exhibit: str) -> str:
     """The study that an exhibit belongs to, as a heading."""
-    own = (study for study in STUDIES if exhibit in [each.name for each in study.EXHIBITS])
-    return "".join(study.__name__.split(".")[-2] for study in own).replace("_", " ").title()
+    for study in STUDIES:
+        if exhibit in [each.name for each in study.EXHIBITS]:
+            return study.__name__.split(".")[-2].replace("_", " ").title()
+    return "Your study" if exhibit in EXHIBITS else ""

@@ -16,11 +16,11 @@ from overparam.store.locations import COMMAND
 def commands(plan: Plan, exhibit: str, only: Sequence[str] = ()) -> Commands:
     """An exhibit's commands. Where a setting lists its parts, they make `only` those."""
     s = plan.settings
-    chosen = s.model_dump(include={"variant", "data", "data_dir"})
+    chosen = s.model_dump(include={"variant", "data", "data_dir", "studies"})
     chosen = {key: value for key, value in chosen.items() if value != shipped(s.scale)[key]}
     folder = {key: value for key, value in chosen.items() if key == "data_dir"}
-    own = {"scale": s.scale} | chosen | plan.labels.overrides(EXHIBITS[exhibit].blocks)
-    configs = (own, *({"scale": scale} | folder for scale in (s.scale, "laptop", "paper")))
+    as_run = {"scale": s.scale} | chosen | plan.labels.overrides(EXHIBITS[exhibit].blocks)
+    configs = (as_run, *({"scale": scale} | folder for scale in (s.scale, "laptop", "paper")))
     return Commands(*(command(exhibit, merge(c, narrowed(exhibit, only))) for c in configs))
 
 
@@ -34,9 +34,8 @@ def narrowed(exhibit: str, only: Sequence[str]) -> dict[str, Any]:
 
 def command(target: str, config: Mapping[str, Any]) -> str:
     """The shell command that builds `target` with `config`."""
-    return shlex.join(
-        [COMMAND, target, "--cores", "2", *["--config"] * bool(config), *pairs(config)]
-    )
+    settings = ["--config", *pairs(config)] if config else []
+    return shlex.join([COMMAND, target, "--cores", "2", *settings])
 
 
 def pairs(config: Mapping[str, Any]) -> list[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from overparam.errors import UserError
 from overparam.pipeline.builds import alone
-from overparam.pipeline.catalog import EXHIBITS, SURVEYS
+from overparam.pipeline.catalog import SURVEYS
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import runs_behind
 from overparam.settings.general import SCALES
@@ -18,7 +18,7 @@ def forget_runs(plan: Plan) -> None:
     """Removes the runs of the exhibits that the setting `exhibits` names."""
     if not plan.settings.exhibits:
         raise UserError("forget needs to know what: add --config exhibits=fig_6_2, for example.")
-    runs = (run for name in plan.reviewed for run in plan.runs[name])
+    runs = (run for name in plan.settings.exhibits for run in plan.runs[name])
     with alone("forget"):
         _remove({path for run in runs for path in run.path.parent.glob(f"{run.key}.*")})
 
@@ -26,8 +26,8 @@ def forget_runs(plan: Plan) -> None:
 def prune_runs(plan: Plan) -> None:
     """Removes the runs that no stored exhibit was made from, and no plan or scale needs."""
     plans = (plan, *(Plan({"scale": scale}) for scale in SCALES))
-    names = [*EXHIBITS, *SURVEYS]
-    used = {run.key for each in plans for name in names for run in each.runs_of(name)}
+    needs = (each.runs_of(name) for each in plans for name in (*each.exhibits, *SURVEYS))
+    used = {run.key for runs in needs for run in runs}
     with alone("prune"):
         for path in RUNS.parent.glob("*/*.parquet"):
             if path.stem != "claims":

@@ -25,6 +25,8 @@ def of_runs(plan: Plan, name: str) -> Ingredients:
         found[f"the code#{run.experiment.name} {run.references}"] = run.code
         if plugin := run.settings.get("plugin"):
             found[f"the code of {plugin['class']}"] = plugin["source"]
+        if study := run.settings.get("study"):
+            found[f"the code of {study}.{run.settings['function']}"] = run.settings["source"]
         if run.data:
             data.setdefault(run.experiment.name, set()).add(run.data.checksum)
     return found | {f"the data#{key}": digest(sorted(sums)) for key, sums in data.items()}

@@ -11,7 +11,7 @@ from overparam.pipeline.catalog import EXHIBITS, SURVEYS, chapter
 from overparam.pipeline.commands import command, commands
 from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.headlines import headlines
-from overparam.pipeline.ledger import CLAIMS
+from overparam.pipeline.ledger import claims_with
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.recording import origins
 from overparam.review.comparison import beside_recorded, with_choices
@@ -32,7 +32,7 @@ def verdicts(
     rows = []
     for name, plan in plans.items():
         frame, part = read_exhibit(results / f"{name}.parquet"), EXHIBITS[name].part
-        for claim in (claim for claim in CLAIMS if claim.exhibit == name):
+        for claim in (claim for claim in claims_with(plan.studies) if claim.exhibit == name):
             made_by = plan
             if recorded and len(judged := selected(frame, claim.where)):
                 made_by, _ = next(origins(name, judged))

@@ -1,5 +1,6 @@
 """Every study's claims."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from overparam.errors import UserError
@@ -12,6 +13,8 @@ from overparam.studies.chapter_6 import claims as chapter_6
 from overparam.studies.chapter_6 import claims_filters as filters
 from overparam.studies.chapter_6 import claims_table_6_1 as table_6_1
 from overparam.studies.chapter_6 import claims_theory as chapter_6_theory
+from overparam.studies.user import claims as user
+from overparam.studies.user.loading import Study
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_published as published
 from overparam.studies.volterra import claims_resolvent as resolvent
@@ -31,12 +34,20 @@ CLAIMS = [
 ]
 
 
-def find_claim(name: str | None) -> Claim:
+def claims_with(studies: Iterable[Study]) -> list[Claim]:
+    """Our claims, and those of a user's studies."""
+    return [*CLAIMS, *(claim for study in studies for claim in user.claims(study))]
+
+
+def find_claim(name: str | None, studies: Iterable[Study] = ()) -> Claim:
     """The claim of that id, in any letter case."""
-    by_id = {claim.id.lower(): claim for claim in CLAIMS}
+    by_id = {claim.id.lower(): claim for claim in claims_with(studies)}
     if (typed := (name or "").lower()) in by_id:
         return by_id[typed]
     containing = [known for known in by_id if typed and typed in known]
     near = containing or get_close_matches(typed, by_id, 5, 0)
     shown = ", ".join(by_id[known].id for known in near[:8])
-    raise UserError(f"There is no claim {name!r}. The nearest: {shown}. docs/claims.md lists all.")
+    raise UserError(
+        f"There is no claim {name!r}. The nearest: {shown}. docs/claims.md lists ours; "
+        "a claim of yours needs its study's --configfile."
+    )

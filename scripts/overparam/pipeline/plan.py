@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from overparam.drawing.style import Look
 from overparam.errors import UserError
 from overparam.pipeline import points
-from overparam.pipeline.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS, Settings
+from overparam.pipeline.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS
 from overparam.pipeline.edits import Edited
 from overparam.pipeline.jobs import Job, addressed, at_address, grouped
 from overparam.pipeline.looks import file_endings, look_of
+from overparam.pipeline.user_studies import settings_model, studies_of
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
 from overparam.store.machine import memory_megabytes
@@ -34,14 +35,15 @@ class Part(NamedTuple):
 class Plan:
     """What the user's settings ask for. Making one checks them, and writes nothing."""
 
-    def __init__(self, user: Mapping[str, Any], exhibits: Iterable[str] = EXHIBITS) -> None:
-        self.user = user
-        _refuse_exhibits_as_blocks(user)
-        self.settings = settings = load_settings(Settings, user)
-        if unknown := [name for name in settings.exhibits if name not in RECORDED]:
-            raise UserError(f"exhibits: must be among {', '.join(RECORDED)} (got {unknown[0]!r})")
-        self.reviewed = [name for name in RECORDED if name in (settings.exhibits or STANDARD)]
-        self.runs = {name: list(EXHIBITS[name].runs(settings)) for name in exhibits}
+    def __init__(self, user: Mapping[str, Any], exhibits: Iterable[str] | None = None) -> None:
+        self.user, self.studies = user, studies_of(user)
+        names = [study.name for study in self.studies]
+        self.exhibits = [name for name, each in EXHIBITS.items() if each.study in ("", *names)]
+        _refuse_exhibits_as_blocks(user, self.exhibits)
+        self.settings = settings = load_settings(settings_model(*names), user)
+        self.reviewed = self._reviewed()
+        planned = self.exhibits if exhibits is None else exhibits
+        self.runs = {name: list(EXHIBITS[name].runs(settings)) for name in planned}
         self.data_dir = Path(settings.data_dir).expanduser()
         folder = f"{settings.scale}-{settings.variant}" if settings.variant else settings.scale
         self.results, self.figures = Path("results", folder), Path("figures", folder)
@@ -89,9 +91,11 @@ class Plan:
 
     def columns(self, exhibit: str, run: Run) -> dict[str, Any]:
         """What an exhibit adds to a run's rows: their origin, and what to say about them."""
-        own, data = EXHIBITS[exhibit], run.data
+        declared, data = EXHIBITS[exhibit], run.data
         rounded = {name: pair for name, pair in run.rounded.items() if pair[0] != pair[1]}
-        labels = self.labels.columns(own.blocks, run.columns.values(), borrowed=own.borrows)
+        labels = self.labels.columns(
+            declared.blocks, run.columns.values(), borrowed=declared.borrows
+        )
         return {
             **run.columns,
             **{name: ran for name, (_, ran) in rounded.items() if name in run.settings},
@@ -102,7 +106,7 @@ class Plan:
             "stand_in": bool(data and data.stand_in),
             "stand_in_note": data.stand_in if data else "",
             "stand_in_alike": bool(data and data.alike),
-            "addition": own.addition,
+            "addition": declared.addition,
             "rounded": "; ".join(f"{k} {a:g} ran as {b:g}" for k, (a, b) in rounded.items()),
             **labels,
             "reduced": "; ".join(filter(None, [labels["reduced"], run.reduced])),
@@ -121,6 +125,16 @@ class Plan:
                     f"and {whose} {limit / 1000:,.1f} ({run.says}). Lower the size, or set "
                     "max_memory_gb if the jobs have more."
                 )
+
+    def _reviewed(self) -> list[str]:
+        """The exhibits of `all`. A study brings its own, and of ours only those that are named."""
+        users = [name for study in self.studies for name in study.exhibits]
+        allowed, named = [*users, *RECORDED], set(self.settings.exhibits)
+        for unknown in sorted(named.difference(allowed)):
+            raise UserError(f"exhibits: must be among {', '.join(allowed)} (got {unknown!r})")
+        if named.isdisjoint(users):
+            named.update(users, (claim.exhibit for study in self.studies for claim in study.claims))
+        return [name for name in allowed if name in (named or STANDARD)]
 
     def _parts(self, name: str) -> list[Part]:
         return [Part(self, name, {})] if name in EXHIBITS else list(self._survey(name))
@@ -146,8 +160,9 @@ class Plan:
         return jobs
 
 
-def _refuse_exhibits_as_blocks(user: Mapping[str, Any]) -> None:
-    for name, exhibit in EXHIBITS.items():
+def _refuse_exhibits_as_blocks(user: Mapping[str, Any], exhibits: Iterable[str]) -> None:
+    for name in exhibits:
+        exhibit = EXHIBITS[name]
         if name in user and name not in exhibit.blocks:
             where = f"are under {' and '.join(exhibit.blocks)}" if exhibit.blocks else "are none"
             raise UserError(f"{name}: unknown setting. This exhibit's settings {where}.")

@@ -69,7 +69,7 @@ class Steps:
     """A plan's steps, each worked out when it is first asked for."""
 
     def __init__(self, plan: Plan, targets: Collection[str] = ()) -> None:
-        self.plan, self.targets, self.names = plan, targets, [*EXHIBITS, *SURVEYS]
+        self.plan, self.targets, self.names = plan, targets, [*plan.exhibits, *SURVEYS]
         self.gather, self.draw = cache(self._gather), cache(self._draw)
         self.judge, self.page = cache(self._judge), cache(self._page)
         self.is_stale, self._causes = cache(self._is_stale), cache(self._find_causes)
@@ -137,9 +137,9 @@ class Steps:
         plan, exhibit = self.plan, (EXHIBITS | SURVEYS)[name]
         code = [exhibit.draw, *writing_code(exhibit)]
         settings = [exhibit.title, asdict(plan.look(name))]
-        style = {"the style": digest(settings)}
+        pieces = {"the style": digest(settings)} | self._user_code([exhibit.study])
         files = [plan.parquet(name)], plan.drawings(name)
-        return self._step(f"{name}-draw", code, settings, *files, style.copy)
+        return self._step(f"{name}-draw", code, pieces, *files, pieces.copy)
 
     def _judge(self) -> Step:
         plan = self.plan
@@ -147,7 +147,9 @@ class Steps:
         sources = [plan.parquet(name) for name in plan.reviewed]
         sources += [tries := self.robustness(), ROOT / REFERENCE / "claims.parquet"]
         sources += plan.drawings("robustness") if tries in self._makers else []
-        return self._step("claims", code, self._commands(), sources, self.verdict_files)
+        users = self._user_code([study.name for study in plan.studies])
+        settings = [self._commands(), users]
+        return self._step("claims", code, settings, sources, self.verdict_files, users.copy)
 
     def _page(self) -> Step:
         plan, code = self.plan, ["overparam.pipeline.judging:present"]
@@ -155,6 +157,13 @@ class Steps:
         for name in [*plan.reviewed, *["robustness"] * (self.robustness() in self._makers)]:
             sources += [plan.parquet(name), *plan.drawings(name)]
         return self._step("page", code, self._commands(), sources, [plan.figures / "index.html"])
+
+    def _user_code(self, studies: Collection[str]) -> Ingredients:
+        return {
+            f"{study.name}.py": study.source.whole_digest()
+            for study in self.plan.studies
+            if study.name in studies
+        }
 
     def _commands(self) -> list[Any]:
         return [commands(self.plan, name) for name in self.plan.reviewed]

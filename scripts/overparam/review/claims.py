@@ -60,14 +60,17 @@ class Criterion:
 
 
 def above(least: float) -> Criterion:
+    """The statistic must be above `least`."""
     return Criterion(least=least, strict=True)
 
 
 def below(most: float) -> Criterion:
+    """The statistic must be below `most`."""
     return Criterion(most=most, strict=True)
 
 
 def at_most(most: float, refuted_above: float | None = None) -> Criterion:
+    """The statistic must be `most` or less. A miss up to `refuted_above` is inconclusive."""
     return Criterion(most=most, refuted_above=refuted_above)
 
 
@@ -76,17 +79,23 @@ class Control:
     """A deliberately wrong version: the claim's rows, or those that `where` picks, changed.
 
     A shuffle is `by_chance`: it shows that chance does not pass, not that a wrong theory fails.
+    `columns` are those that `change` is known to read, so that a misspelt one is found early.
     """
 
     says: str
     change: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
     where: Mapping[str, Any] = field(default_factory=dict)
     by_chance: bool = False
+    columns: Sequence[str] = ()
 
 
 def instead(says: str, **columns: str) -> Control:
     """The control in which each of `columns` holds another column's values."""
-    return Control(says, lambda rows: rows.assign(**{a: rows[b] for a, b in columns.items()}))
+
+    def replaced(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(**{name: rows[other] for name, other in columns.items()})
+
+    return Control(says, replaced, columns=[*columns, *columns.values()])
 
 
 def shuffled(column: str, name: str, by: str = "seed") -> Control:
@@ -98,7 +107,9 @@ def shuffled(column: str, name: str, by: str = "seed") -> Control:
         shift = (turn + 0.5) * len(levels) // len(turns)
         return rows.assign(**{column: levels[(level + shift.astype(int)) % len(levels)]})
 
-    return Control(f"the {name} shuffled among the runs", rotated, by_chance=True)
+    return Control(
+        f"the {name} shuffled among the runs", rotated, by_chance=True, columns=[column, by]
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

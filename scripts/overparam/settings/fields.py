@@ -1,5 +1,6 @@
 """The building blocks of the settings' models."""
 
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -31,14 +32,29 @@ def chosen(description: str, *, size: bool = False) -> Any:
     return Field(description=description, json_schema_extra={"origin": "chosen", "size": size})
 
 
-def added(description: str) -> Any:
+def added(description: str, **field: Any) -> Any:
     """A setting that adds runs of the user's, and changes no other."""
-    return Field(description=description, json_schema_extra={"origin": "user", "size": False})
+    marks: Any = {"origin": "user", "size": False}
+    return Field(description=description, json_schema_extra=marks, **field)
 
 
 def nothing(value: Any) -> Any:
     """None for YAML's ways of writing it, which `--config` hands over as text."""
     return None if value in ("null", "Null", "NULL", "~", "") else value
+
+
+def as_yaml_would(value: Any) -> Any:
+    """A value of no declared type. `--config` hands over text, and YAML does for 5e-5."""
+    if isinstance(value, list):
+        return [as_yaml_would(item) for item in value]
+    if isinstance(value, dict):
+        return {key: as_yaml_would(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(value)
+    return {"true": True, "false": False, "null": None}.get(value.lower(), value)
 
 
 def _number(value: Any) -> Any:

@@ -30,6 +30,8 @@ class Exhibit:
     It is recorded once under each of the settings in `recorded_with`, and the "module:function"
     `before_recording` then sees all those rows together.
     `later_columns` have the values, or functions of the rows, for a parquet that predates them.
+
+    A user's exhibit names its `study`.
     """
 
     name: str
@@ -48,10 +50,11 @@ class Exhibit:
     part: str | None = None
     part_setting: tuple[str, str] | None = None
     later_columns: Mapping[str, Any] = field(default_factory=dict)
+    study: str = ""
 
     @property
     def is_table(self) -> bool:
-        return self.name.startswith("table")
+        return self.draw.endswith(":table") if self.study else self.name.startswith("table")
 
 
 def unknown(*columns: str) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Chapter 6's settings."""
 
 import re
-from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -18,6 +17,7 @@ from overparam.settings.fields import (
     Several,
     Sweep,
     added,
+    as_yaml_would,
     chosen,
     stated,
 )
@@ -26,25 +26,13 @@ from overparam.settings.general import General
 Model = Literal["alexnet", "vgg16", "resnet18"]
 
 
-def _typed(value: Any) -> Any:
-    """An argument as YAML would have it, since `--config` hands over text."""
-    if isinstance(value, list):
-        return [_typed(item) for item in value]
-    if not isinstance(value, str):
-        return value
-    for number in (int, float):
-        with suppress(ValueError):
-            return number(value)
-    return {"true": True, "false": False, "null": None}.get(value.lower(), value)
-
-
 def _plugins(given: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    for name, own in given.items():
+    for name, entry in given.items():
         if name.lower() in ("adam", "gd", "sgd"):
             raise ValueError(f"{name} is one of the paper's; give yours another name")
-        if not re.fullmatch(r"[^\W\d]\w*(\.\w+)+", str(own.get("class"))):
+        if not re.fullmatch(r"[^\W\d]\w*(\.\w+)+", str(entry.get("class"))):
             raise ValueError(f"{name} needs a class, such as torch.optim.RMSprop or my_file.Lion")
-    return {name: {key: _typed(v) for key, v in own.items()} for name, own in given.items()}
+    return as_yaml_would(given)
 
 
 Plugins = Annotated[dict[str, dict[str, Any]], AfterValidator(_plugins)]

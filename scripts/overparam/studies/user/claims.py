@@ -1,0 +1,48 @@
+"""A user's claims, made safe to judge."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from overparam.review.claims import Claim
+from overparam.review.estimates import Estimate
+from overparam.studies.user.blame import blaming
+from overparam.studies.user.loading import Study
+
+OF_THE_ROWS = ("untestable", "inconclusive_miss", "detail")
+
+
+def claims(study: Study) -> Iterator[Claim]:
+    """The study's claims, marked as the user's. An error in one names its file and line."""
+    for claim in study.claims:
+        place, doing = study.source.find(claim.id, keyword="id"), f"in the claim {claim.id}"
+        controls = claim.controls
+        if not isinstance(controls, str):
+            controls = [replace(c, change=_guarded(c.change, place, doing)) for c in controls]
+        others: Any = {name: _guarded(getattr(claim, name), place, doing) for name in OF_THE_ROWS}
+        measure = _guarded(_with_interval(claim.measure), place, doing)
+        yield replace(claim, by_user=True, measure=measure, controls=controls, **others)
+
+
+def _guarded(function: Callable[..., Any], place: str, doing: str) -> Callable[..., Any]:
+    def guarded(rows: pd.DataFrame) -> Any:
+        with blaming(place, doing):
+            return function(rows.copy())
+
+    return guarded
+
+
+def _with_interval(measure: Callable[..., Any]) -> Callable[..., Estimate]:
+    def checked(rows: pd.DataFrame) -> Estimate:
+        found = measure(rows)
+        if not (isinstance(found, Estimate) and all(isinstance(end, Real) for end in found)):
+            raise TypeError(
+                "a measure must return a number with its interval, as lab.mean, lab.log_slope and "
+                "lab.Estimate(value, low, high) do"
+            )
+        return found
+
+    return checked

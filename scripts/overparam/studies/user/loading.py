@@ -1,0 +1,137 @@
+"""Imports a user's study, and stops at each mistake that can be known before it runs."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from overparam.errors import UserError, located
+from overparam.review.claims import Claim, Control, Criterion
+from overparam.store.user_code import import_tracked, track
+from overparam.studies.user.columns import RESERVED
+from overparam.studies.user.parts import Exhibit, Grid
+from overparam.studies.user.source import StudySource
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The `EXHIBITS` and the `CLAIMS` of the module `name`."""
+
+    name: str
+    module: ModuleType
+    source: StudySource
+    exhibits: dict[str, Exhibit]
+    claims: list[Claim]
+
+
+def load(name: str) -> Study:
+    """The study in the file `name`.py, in the working folder or on PYTHONPATH."""
+    try:
+        files = track(name).files
+        if not files:
+            raise UserError(f"{name} is an installed package, and not a file {name}.py of yours.")
+        module = import_tracked(name)
+    except UserError as error:
+        raise UserError(f"studies: {error}") from error
+    except (Exception, SystemExit) as error:  # The file is the user's, and may raise anything.
+        raise UserError(located(error)) from error
+    return _checked(module, files)
+
+
+def hint(word: str, known: Any) -> str:
+    """ " Did you mean ...?", or nothing."""
+    return "".join(f" Did you mean {near}?" for near in get_close_matches(word, sorted(known), 1))
+
+
+def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
+    """The arguments that a grid's function takes by name."""
+    every = inspect.signature(grid.function).parameters
+    return {name: p for name, p in every.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
+@cache
+def _checked(module: ModuleType, files: tuple[Path, ...]) -> Study:
+    if not module.__file__:
+        raise UserError(f"studies: {module.__name__} is a folder. A study is one .py file.")
+    path = Path(module.__file__)
+    source = StudySource(path, [file for file in files if file != path])
+    exhibits = _listed(module, source, "EXHIBITS", Exhibit)
+    claims = _listed(module, source, "CLAIMS", Claim)
+    if not (exhibits or claims):
+        raise UserError(f"{path} has neither EXHIBITS nor CLAIMS. `overparam new` writes both.")
+    names = [exhibit.name for exhibit in exhibits]
+    for exhibit in exhibits:
+        for fault in _exhibit_faults(exhibit, names):
+            place = source.find(exhibit.name, keyword="name", last=True)
+            raise UserError(f"{place}: the exhibit {exhibit.name!r} {fault}.")
+        for grid in exhibit.grids:
+            _check_grid(grid, module, source)
+    ids = [str(claim.id).lower() for claim in claims]
+    for claim in claims:
+        for fault in _claim_faults(claim, ids):
+            place = source.find(claim.id, keyword="id", last=True)
+            raise UserError(f"{place}: the claim {claim.id!r} {fault}.")
+    return Study(module.__name__, module, source, dict(zip(names, exhibits, strict=True)), claims)
+
+
+def _listed(module: ModuleType, source: StudySource, name: str, kind: type) -> list[Any]:
+    found = getattr(module, name, [])
+    if not isinstance(found, list | tuple) or not all(isinstance(each, kind) for each in found):
+        raise UserError(f"{source.find(name)}: {name} must be a list of lab.{kind.__name__}.")
+    return list(found)
+
+
+def _exhibit_faults(exhibit: Exhibit, names: list[str]) -> Iterator[str]:
+    if not re.fullmatch(r"[A-Za-z]\w*", str(exhibit.name), re.ASCII):
+        yield "needs a name of letters, digits and '_', which starts with a letter"
+    if names.count(exhibit.name) > 1:
+        yield "is declared twice"
+    if not exhibit.grids or not all(isinstance(grid, Grid) for grid in exhibit.grids):
+        yield "needs runs=lab.grid(FUNCTION, ...), or a list of those"
+    if callable(exhibit.draw) == callable(exhibit.table):
+        yield "needs one function, as either draw or table"
+    if exhibit.panels not in range(1, 13):
+        yield "can have from 1 to 12 panels"
+    if not (isinstance(exhibit.seconds, int | float) and 0 < exhibit.seconds < 1e9):
+        yield "needs a positive number of seconds"
+
+
+def _check_grid(grid: Grid, module: ModuleType, source: StudySource) -> None:
+    name = getattr(grid.function, "__name__", "")
+    if not callable(grid.function) or getattr(module, name, None) is not grid.function:
+        raise UserError(
+            f"{source.find('runs')}: a grid needs a function that this file defines or imports at "
+            "its top level, under its own name. A lambda or a partial cannot be stored."
+        )
+    takes = parameters(grid)
+    for axis, values in grid.axes.items():
+        if axis not in takes:
+            place = source.axis(axis)
+            raise UserError(f"{place}: {name} takes no argument {axis}.{hint(axis, takes)}")
+        if not values:
+            raise UserError(f"{source.axis(axis)}: {axis} has no values.")
+    for taken in sorted(takes.keys() & RESERVED):
+        raise UserError(
+            f"{source.find(taken)}: {taken} is a column that overparam adds to every row. "
+            "Give the argument another name."
+        )
+
+
+def _claim_faults(claim: Claim, ids: list[str]) -> Iterator[str]:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.:-]*", str(claim.id), re.ASCII):
+        yield "needs an id of letters, digits, '.', ':', '_' and '-'"
+    if ids.count(claim.id.lower()) > 1:
+        yield "is declared twice"
+    if not callable(claim.measure):
+        yield "needs a function of the rows as its measure"
+    if not isinstance(claim.criterion, Criterion):
+        yield "needs a criterion such as lab.below(0)"
+    if not isinstance(controls := claim.controls, str) and not (
+        isinstance(controls, list | tuple) and all(isinstance(each, Control) for each in controls)
+    ):
+        yield "needs a list of controls, such as [lab.instead(...)]"

@@ -1,0 +1,22 @@
+"""`overparam new`: writes a study that is ready to run and to edit."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from string import Template
+
+from overparam.errors import UserError
+
+
+def write_study(name: str) -> list[Path]:
+    """Writes `name`.py and `name`.yaml into the working folder, unless either exists."""
+    paths = [Path(f"{name}.py"), Path(f"{name}.yaml")]
+    for path in paths:
+        if path.is_symlink() or path.exists():
+            raise UserError(f"{path} exists already, and nothing was written. Take another name.")
+    if find_spec(name):
+        raise UserError(f"{name}.py would hide an installed module. Take another name.")
+    for path in paths:
+        example = Path(__file__).with_name(f"example{path.suffix}.txt").read_text(encoding="utf-8")
+        with path.open("x", encoding="utf-8") as stream:
+            stream.write(Template(example).substitute(name=name))
+    return paths

@@ -1,0 +1,69 @@
+"""How a user declares runs and exhibits."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One run of `function` for each combination of the values in `axes`."""
+
+    function: Callable[..., Any]
+    axes: Mapping[str, list[Any]]
+
+
+def grid(function: Callable[..., Any], /, **axes: Any) -> Grid:
+    """One run of `function` for each combination of the values that its arguments are given.
+
+    Each keyword has a list or a range of values, or one value. A value is a number, a string, a
+    boolean, None, or a list or a dict of those. The function returns a dict for one row, or a list
+    of dicts or a DataFrame for several.
+    """
+    return Grid(function, {name: as_axis(values) for name, values in axes.items()})
+
+
+def as_axis(values: Any) -> list[Any]:
+    """The values that an argument goes through."""
+    values = values.tolist() if hasattr(values, "tolist") else values
+    several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+    if isinstance(values, set | frozenset):
+        return sorted(values)
+    return list(values) if several else [values]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exhibit:
+    """One figure or table of your own. Give it either `draw` or `table`.
+
+    Attributes:
+        name: Its target, and the name of its files.
+        runs: A `grid`, or a list of them.
+        draw: `draw(rows, axes)` plots the runs' rows. `axes` is one matplotlib Axes, or a list of
+            them if there are several `panels`.
+        table: `table(rows)` returns the DataFrame to print.
+        title: Its heading on the page, and the start of its caption.
+        note: What a reader must know, printed under it.
+        panels: The number of panels.
+        outcome: The column that a sweep shows, unless the setting `sweep.outcome` names another.
+        seconds: A rough time of one run. Shorter runs share a job, and a cluster's time limit is
+            five times this, plus five minutes.
+    """
+
+    name: str
+    runs: Grid | Sequence[Grid]
+    draw: Callable[[Any, Any], object] | None = None
+    table: Callable[[Any], Any] | None = None
+    title: str = ""
+    note: str = ""
+    panels: int = 1
+    outcome: str = ""
+    seconds: float = 20
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.name.replace("_", " ").capitalize()
+
+    @property
+    def grids(self) -> list[Grid]:
+        return list(self.runs) if isinstance(self.runs, list | tuple) else [self.runs]  # type: ignore[list-item]

@@ -1,0 +1,46 @@
+"""The study that `overparam new` writes, through the real command, in an empty folder."""
+
+import shlex
+
+from project import BIN, Project
+
+SMALL = 'seed: [0, 1]\n  optimizer: ["gd", "signum"]\n  iterations: 300'
+
+
+def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_changed(tmp_path):
+    folder = Project(tmp_path)
+
+    def overparam(*words):
+        return folder.run([BIN / "overparam", *words, "--cores", "1", "--configfile", "mine.yaml"])
+
+    def edit(name, old, new):
+        text = (tmp_path / name).read_text()
+        assert old in text
+        (tmp_path / name).write_text(text.replace(old, new))
+
+    folder.run([BIN / "overparam", "new", "mine"])
+    edit("mine.yaml", "seed: [0, 1, 2, 3, 4]", SMALL)
+    edit("mine.py", "measure=noise_share,", "measure=noise_share, test_examples=100,")
+    output = overparam()
+    assert output.jobs == dict.fromkeys(
+        ["gather_study", "mine_noise_share", "claims", "page", "all"], 1
+    ) | {"study": 4}
+    assert "Verdicts on your claims: " in output
+    assert "Verdicts at scale" not in output
+    [claim] = folder.frame("claims", "quick-mine").to_dict("records")
+    rows = folder.frame("mine_noise_share", "quick-mine").query("iteration == 300")
+    ends = rows.groupby("optimizer")["noise_share"].mean()
+    assert (claim["value"], claim["control_value"]) == (ends["signum"], ends["gd"])
+    for name in ("index.html", "claims.tex", "review.md"):
+        assert b"mine-signum-fits-noise" in folder.drawing(name, "quick-mine")
+
+    again = folder.run([BIN / "overparam", *shlex.split(claim["command"])[1:], "-n"])
+    assert "study" not in again.jobs
+    edit("mine.py", 'xlabel="Iteration"', 'xlabel="Step"')
+    checked = overparam("check", "mine-signum-fits-noise")
+    assert checked.jobs == {"mine_noise_share": 1, "check": 1}
+    assert "GD in its place" in checked
+
+    swept = overparam("sweep")
+    assert {run["arguments"]["feature_noise"] for run in swept.computed} == {0}
+    assert b"signum" in folder.drawing("sweep.md", "quick-mine")

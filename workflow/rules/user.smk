@@ -1,0 +1,42 @@
+# The studies that the setting `studies` names. Each of their exhibits gets a rule of its name.
+USER_EXHIBITS = [name for study in build.plan.studies for name in study.exhibits]
+
+
+use rule compute as study with:
+    """Runs of your own study."""
+    wildcard_constraints:
+        job=r"study-\w+",
+
+
+use rule gather as gather_study with:
+    wildcard_constraints:
+        exhibit="|".join(USER_EXHIBITS) or "(?!)",
+
+
+for user_exhibit in USER_EXHIBITS:
+
+    # The template `draw`, spelt out, because `use rule` cannot take a computed name.
+    rule:
+        """A figure or a table of your own study."""
+        name:
+            user_exhibit
+        input:
+            results(user_exhibit),
+        output:
+            drawing(user_exhibit),
+        log:
+            logged(user_exhibit),
+        conda:
+            "../../envs/environment.yaml"
+        threads: 1
+        resources:
+            mem_mb=1200,
+            runtime=5,
+        params:
+            overparam=build.command,
+            why=build.why,
+            exhibit=user_exhibit,
+        message:
+            "Drawing {output[0]}{params.why}"
+        shell:
+            "{params.overparam} draw {params.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"
