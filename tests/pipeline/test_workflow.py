@@ -121,7 +121,7 @@ def test_the_page_of_a_run_works_on_a_phone_and_keeps_a_users_text(built, browse
 
 
 def test_a_run_tells_which_verdicts_differ_from_the_recorded(built):
-    claims = built.frame("claims").dropna(subset=["value", "recorded_value"])
+    claims = built.frame("claims").query("counted").dropna(subset=["value", "recorded_value"])
     differing = claims.loc[claims["verdict"] != claims["recorded_verdict"], "claim"]
     section = built.drawing("review.md").decode().partition("## Different")[2].partition("##")[0]
     assert re.findall("`(.*?)`", section) == list(differing) != []
@@ -152,10 +152,10 @@ def test_snakemakes_report_has_captions(built, tmp_path):
     assert EXHIBITS["fig_4_2"].title in (tmp_path / "report.html").read_text()
 
 
-@pytest.mark.parametrize("scale", ["laptop", "paper"])
-def test_the_larger_scales_have_a_valid_dry_run(project, scale):
+@pytest.mark.parametrize(("scale", "networks"), [("laptop", 8), ("paper", 10)])
+def test_the_larger_scales_have_a_valid_dry_run(project, scale, networks):
     output = project.run([BIN / "snakemake", "-n", "--config", f"scale={scale}"])
-    assert output.jobs["train_cnn"] == 8
+    assert output.jobs["train_cnn"] == networks
     assert output.jobs["fetch"] == 2
     assert "gpu=" not in output
 
