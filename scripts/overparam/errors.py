@@ -19,7 +19,8 @@ def located(error: BaseException, otherwise: str = "") -> str:
     If there is no such line, the place is `otherwise`.
     """
     told = f"{type(error).__name__}: {error}"
-    libraries = (Path(__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+    installed = [Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")]
+    libraries = [Path(__file__).parent, *installed]
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         if path.is_file() and not any(map(path.is_relative_to, libraries)):

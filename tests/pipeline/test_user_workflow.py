@@ -20,25 +20,25 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
 
     folder.run([BIN / "overparam", "new", "mine"])
     edit("mine.yaml", "seed: [0, 1, 2, 3, 4]", SMALL)
-    edit("mine.py", "measure=noise_share,", "measure=noise_share, test_examples=100,")
+    edit("mine.py", "measure=feature_margin,", "measure=feature_margin, test_examples=100,")
     output = overparam()
     assert output.jobs == dict.fromkeys(
-        ["gather_study", "mine_noise_share", "claims", "page", "all"], 1
+        ["gather_study", "mine_margin", "claims", "page", "all"], 1
     ) | {"study": 4}
     assert "Verdicts on your claims: " in output
     assert "Verdicts at scale" not in output
     [claim] = folder.frame("claims", "quick-mine").to_dict("records")
-    rows = folder.frame("mine_noise_share", "quick-mine").query("iteration == 300")
-    ends = rows.groupby("optimizer")["noise_share"].mean()
+    rows = folder.frame("mine_margin", "quick-mine").query("iteration == 300")
+    ends = rows.groupby("optimizer")["feature_margin"].mean()
     assert (claim["value"], claim["control_value"]) == (ends["signum"], ends["gd"])
     for name in ("index.html", "claims.tex", "review.md"):
-        assert b"mine-signum-fits-noise" in folder.drawing(name, "quick-mine")
+        assert b"mine-signum-misses-feature" in folder.drawing(name, "quick-mine")
 
     again = folder.run([BIN / "overparam", *shlex.split(claim["command"])[1:], "-n"])
     assert "study" not in again.jobs
     edit("mine.py", 'xlabel="Iteration"', 'xlabel="Step"')
-    checked = overparam("check", "mine-signum-fits-noise")
-    assert checked.jobs == {"mine_noise_share": 1, "check": 1}
+    checked = overparam("check", "mine-signum-misses-feature")
+    assert checked.jobs == {"mine_margin": 1, "check": 1}
     assert "GD in its place" in checked
 
     swept = overparam("sweep")

@@ -8,6 +8,7 @@ import pytest
 import torch
 
 from overparam import cli, lab
+from overparam.drawing.style import Look
 from overparam.errors import UserError
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.ledger import find_claim
@@ -304,3 +305,10 @@ def test_new_refuses_a_name_that_would_not_work(name, own_folder):
     with pytest.raises(UserError, match=r"cannot name a study|would hide"):
         cli.new(["new", name])
     assert {path.name for path in own_folder.iterdir()} == {"mine.py"}
+
+
+def test_its_figure_takes_labels_from_the_style(write):
+    write('"o")', '"o", label="adam"); axes.legend(); axes.set(xlabel="width", ylabel="$e$")')
+    [ax] = drawn(plots.figure, made("by_width", MINE), Look(labels={"width": "Filters"})).axes
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Filters", "$e$")
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Adam"]

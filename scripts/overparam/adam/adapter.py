@@ -76,7 +76,7 @@ class Adapted:
         self._penalise()
         with _blaming(self.kind, " failed in its step"), torch.no_grad():
             if self._gets_closure:
-                first.step(closure=penalised)  # type: ignore[call-overload]
+                first.step(closure=penalised)  # type: ignore[arg-type]
             else:
                 first.step()
         for other in others:
@@ -172,7 +172,7 @@ def _can_step(kind: type[Optimizer], options: Mapping[str, Any], parameter: Tens
         _switch(trial, "train")
         closure()
         takes_closure = "closure" in inspect.signature(trial.step).parameters
-        trial.step(**({"closure": closure} if takes_closure else {}))  # type: ignore[call-overload]
+        trial.step(**({"closure": closure} if takes_closure else {}))  # type: ignore[arg-type]
     except Exception:  # The class is the user's, and may raise anything.
         return False
     return True

@@ -87,5 +87,7 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple
 
 
 def _remarks(frame: pd.DataFrame, recorded: bool) -> list[str]:
+    if "study" in frame:  # No scale changes a user's runs.
+        return caveats(frame)
     scales = " and ".join(sorted(frame["scale"].unique(), reverse=True))
     return [f"{'Recorded result, scale' if recorded else 'Scale'} {scales}.", *caveats(frame)]

@@ -52,7 +52,7 @@ def summarised(runs: Iterable[tuple[Run, dict[str, Any]]], summary: str | None) 
     labelled = list(runs)
     _refuse_failed(run for run, _ in labelled)
     frames = [_rows(run, columns) for run, columns in labelled]
-    taken = {name for frame in frames for name in frame} - SHARED_ARGUMENTS
+    taken = {str(name) for frame in frames for name in frame} - SHARED_ARGUMENTS
     rows = _joined(
         frame.assign(**_arguments(run, taken))
         for frame, (run, _) in zip(frames, labelled, strict=True)

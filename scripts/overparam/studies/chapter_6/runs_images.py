@@ -54,7 +54,7 @@ def _first_alexnets(settings: Settings) -> Iterator[Run]:
         run = _classifier(settings, "alexnet", name)
         yield replace(run, columns=run.columns | {"recipe": "table_6_1"})
     second = s.second_recipe
-    changes = {
+    changes: dict[str, Any] = {
         "sgd": {"lr": second.sgd_step_size},
         "adam": {"weight_decay": second.adam_weight_decay},
     }

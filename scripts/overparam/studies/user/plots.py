@@ -1,14 +1,16 @@
 """A user's figure or table, in our theme and their `style`."""
 
-from numbers import Real
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib.figure import Figure
 
 from overparam.drawing import theme
 from overparam.drawing.macros import Result
+from overparam.drawing.optimizers import NAMES
 from overparam.drawing.tables import Table
+from overparam.drawing.text import label
 from overparam.studies.user.blame import blaming
 from overparam.studies.user.loading import load
 from overparam.studies.user.parts import Exhibit
@@ -26,6 +28,7 @@ def figure(rows: pd.DataFrame) -> theme.Drawing:
         exhibit.draw(rows.copy(), list(axes.flat) if exhibit.panels > 1 else axes.item())
         if not any(ax.has_data() or ax.texts for ax in made.axes):
             raise ValueError("nothing was drawn on the axes; with seaborn, pass ax=axes")
+        _relabel(made)
         made.draw_without_rendering()  # A label's broken formula fails here.
     return theme.Drawing(made, exhibit.note)
 
@@ -48,11 +51,23 @@ def table(rows: pd.DataFrame) -> Table:
         (*map(_cell, row[:labels]), heading): Result(value, value, value)
         for row in cells
         for heading, value in zip(frame.columns[labels:], row[labels:], strict=True)
-        if isinstance(value, Real)
+        if isinstance(value, int | float)
     }
     body = [[_cell(value) for value in row] for row in cells]
     title = exhibit.heading
     return Table(title, list(map(str, frame.columns)), body, exhibit.note, labels, results=results)
+
+
+def _relabel(made: Figure) -> None:
+    """Gives the names in legends and on axes their labels from `style`, as our figures do."""
+    for ax in made.axes:
+        texts = [ax.xaxis.label, ax.yaxis.label]
+        if legend := ax.get_legend():
+            texts += [legend.get_title(), *legend.get_texts()]
+        for text in texts:
+            name = text.get_text()
+            if (shown := label(name, NAMES.get(name, name))) != name:
+                text.set_text(theme.literal(shown))
 
 
 def _declared(rows: pd.DataFrame) -> Exhibit:

@@ -127,7 +127,7 @@ def _defined(statement: ast.stmt) -> set[str] | None:
 
 def _ours(code: list[ast.AST]) -> list[str]:
     """The dotted names in this package that the code uses."""
-    imported, used = {}, set()
+    imported, used = dict[str, str](), set[str]()
     for node in _nodes(code):
         if isinstance(node, ast.ImportFrom):
             imported |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
