@@ -45,7 +45,7 @@ class Tracker:
 
 def outcome(sample: dict[str, Any]) -> dict[str, Any]:
     """A sample's columns. One without a function is its data set alone."""
-    data = sample["data"] if isinstance(sample["data"], Path | None) else decoded(sample["data"])
+    data: Any = decoded(sample["data"]) if isinstance(sample["data"], str) else sample["data"]
     if not sample["function"]:
         return {name: array.ravel() for name, array in data._asdict().items()} | {
             "shapes": np.hstack([array.shape for array in data])
@@ -58,7 +58,7 @@ def outcome(sample: dict[str, Any]) -> dict[str, Any]:
         rows = function(**arguments)
     except Interruption:
         rows = function(**arguments)
-    return {name: np.hstack(column.tolist()) for name, column in pd.DataFrame(rows).items()}
+    return {str(name): np.hstack(column.tolist()) for name, column in pd.DataFrame(rows).items()}
 
 
 @cache

@@ -71,7 +71,7 @@ def all_samples(runs: list[Run]) -> list[Sample]:
     """An experiment's tiny `runs`, its stored and its listed samples, and every decoder."""
     first, found = runs[0], []
     for run in [*runs, *(run for run, _ in stored_samples(first))]:
-        found.append(Sample(run.settings, run.data and (run.data.path or run.data.name)))
+        found.append(Sample(run.settings, (run.data.path or run.data.name) if run.data else None))
     for entry in listed(first.experiment.name):
         changes = dict(entry)
         how = {name: changes.pop(name) for name in Sample._fields[1:] if name in changes}

@@ -16,7 +16,7 @@ def of_runs(plan: Plan, name: str) -> Ingredients:
     parts = plan.parts(name)
     blocks = {block for part in parts for block in EXHIBITS[part.exhibit].blocks}
     settings = plan.settings.model_dump(mode="json", include={*blocks, name})
-    found = {}
+    found: Ingredients = {}
     for block, values in settings.items():
         inner = values.items() if isinstance(values, dict) else [("", values)]
         found |= {f"the setting {block}.{key}".rstrip("."): digest(value) for key, value in inner}
