@@ -32,12 +32,12 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     ends = rows.groupby("optimizer")["feature_margin"].mean()
     assert (claim["value"], claim["control_value"]) == (ends["signum"], ends["gd"])
     for name in ("index.html", "claims.tex", "review.md"):
-        assert b"mine-signum-misses-feature" in folder.drawing(name, "quick-mine")
+        assert b"mine-signum-learns-little" in folder.drawing(name, "quick-mine")
 
     again = folder.run([BIN / "overparam", *shlex.split(claim["command"])[1:], "-n"])
     assert "study" not in again.jobs
     edit("mine.py", 'xlabel="Iteration"', 'xlabel="Step"')
-    checked = overparam("check", "mine-signum-misses-feature")
+    checked = overparam("check", "mine-signum-learns-little")
     assert checked.jobs == {"mine_margin": 1, "check": 1}
     assert "GD in its place" in checked
 
