@@ -41,8 +41,8 @@ class Sample:
         change = torch.cat(signals).T
         for factor in self.factors:
             change = product(factor, change)
-        for (Z, *_), own in zip(networks, change.T.split(list(map(len, signals))), strict=True):
-            Z.sub_(own, alpha=step_scale / len(Z))
+        for (Z, *_), share in zip(networks, change.T.split(list(map(len, signals))), strict=True):
+            Z.sub_(share, alpha=step_scale / len(Z))
         return list(outputs)
 
     def errors(self, f: Tensor) -> int:

@@ -64,7 +64,7 @@ def risk_weights(
     decay = 1 - 2 * a + (2 * a if data == "gaussian" else gamma) * a
     signal, noise = torch.zeros_like(a), torch.zeros_like(step_sizes)
     # The weight of c_t in its own term and in its cross terms with later iterates.
-    own = -lam.expand_as(a)
+    weight = -lam.expand_as(a)
     for t in reversed(range(burn_in + steps)):
         fed_back = gamma_squared * (signal @ lam)
         noise += fed_back
@@ -72,5 +72,5 @@ def risk_weights(
         if data == "gaussian":
             signal.addr_(fed_back, lam)
         if t >= burn_in:
-            signal += torch.addcmul(lagged, contraction, own, out=own)
+            signal += torch.addcmul(lagged, contraction, weight, out=weight)
     return RiskWeights(signal / (2 * steps**2), noise / (2 * steps**2))

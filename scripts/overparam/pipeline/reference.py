@@ -38,7 +38,7 @@ def redraw_reference() -> None:
             f"{Path.cwd() / REFERENCE} holds no results. Build exhibits, then `record`."
         )
     with ProcessPoolExecutor(DRAWING_PROCESSES, get_context("spawn")) as pool:
-        list(pool.map(_redraw, [*plans, *["robustness"] * ROBUSTNESS.exists()]))
+        list(pool.map(_redraw, [*plans, "robustness"] if ROBUSTNESS.exists() else plans))
     paths = [REFERENCE / name for name in ("claims.parquet", "review.md", "claims.tex")]
     write_verdicts(verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True), paths, "Recorded results")
     present(REFERENCE, REFERENCE, plans, curve=ROBUSTNESS.exists(), recorded=True)

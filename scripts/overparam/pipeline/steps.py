@@ -154,7 +154,8 @@ class Steps:
     def _page(self) -> Step:
         plan, code = self.plan, ["overparam.pipeline.judging:present"]
         sources = [plan.parquet("claims"), PACKAGE / "review" / "page.html"]
-        for name in [*plan.reviewed, *["robustness"] * (self.robustness() in self._makers)]:
+        tested_here = self.robustness() in self._makers
+        for name in [*plan.reviewed, "robustness"] if tested_here else plan.reviewed:
             sources += [plan.parquet(name), *plan.drawings(name)]
         return self._step("page", code, self._commands(), sources, [plan.figures / "index.html"])
 

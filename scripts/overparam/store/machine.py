@@ -27,9 +27,9 @@ def processor() -> str:
 
 def versions() -> str:
     """The versions of Python, of this package and of the numerical libraries, as JSON."""
-    own = {"overparam": __version__, "python": platform.python_version()}
+    ours = {"overparam": __version__, "python": platform.python_version()}
     return json.dumps(
-        own | {name: sys.modules[name].__version__ for name in LIBRARIES if sys.modules.get(name)}
+        ours | {name: sys.modules[name].__version__ for name in LIBRARIES if sys.modules.get(name)}
     )
 
 

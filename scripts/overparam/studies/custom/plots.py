@@ -27,8 +27,8 @@ def custom(frame: pd.DataFrame) -> theme.Drawing:
     spectrum.axvline(last["k_star"], color=theme.GREY, linestyle="--", label=label)
     spectrum.set(title="Spectrum and effective dimension", xlabel="Index", ylabel="Eigenvalue")
 
-    for column, (label, own) in RISKS.items():
-        risks.plot(sizes["samples"], sizes[column], **own, label=label)
+    for column, (label, marks) in RISKS.items():
+        risks.plot(sizes["samples"], sizes[column], **marks, label=label)
     risks.set(
         title="The Gaussian model fitted to your data",
         xlabel="Samples",
