@@ -96,9 +96,9 @@ def test_an_installed_package_is_not_the_users(monkeypatch):
     assert found.uses == ("overparam.adam.patches",)
 
 
-def test_an_optimizers_key_is_the_one_that_its_stored_runs_have():
+def test_the_digest_of_a_users_files_is_the_one_that_earlier_releases_gave():
     write({"my_file.py": OPTIMIZER, "my_helper.py": "import lib.a", "lib/a.py": "A = 1"})
-    assert plugin({"class": "my_file.Plain"}, "")["source"] == "2289cd3b76a1fb41"
+    assert track("my_file.Plain").digest == "2289cd3b76a1fb41"
     assert plugin({"class": "torch.optim.SGD"}, "")["source"] == "4f53cda18c2baa0c"
 
 
