@@ -182,7 +182,8 @@ def functions() -> str:
                 else p.replace(annotation=p.empty)
                 for p in signature.parameters.values()
             ]
-            call = f"```python\n{name}{inspect.Signature(bare)}\n```".replace("Ellipsis", "...")
+            call = f"```python\n{name}{inspect.Signature(bare)}\n```"
+            call = call.replace("Ellipsis", "...").replace("'", '"')  # As ruff formats it.
             sections += [
                 f"### `{name}`",
                 call,
