@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from overparam.drawing.optimizers import palette
 from overparam.review.claims import Claim, Control, above, at_most, below, instead, shuffled
-from overparam.review.estimates import Estimate, log_slope, mean
+from overparam.review.estimates import Estimate
 from overparam.studies.user.parts import Exhibit, grid
+from overparam.studies.user.statistics import log_slope, mean
 
 if TYPE_CHECKING:
     from overparam.studies.user.cubic_cnn import CubicCnn, train_cubic_cnn

@@ -1,6 +1,7 @@
 """A study in the user's folder, in this process. test_user_workflow.py has the real builds."""
 
 import inspect
+import math
 import re
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 import torch
 
 from overparam import cli, lab
-from overparam.drawing.style import Look
+from overparam.drawing.style import Look, using
 from overparam.errors import UserError
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.ledger import find_claim
@@ -250,6 +251,9 @@ def test_a_table_has_the_users_cells_and_macros(write):
         ["40", "0.025"],
     ]
     assert table.results["20", "error"].mean == 0.05
+    assert math.isnan(table.results["20", "error"].low)  # The cell's runs are not known to us.
+    with using(Look(labels={"error": "Test error"})):
+        assert plots.table(made("by_width", MINE)).header == ["width", "Test error"]
 
 
 def test_a_run_that_seeds_nothing_still_repeats(write, own_folder):
@@ -312,3 +316,20 @@ def test_its_figure_takes_labels_from_the_style(write):
     [ax] = drawn(plots.figure, made("by_width", MINE), Look(labels={"width": "Filters"})).axes
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Filters", "$e$")
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Adam"]
+
+
+@pytest.mark.parametrize(
+    "new",
+    ['where={"width": 15}, controls=[', 'controls=[lab.Control("narrow", where={"width": 15}), '],
+)
+def test_a_claim_or_a_control_that_picks_no_rows_tests_nothing(write, new):
+    write("controls=[", new)
+    row = verdict()
+    assert row["verdict"] == "not tested"
+    assert "{'width': 15} picks no rows: width is 10, 20, 40." in row["reason"]
+
+
+def test_an_interval_over_several_rows_of_a_run_is_refused(write):
+    write("    return {", "    return 2 * [{", "1 + noise * seed}", "1 + noise * seed}]")
+    with pytest.raises(UserError, match=r"line 27: .*12 values of 6 runs"):
+        verdict()

@@ -55,8 +55,8 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
         line(
             "Chapter 5",
             "A width that is polylogarithmic in the sample size n is enough.",
-            f"The least width grew as n^{value['5.1-sublinear']:.2f}; our sizes cannot confirm "
-            "the rates of the test error",
+            f"The least width grew far slower than n, as n^{value['5.1-sublinear']:.2f}; our sizes "
+            "cannot confirm the rates of the test error",
         ),
         line(
             "Chapter 6",
@@ -74,6 +74,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
             "Beyond the papers",
             "Adam's failure is fragile.",
             "It vanishes in small batches or with more weight decay. At the paper's learning rate, "
-            "sign descent, the proof's model of Adam, does not share it.",
+            "sign descent, the proof's model of Adam, "
+            "does not share it: the claim not reproduced.",
         ),
     ]

@@ -42,6 +42,8 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
     rows = selected(frame, claim.where, by_user=claim.by_user)
     reason, command = _obstacle(claim, rows, commands)
+    if claim.by_user:
+        reason = _unmatched(claim, frame) or reason
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
     control = Tried("", None, math.nan)
     if not reason:
@@ -139,6 +141,23 @@ def _reductions(rows: pd.DataFrame) -> str:
     if rows["data"].str.contains("5,000-digit").any():
         found.append("MNIST 5000 digits of 60000")
     return "; ".join(filter(None, found))
+
+
+def _unmatched(claim: Claim, frame: pd.DataFrame) -> str:
+    """Names a `where` that picks no rows, or "". A control without rows could never pass."""
+    picks = {"Its": claim.where}
+    for control in () if isinstance(claim.controls, str) else claim.controls:
+        picks[f'The control "{control.says}": its'] = {**claim.where, **control.where}
+    for whose, where in picks.items():
+        if selected(frame, where, by_user=True).empty:
+            present = (
+                f"{name} is {', '.join(map(repr, frame[name].drop_duplicates()[:12].tolist()))}"
+                if name in frame
+                else f"there is no column {name}"
+                for name in where
+            )
+            return f"{whose} `where` {dict(where)} picks no rows: {'; '.join(present)}."
+    return ""
 
 
 def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from overparam.review.claims import Claim
 from overparam.review.estimates import Estimate
 from overparam.studies.user.blame import blaming
 from overparam.studies.user.loading import Study
+from overparam.studies.user.statistics import Counted
 
 OF_THE_ROWS = ("untestable", "inconclusive_miss", "detail")
 
@@ -42,6 +43,12 @@ def _with_interval(measure: Callable[..., Any]) -> Callable[..., Estimate]:
             raise TypeError(
                 "a measure must return a number with its interval, as lab.mean, lab.log_slope and "
                 "lab.Estimate(value, low, high) do"
+            )
+        if isinstance(found, Counted) and found.size > (runs := rows["run_key"].nunique()):
+            raise ValueError(
+                f"the interval would take {found.size} values of {runs} runs for independent. Pass "
+                'one for each run, such as rows.groupby("run_key")[COLUMN].last(), or give your '
+                "own interval as lab.Estimate(value, low, high)"
             )
         return found
 

@@ -1,5 +1,6 @@
 """A user's figure or table, in our theme and their `style`."""
 
+import math
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -48,14 +49,21 @@ def table(rows: pd.DataFrame) -> Table:
     labels = labels or 1
     cells = frame.astype(object).to_numpy().tolist()
     results = {
-        (*map(_cell, row[:labels]), heading): Result(value, value, value)
+        (*map(_cell, row[:labels]), heading): Result(value, math.nan, math.nan)
         for row in cells
         for heading, value in zip(frame.columns[labels:], row[labels:], strict=True)
         if isinstance(value, int | float)
     }
-    body = [[_cell(value) for value in row] for row in cells]
+    body = [[_labelled(_cell(value)) for value in row] for row in cells]
     title = exhibit.heading
-    return Table(title, list(map(str, frame.columns)), body, exhibit.note, labels, results=results)
+    return Table(
+        title,
+        [_labelled(str(name)) for name in frame.columns],
+        body,
+        exhibit.note,
+        labels,
+        results=results,
+    )
 
 
 def _relabel(made: Figure) -> None:
@@ -66,8 +74,12 @@ def _relabel(made: Figure) -> None:
             texts += [legend.get_title(), *legend.get_texts()]
         for text in texts:
             name = text.get_text()
-            if (shown := label(name, NAMES.get(name, name))) != name:
+            if (shown := _labelled(name)) != name:
                 text.set_text(theme.literal(shown))
+
+
+def _labelled(name: str) -> str:
+    return label(name, NAMES.get(name, name))
 
 
 def _declared(rows: pd.DataFrame) -> Exhibit:
