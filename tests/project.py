@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -106,6 +107,8 @@ class Project:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                # A suite that runs in a shell's background ignores Ctrl-C, and would pass that on.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
     def edit(self, module, old, new):

@@ -62,7 +62,7 @@ def test_looking_at_the_workflow_changes_nothing_and_spares_a_running_build(proj
     wait_for(lambda: project.runs("*/*.checkpoint"))
     os.killpg(build.pid, signal.SIGSTOP)
     try:
-        before, locks = project.files(), list(project.path.glob(".snakemake/locks/*"))
+        before, locks = project.files(), list(project.path.glob("results/.state/builds/*"))
         for look in looks:
             project.run([BIN / "snakemake", *look])
         assert project.files() == before

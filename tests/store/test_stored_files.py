@@ -16,7 +16,7 @@ from overparam.pipeline.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store.frames import DamagedFile, read_frame, write_frame
 from project import BIN, FIXTURES
-from tools.same_numbers import computed, differences
+from tools.samples import computed, differences
 
 VERSION_1 = FIXTURES / "version_1"  # Every file here was written by ae0a3cc.
 TINY_1 = yaml.safe_load((VERSION_1 / "tiny.yaml").read_text())

@@ -67,7 +67,10 @@ def test_editing_its_code_reruns_it_alone(own_folder):
     assert keys(adding()) == before
     (own_folder / "my_helper.py").write_text("SCALE = 2")
     renewed = [says for key, says in keys(adding()).items() if key not in before]
-    assert renewed == [f"mine on the cubic CNN, seed {seed}" for seed in (0, 1)]
+    assert renewed == [
+        *(f"mine on the cubic CNN, seed {seed}" for seed in (0, 1)),
+        *(f"mine on the cubic CNN, seed 0, rate {rate}" for rate in (5, 50)),  # theory_optimizers
+    ]
 
 
 def test_muon_on_alexnet_leaves_what_it_refuses_to_adam_and_says_so():
