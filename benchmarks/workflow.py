@@ -1,4 +1,4 @@
-"""The default run against the first release's; a dry run and a redraw against Snakemake's own."""
+"""The default run against an earlier release's; a dry run and a redraw against Snakemake's own."""
 
 import subprocess
 import sys
@@ -15,19 +15,19 @@ from overparam.store.frames import read_frame
 from overparam.store.locations import ROOT
 
 ONE_RULE = 'rule one:\n    output: "one"\n    shell: "touch {output}"\n'
-FIRST_RELEASE = "ae0a3cc"
+RELEASE = "db8a04f"
 COMPARED = {"table_3_1": "n_ridge", "table_6_2": "test_error", "volterra_fig_1": "loss"}
 
 
 def default_run() -> None:
     """Two whole runs from nothing, on 2 cores, which take minutes. Needs the git history."""
     with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
-        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
         subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
         runs = partial(_snakemake, old, old, "-c2"), partial(_snakemake, ROOT, new, "-c2")
         (slow, fast), outputs = best_times(*runs, repeats=1)
         same = all(np.allclose(_column(old, n), _column(new, n), rtol=0.01) for n in COMPARED)
-    report(f"The default run, against {FIRST_RELEASE}'s", slow, fast, same=same)
+    report(f"The default run, against {RELEASE}'s", slow, fast, same=same)
     print("  Lines printed:", " and ".join(str(len(text.splitlines())) for text in outputs))
 
 
