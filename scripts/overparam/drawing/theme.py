@@ -82,12 +82,14 @@ def panels(rows: int, columns: int, *, height: float = 2.3) -> tuple[Figure, Any
 
 
 def pictures(count: int) -> tuple[Figure, list[Axes]]:
-    """A figure of square panels, each with a title and a label, in two rows."""
+    """A figure of square panels, each with a title and a label, laid out two by two."""
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
-    across = max(min(count, 2), math.ceil(count / 2))
+    across = min(count, 2) if count <= 4 or width < 2 * PANEL_EMS * em else math.ceil(count / 2)
     down, lines = math.ceil(count / across), 7 if width / across > 1.3 * PANEL_EMS * em else 9
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
-    return figure, [figure.add_subplot(down, across, 1 + index) for index in range(count)]
+    grid = figure.add_gridspec(down, across)
+    places = [divmod(index, 2) if across <= 2 else divmod(index, 2)[::-1] for index in range(count)]
+    return figure, [figure.add_subplot(grid[place]) for place in places]
 
 
 def facets(
