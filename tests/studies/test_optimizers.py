@@ -78,6 +78,8 @@ def test_muon_on_alexnet_leaves_what_it_refuses_to_adam_and_says_so():
     frame = made("table_6_1", merge(own, {"image_classifiers": {"models": ["alexnet"]}}))
     assert frame["optimizer"].tolist() == ["sgd", "adam", "mine"]
     assert "mine refuses 99.9% of AlexNet's parameters" in table_6_1(frame).note
+    frame["share_left_to_adam"] /= 1e4
+    assert "mine refuses under 0.1% of" in table_6_1(frame).note
 
 
 @pytest.mark.parametrize(

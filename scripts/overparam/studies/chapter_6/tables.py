@@ -93,9 +93,10 @@ def _accuracy_note(frame: pd.DataFrame) -> str:
         )
     note += _yours_note(frame)
     for _, run in frame.iterrows():
-        if run.get("share_left_to_adam", 0) > 0:
+        if (share := run.get("share_left_to_adam", 0)) > 0:
+            amount = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
             note += (
-                f" {run['optimizer']} refuses {run['share_left_to_adam']:.1%} of "
+                f" {run['optimizer']} refuses {amount} of "
                 f"{MODELS[run['model']]}'s parameters, which Adam steps."
             )
     return note
