@@ -42,7 +42,12 @@ def test_figure_6_1_is_judged_once_the_pair_that_its_command_trains_is_recorded(
         write_frame(pd.DataFrame([row]), run.path)
     record_exhibits()
     assert claim()["verdict"] == "reproduced"
-    assert len(drawn("fig_6_1", read_frame(folder / "fig_6_1.parquet")).axes) == 6
+    rows = read_frame(folder / "fig_6_1.parquet")
+    assert rows.loc[rows["filter_seed"] == "fresh", "accuracy_by_epoch"].map(list).iloc[0] == [1]
+    columns = {}
+    for ax in drawn("fig_6_1", rows).axes:
+        columns.setdefault(ax.get_subplotspec().colspan, set()).add(ax.get_title().split(", ")[1])
+    assert [len(recipes) for recipes in columns.values()] == [1, 1, 1]
 
 
 def test_robustness_is_renewed_for_the_exhibits_whose_runs_are_stored(own_folder, monkeypatch):

@@ -44,6 +44,7 @@ EXHIBITS = [
             "recipe": "table_6_1",
             "filter_seed": "first",
             **unknown("start_kept", "lr", "weight_decay", "learnt_energy", "flatness"),
+            **unknown("accuracy_by_epoch"),
         },
     ),
     Exhibit(

@@ -44,7 +44,7 @@ def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
                 flatness=log_flatness(learnt),
             )
         )
-    return pd.concat(parts).drop(columns=["filters", "correct", "accuracy_by_epoch"])
+    return pd.concat(parts).drop(columns=["filters", "correct"])
 
 
 def table_6_2(rows: pd.DataFrame) -> pd.DataFrame:
