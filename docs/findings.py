@@ -41,8 +41,10 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         runs = runs[runs["target_loss"] == runs["target_loss"].min()]
         return log_slope(runs["examples"], runs["least_radius"]).value
 
-    alexnet = rows("table_6_1", model="alexnet", epochs=100).set_index("optimizer")
-    lead = np.subtract(*alexnet.loc[["sgd", "adam"], "accuracy_by_epoch"])
+    leads = {
+        "Table 6.1's seed": sgd_lead(rows("table_6_1", model="alexnet", epochs=100)),
+        "Fresh seed": sgd_lead(rows("fig_6_1", filter_seed="fresh")),
+    }
     template = jinja2.Template(
         TEMPLATE.read_text(encoding="utf-8"),
         undefined=jinja2.StrictUndefined,
@@ -57,9 +59,15 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         spread=spread,
         slacks=slacks,
         radius_growth=radius_growth(),
-        sgd_lead=lead,
-        sgd_ahead_from=np.flatnonzero(lead <= 0).max() + 2,
+        sgd_leads=leads,
+        sgd_ahead_from=[np.flatnonzero(lead <= 0).max() + 2 for lead in leads.values()],
     )
+
+
+def sgd_lead(pair: pd.DataFrame) -> np.ndarray:
+    """SGD's test accuracy less Adam's after each epoch, in points."""
+    accuracy = pair.groupby("optimizer")["accuracy_by_epoch"].first()
+    return np.asarray(accuracy["sgd"] - accuracy["adam"])
 
 
 def spread(values: pd.Series, digits: int = 2) -> str:

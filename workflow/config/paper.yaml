@@ -99,6 +99,7 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
   precision: bfloat16
   seed: 0
   fresh_seed: 100
+  fresh_precision: float32 # That of the recorded pair, which any CPU can train again.
   filter_seeds: [first, fresh]
 
 cubic_cnn: # table_6_2, fig_6_2

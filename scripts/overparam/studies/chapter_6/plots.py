@@ -51,11 +51,14 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
         f"{NAMES[str(name)]} at {run['lr']:g} with a decay of {run['weight_decay']:g}"
         for name, run in second.iterrows()
     )
+    fresh = ""
+    if "fresh_seed" in set(frame["recipe"]):
+        fresh = " The fresh seed repeats Table 6.1's recipe, and only its pair tests the claim."
     note = (
         f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. "
-        f"The second recipe: {recipe or 'not shown'}. Each panel has one scale, with grey at "
-        "zero. High frequencies are the share of energy above 1/4 cycle per pixel; white noise has "
-        "about 80% there. Start kept is the coefficient of the random start in the filters. "
+        f"The second recipe: {recipe or 'not shown'}.{fresh} Each panel has one scale, with grey "
+        "at zero. High frequencies are the share of energy above 1/4 cycle per pixel; white noise "
+        "has about 80% there. Start kept is the coefficient of the random start in the filters. "
         "Flatness is the log spectral flatness without that start; white noise is near 0."
     )
     return theme.Drawing(figure, note)

@@ -38,7 +38,6 @@ EXHIBITS = [
         draw="overparam.studies.chapter_6.plots:fig_6_1",
         summary="overparam.studies.chapter_6.summary:fig_6_1",
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
-        recorded_with=({}, {"image_classifiers": {"precision": "float32"}}),
         part="filter_seed",
         part_setting=("image_classifiers", "filter_seeds"),
         later_columns={

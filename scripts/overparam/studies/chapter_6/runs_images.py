@@ -36,16 +36,13 @@ def alexnets(settings: Settings) -> Iterator[Run]:
 
 
 def _fresh_alexnets(settings: Settings) -> Iterator[Run]:
-    seed = settings.image_classifiers.fresh_seed
+    s = settings.image_classifiers
+    fresh = s.model_copy(update={"seed": s.fresh_seed, "precision": s.fresh_precision})
     for name in ("sgd", "adam"):
-        run = _classifier(settings, "alexnet", name)
-        yield replace(
-            run,
-            says=f"{run.says}, fresh seed",
-            settings=run.settings | {"seed": seed},
-            columns=run.columns | {"recipe": "fresh_seed"},
-        )
-    yield _random_start(seed)
+        run = _classifier(settings.model_copy(update={"image_classifiers": fresh}), "alexnet", name)
+        columns = run.columns | {"recipe": "fresh_seed"}
+        yield replace(run, says=f"{run.says}, fresh seed", columns=columns)
+    yield _random_start(s.fresh_seed)
 
 
 def _first_alexnets(settings: Settings) -> Iterator[Run]:

@@ -111,6 +111,7 @@ class ImageClassifiers(Block):
     precision: Literal["float32", "bfloat16"] = chosen("Precision of the forward pass")
     seed: Index = chosen("Seed")
     fresh_seed: Index = added("The seed of the AlexNets on which Figure 6.1's claim is tested")
+    fresh_precision: Literal["float32", "bfloat16"] = chosen("Their precision")
 
 
 class CubicCnn(Block):
