@@ -61,7 +61,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
         line(
             "Chapter 6",
             "Adam memorises noise where gradient descent learns the feature, and so tests worse.",
-            f"On the paper's model their errors are {value['6.2-tests-adam']:.0%} and "
+            f"On the paper's model Adam's test error is {value['6.2-tests-adam']:.0%}, against "
             f"{value['6.2-tests-gd']:.0%}; on AlexNet SGD leads by "
             f"{value['6.1-gap-alexnet']:.1f} points",
         ),
@@ -74,7 +74,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
             "Beyond the papers",
             "Adam's failure is fragile.",
             "It vanishes in small batches or with more weight decay. At the paper's learning rate, "
-            "sign descent, the proof's model of Adam, "
-            "does not share it: the claim not reproduced.",
+            "sign descent, the proof's model of Adam, does not fail. That is the one claim that we "
+            "did not reproduce.",
         ),
     ]

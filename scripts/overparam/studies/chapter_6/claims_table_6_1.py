@@ -35,7 +35,7 @@ def short_training_favours_adam(rows: pd.DataFrame) -> str:
 def sgd_tests_better(*, id: str, model: str) -> Claim:
     remark = "The interval is paired over the test images, and leaves out the spread between seeds."
     if model != "alexnet":
-        remark += " 100 epochs need a GPU. A CPU can finish `image_classifiers.recipe: short`."
+        remark += " 100 epochs need a GPU. A CPU can finish the short recipe."
     return Claim(
         id=id,
         exhibit="table_6_1",
@@ -44,7 +44,8 @@ def sgd_tests_better(*, id: str, model: str) -> Claim:
         statistic="SGD's test accuracy less Adam's, in points",
         measure=accuracy_gap,
         criterion=above(0),
-        controls="None: a fair one would be a second seed of SGD in Adam's place, which we lack.",
+        controls="None: a fair one would be a second seed of SGD in Adam's place, and the table "
+        "has one seed.",
         where={"model": model, "superseded": False},
         paper=round(ACCURACY[model, "sgd"] - ACCURACY[model, "adam"], 2),
         remark=remark,

@@ -42,26 +42,29 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
             f"Flatness {flatness:.2f}"
         )
         ax.set(xticks=[], yticks=[], frame_on=False)
-    second = (
-        frame[frame["recipe"] == "second_recipe"]
-        .groupby("optimizer")[["lr", "weight_decay"]]
-        .first()
-    )
-    recipe = "; ".join(
-        f"{NAMES[str(name)]} at {run['lr']:g} with a decay of {run['weight_decay']:g}"
-        for name, run in second.iterrows()
-    )
     fresh = ""
     if "fresh_seed" in set(frame["recipe"]):
-        fresh = " The fresh seed repeats Table 6.1's recipe, and only its pair tests the claim."
+        fresh = " The fresh seed has Table 6.1's rates, and only its pair tests the claim."
     note = (
         f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. "
-        f"The second recipe: {recipe or 'not shown'}.{fresh} Each panel has one scale, with grey "
-        "at zero. High frequencies are the share of energy above 1/4 cycle per pixel; white noise "
-        "has about 80% there. Start kept is the coefficient of the random start in the filters. "
-        "Flatness is the log spectral flatness without that start; white noise is near 0."
+        f"Table 6.1's recipe: {_rates(frame, 'table_6_1')}. "
+        f"The second recipe: {_rates(frame, 'second_recipe')}.{fresh} Each panel has one scale, "
+        "with grey at zero. High frequencies are the share of energy above 1/4 cycle per pixel; "
+        "white noise has about 80% there. Start kept is the coefficient of the random start in the "
+        "filters. Flatness is the log spectral flatness without that start; white noise is near 0."
     )
     return theme.Drawing(figure, note)
+
+
+def _rates(frame: pd.DataFrame, recipe: str) -> str:
+    """SGD's and Adam's learning rates and weight decays under one recipe, in words."""
+    ours = frame[(frame["recipe"] == recipe) & frame["optimizer"].isin(["sgd", "adam"])]
+    runs = ours.groupby("optimizer")[["lr", "weight_decay"]].first().dropna()
+    rates = (
+        f"{NAMES[str(name)]} at {run['lr']:g} with a decay of {run['weight_decay']:g}"
+        for name, run in runs.iterrows()
+    )
+    return "; ".join(rates) or "not shown"
 
 
 def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
