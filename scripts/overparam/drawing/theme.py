@@ -82,13 +82,19 @@ def panels(rows: int, columns: int, *, height: float = 2.3) -> tuple[Figure, Any
 
 
 def pictures(count: int) -> tuple[Figure, list[Axes]]:
-    """A figure of square panels, each with a title and a label, laid out two by two."""
+    """A figure of square panels, each with a title and a label, in which pairs stay together.
+
+    Each pair is a row. With more than two pairs and the width for it, each is a column instead.
+    """
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
-    across = min(count, 2) if count <= 4 or width < 2 * PANEL_EMS * em else math.ceil(count / 2)
+    pairs_in_columns = count > 4 and width >= 2 * PANEL_EMS * em
+    across = math.ceil(count / 2) if pairs_in_columns else min(count, 2)
     down, lines = math.ceil(count / across), 7 if width / across > 1.3 * PANEL_EMS * em else 9
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
     grid = figure.add_gridspec(down, across)
-    places = [divmod(index, 2) if across <= 2 else divmod(index, 2)[::-1] for index in range(count)]
+    places = [divmod(index, 2) for index in range(count)]  # Which pair, and which of its two.
+    if pairs_in_columns:
+        places = [(member, pair) for pair, member in places]
     return figure, [figure.add_subplot(grid[place]) for place in places]
 
 

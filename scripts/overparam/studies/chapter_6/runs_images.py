@@ -37,9 +37,10 @@ def alexnets(settings: Settings) -> Iterator[Run]:
 
 def _fresh_alexnets(settings: Settings) -> Iterator[Run]:
     s = settings.image_classifiers
-    fresh = s.model_copy(update={"seed": s.fresh_seed, "precision": s.fresh_precision})
+    block = s.model_copy(update={"seed": s.fresh_seed, "precision": s.fresh_precision})
+    fresh = settings.model_copy(update={"image_classifiers": block})
     for name in ("sgd", "adam"):
-        run = _classifier(settings.model_copy(update={"image_classifiers": fresh}), "alexnet", name)
+        run = _classifier(fresh, "alexnet", name)
         columns = run.columns | {"recipe": "fresh_seed"}
         yield replace(run, says=f"{run.says}, fresh seed", columns=columns)
     yield _random_start(s.fresh_seed)

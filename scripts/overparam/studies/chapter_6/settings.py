@@ -37,6 +37,8 @@ def _plugins(given: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
 
 Plugins = Annotated[dict[str, dict[str, Any]], AfterValidator(_plugins)]
 
+Precision = Literal["float32", "bfloat16"]
+
 
 class Network(Block):
     """One network of Table 6.1."""
@@ -108,10 +110,10 @@ class ImageClassifiers(Block):
         "The learning rate falls tenfold after these shares of the epochs"
     )
     crop_padding: Index = chosen("Padding of the random crop; images are also flipped")
-    precision: Literal["float32", "bfloat16"] = chosen("Precision of the forward pass")
+    precision: Precision = chosen("Precision of the forward pass")
     seed: Index = chosen("Seed")
     fresh_seed: Index = added("The seed of the AlexNets on which Figure 6.1's claim is tested")
-    fresh_precision: Literal["float32", "bfloat16"] = chosen("Their precision")
+    fresh_precision: Precision = chosen("Precision of the AlexNets from `fresh_seed`")
 
 
 class CubicCnn(Block):
