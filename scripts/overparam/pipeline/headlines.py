@@ -50,7 +50,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
             "Chapter 4",
             "Wider deep ReLU networks train faster and move less.",
             "They do, at widths far below the theorem's"
-            + (f", and on a part of {reduced}" if reduced else ""),
+            + (f"; we used only a part of {reduced}" if reduced else ""),
         ),
         line(
             "Chapter 5",
@@ -62,7 +62,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
             "Chapter 6",
             "Adam memorises noise where gradient descent learns the feature, and so tests worse.",
             f"On the paper's model Adam's test error is {value['6.2-tests-adam']:.0%}, against "
-            f"{value['6.2-tests-gd']:.0%}; on AlexNet SGD leads by "
+            f"gradient descent's {value['6.2-tests-gd']:.0%}; on AlexNet SGD leads by "
             f"{value['6.1-gap-alexnet']:.1f} points",
         ),
         line(
