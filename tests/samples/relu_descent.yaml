@@ -2,3 +2,4 @@
 - { centred: true, examples: 700, width: 128, max_iterations: 3 }
 - { step_size: 1.0e+6 } # Diverges.
 - { target_loss: 0.69 }
+- { target_loss: 0.0 } # Takes every step.

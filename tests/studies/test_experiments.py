@@ -154,3 +154,12 @@ def test_a_long_run_shows_its_progress(tracker, monkeypatch, capsys):
     for done in (1, 2):
         tracker.update(done, 8, {})
     assert capsys.readouterr().err.startswith("run:  25%")
+
+
+def test_a_descent_to_a_target_shows_its_loss_and_no_time_left(monkeypatch, capsys):
+    monkeypatch.setattr(tracking, "SECONDS_BETWEEN_REPORTS", 0)
+    rows = made("fig_4_1", TINY)
+    second_step = rows[rows["iteration"] == 1].iloc[0]
+    line = capsys.readouterr().err.splitlines()[0]
+    assert line.endswith(f"loss {second_step['loss']:.3g}, stops at 0.2]")
+    assert "%" not in line and "<" not in line

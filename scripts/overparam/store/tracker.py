@@ -19,10 +19,14 @@ SECONDS_BETWEEN_REPORTS = 20.0
 
 
 class Tracker:
-    """Keeps one run's checkpoint at `path`, and its time across interruptions."""
+    """Keeps one run's checkpoint at `path`, and its time across interruptions.
+
+    A run that should stop long before its last allowed step says in `status` how far it has come.
+    That is shown in place of the time left, which would be the time to that step.
+    """
 
     def __init__(self, path: Path, label: str) -> None:
-        self.path, self.label = path, label
+        self.path, self.label, self.status = path, label, ""
         self._wall_start = self._saved = self._reported = time.monotonic()
         self._cpu_start = time.process_time()
         self._done_when_reported: int | None = None
@@ -68,11 +72,11 @@ class Tracker:
         elif now - self._reported >= SECONDS_BETWEEN_REPORTS:
             rate = (done - self._done_when_reported) / (now - self._reported)
             elapsed = now - self._wall_start
-            # Whole lines, because parallel jobs share the terminal.
-            print(
-                tqdm.format_meter(done, total, elapsed, prefix=self.label, rate=rate),
-                file=sys.stderr,
+            out_of = 0 if self.status else total  # With no total, tqdm shows no time left.
+            line = tqdm.format_meter(
+                done, out_of, elapsed, prefix=self.label, rate=rate, postfix=self.status
             )
+            print(line, file=sys.stderr)  # Whole lines, because parallel jobs share the terminal.
             self._reported, self._done_when_reported = now, done
 
 

@@ -59,6 +59,8 @@ def relu_descent(
             return pd.DataFrame(rows, columns=columns).assign(diverged=diverged)
         pairs = zip(weights, gradients, strict=True)
         state["weights"] = [G.mul_(-step_size).add_(W) for W, G in pairs]  # In G's memory.
+        if target_loss:
+            tracker.status = f"loss {loss:.3g}, stops at {target_loss:g}"
         tracker.update(k + 1, max_iterations, state)
 
 
