@@ -35,9 +35,10 @@ def resnet() -> None:
 
 
 def _compare(model: str, name: str, count: int, device: str) -> None:
+    on_cpu = device == "cpu"  # There we time the short recipe's loop.
     for precision in ("float32", "bfloat16"):  # `against_plain_loop` refuses unequal outputs.
-        if precision == "bfloat16" and device == "cpu" and not has_bfloat16():
+        if precision == "bfloat16" and on_cpu and not has_bfloat16():
             print(f"{name}, bfloat16: skipped, since this processor has no hardware for it")
             continue
-        slow, fast = against_plain_loop(model, precision, count, BATCH, device)
+        slow, fast = against_plain_loop(model, precision, count, BATCH, device, winograd=on_cpu)
         report(f"{name}, {precision}, against a plain loop", slow, fast, same=True)

@@ -91,7 +91,13 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
   sgd: { momentum: 0.9, weight_decay: 5.0e-4 }
   adam: { betas: [0.9, 0.99], weight_decay: 1.0e-4 }
   recipe: full
-  short: { alexnet_epochs: 20, vgg16_epochs: 20, resnet18_epochs: 15, warm_up: 0.05, test_every: 5 }
+  short:
+    alexnet_epochs: 20
+    vgg16_epochs: 20
+    resnet18_epochs: 15
+    warm_up: 0.05
+    test_every: 5
+    winograd: true
   second_recipe: { sgd_step_size: 0.05, adam_weight_decay: 5.0e-4 }
   optimizers: {}
   drops: [0.3, 0.6, 0.8]

@@ -18,6 +18,7 @@ from overparam.adam.image_training import (
     channel_statistics,
     train_epoch,
 )
+from overparam.adam.winograd import use_winograd
 from overparam.numerics.arguments import require
 from overparam.numerics.seeding import generator
 
@@ -42,7 +43,7 @@ class Augmented(Dataset[tuple[Tensor, Tensor]]):
 
 
 def against_plain_loop(
-    model: str, precision: str, count: int, batch_size: int, device: str
+    model: str, precision: str, count: int, batch_size: int, device: str, *, winograd: bool = False
 ) -> tuple[float, float]:
     """The least seconds for an epoch of `count` images: the plain loop's, then ours."""
     draws, on_gpu = generator("timing"), device != "cpu"
@@ -55,6 +56,8 @@ def against_plain_loop(
     workers = {"num_workers": 4, "persistent_workers": True, "pin_memory": True} if on_gpu else {}
     loader = DataLoader(Augmented(images, labels), batch_size, True, **workers)  # type: ignore[arg-type]
     images, labels = images.to(device), labels.to(device)
+    if winograd:
+        use_winograd(network)
     ours = Classifier(network, images, precision)
     ours.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     with torch.no_grad():

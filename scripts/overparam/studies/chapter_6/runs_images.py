@@ -88,7 +88,7 @@ def _classifier(
     reduced = ""
     if short:
         epochs = min(network.epochs, getattr(s.short, f"{model}_epochs"))
-        arguments |= s.short.model_dump(include={"warm_up", "test_every"})
+        arguments |= s.short.model_dump(include={"warm_up", "test_every", "winograd"})
         arguments |= {"epochs": epochs, "drops": []}
         says, reduced = f"{says}, short recipe", f"{model}.epochs {epochs} (short recipe)"
     return Run(

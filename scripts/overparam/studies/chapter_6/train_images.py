@@ -22,6 +22,7 @@ from overparam.adam.image_training import (
     renew_batch_statistics,
     train_epoch,
 )
+from overparam.adam.winograd import use_winograd
 from overparam.datasets.images import Images
 from overparam.numerics.divergence import has_diverged
 from overparam.numerics.seeding import generator, seed_from
@@ -50,11 +51,13 @@ def image_classifier(
     plugin: dict[str, Any] | None = None,
     warm_up: float | None = None,
     test_every: int = 1,
+    winograd: bool = False,
 ) -> list[dict[str, Any]]:
     """One row: the accuracies, each test image's outcome and the first layer's filters.
 
     The rate falls tenfold at `drops` or, where `warm_up` is given, falls to zero step by step.
-    An epoch without a test pass has the accuracy NaN.
+    An epoch without a test pass has the accuracy NaN. `winograd` is faster on a CPU, and rounds
+    differently.
 
     `plugin` has the `class` and the `arguments` of another optimiser. `options` are then those of
     the Adam that steps the parameters which it refuses.
@@ -71,6 +74,8 @@ def image_classifier(
     )
     torch.manual_seed(seed_from("weights", model, seed))
     network = Classifier(ARCHITECTURES[model](), images, precision)
+    if winograd:
+        use_winograd(network)
     layout = torch.contiguous_format if plugin else torch.channels_last  # A user's may call view.
     network.to(device, memory_format=layout)  # type: ignore[call-overload]
     gradients = Gradients(network, graphed=not plugin and device != "cpu")  # It may replace .grad.
