@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
@@ -55,14 +56,15 @@ def build(arguments: list[str]) -> None:
     parser.add_argument("--list", action="store_true", help="list the exhibits with their cost")
     parser.add_argument("--config", "-C", nargs="*", default=[], help=argparse.SUPPRESS)
     given, others = parser.parse_known_args(arguments)
-    if given.list:
-        print(listing())
-        return
     if wrong := [entry for entry in given.config if not re.match(r"[\w-]+=", entry)]:
         raise UserError(
             f"--config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
+    if given.list:
+        parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+        print(listing(given.config, parser.parse_known_args(arguments)[0].configfile))
+        return
     for target in takewhile(lambda word: not word.startswith("-"), others):
         refuse_misspelt(target)
     if "check" in others and (name := claim_among(others, given.config)):
@@ -127,21 +129,16 @@ def checking(name: str, may_be_users: bool = False) -> list[str]:
     return [f"claim={claim.id}", *pairs(narrowed(claim.exhibit, only))]
 
 
-def listing() -> str:
-    """The exhibits, with their estimated time at each scale."""
-    from overparam.pipeline.catalog import EXHIBITS, RECORDED
-    from overparam.pipeline.plan import Plan
-    from overparam.review.durations import duration
-    from overparam.settings.general import SCALES
+def listing(config: Sequence[str] = (), files: Sequence[Path] = ()) -> str:
+    """The exhibits, with their estimated time at each scale under --config and --configfile."""
+    from snakemake.api import ConfigSettings
+    from snakemake.cli import parse_config
+    from snakemake.exceptions import WorkflowError
 
-    plans = [Plan({"scale": scale}) for scale in SCALES]
-    rows: list[tuple[str, tuple[str, ...], str]] = [("exhibit", SCALES, "")]
-    for name in RECORDED:
-        seconds = (sum({run.key: run.seconds for run in p.runs[name]}.values()) for p in plans)
-        rows.append((name, tuple(map(duration, seconds)), EXHIBITS[name].title))
-    lines = (
-        f"{name:<18}{''.join(f'{c:>9}' for c in costs)}  {title}" for name, costs, title in rows
-    )
-    return "\n".join(
-        [*lines, "", "Estimated time on one CPU core. Exhibits that share runs pay once."]
-    )
+    from overparam.pipeline.listing import exhibits_and_costs
+
+    try:
+        user = ConfigSettings(config=parse_config(config), configfiles=files).overwrite_config
+    except (WorkflowError, ValueError) as error:
+        raise UserError(str(error)) from None
+    return exhibits_and_costs(user)

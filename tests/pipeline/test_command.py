@@ -20,6 +20,33 @@ def test_help_version_and_the_list_of_exhibits(project):
     assert listed == RECORDED
 
 
+def costs(text):
+    found = re.findall(r"^(\w+)((?: +(?:\d+ (?:s|min|h)|-)){3})", text, re.MULTILINE)
+    return {name: re.split(" {2,}", cells.strip()) for name, cells in found}
+
+
+def test_the_list_follows_the_users_settings(project):
+    def listed(*words, **options):
+        return project.run([BIN / "overparam", "--list", *words], **options)
+
+    ours, mnist = costs(listed()), costs(listed("--config", "deep_relu={datasets: [mnist]}"))
+    hours = [int(each["fig_4_1"][-1].split()[0]) for each in (ours, mnist)]
+    assert mnist["fig_4_1"][-1].endswith("min") or hours[1] < hours[0]
+    assert mnist["fig_6_2"] == ours["fig_6_2"]
+    (project.path / "mine.yaml").write_text("deep_relu: {datasets: [mnist]}")
+    assert costs(listed("--configfile", "mine.yaml")) == mnist
+    large = costs(listed("--config", "scale=paper", "deep_relu={mnist: {examples: 9000}}"))
+    assert large["fig_4_1"][0] == "-" and large["fig_4_1"][-1].endswith("h")
+    assert "deep_relu.widht" in listed("--config", "deep_relu={widht: 2}", fails=True)
+    assert "No such file" in listed("--configfile", "absent.yaml", fails=True)
+
+
+def test_the_list_has_the_users_exhibits(project):
+    project.run([BIN / "overparam", "new", "mine"])
+    listed = list(costs(project.run([BIN / "overparam", "--list", "--configfile", "mine.yaml"])))
+    assert listed[: len(RECORDED)] == RECORDED and "mine" in listed[len(RECORDED)]
+
+
 def test_flags_reach_snakemake_and_files_land_in_the_current_folder(project, tmp_path):
     project.run([BIN / "overparam", "table_5_1", "-c1", "--config", "variant=mine"], cwd=tmp_path)
     assert "polylog" in (tmp_path / "figures/quick-mine/table_5_1.md").read_text()
