@@ -7,7 +7,7 @@ import pytest
 from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
 from overparam.review.verdicts import selected
-from overparam.studies.chapter_4 import plots, summary
+from overparam.studies.chapter_4 import plots, recording, rises, summary
 
 WIDTHS = [8, 16, 32]
 FACTORS = {"fig_4_2": 1, "fig_4_3": 0.01}
@@ -77,8 +77,31 @@ def test_the_share_of_steps_at_which_the_loss_rose_is_reported():
     assert claim.detail(selected(summary.fig_4_1(rows), claim.where)) == "The loss never rose."
     rows.loc[2, "loss"] = 5
     assert claim.detail(selected(summary.fig_4_1(rows), claim.where)) == (
-        "The loss rose in 1 of 6 runs, at 4.17% of a run's steps on average and 25.00% at most."
+        "The loss rose in 1 of 6 runs, at 4.17% of a run's steps on average and 25.00% at most. "
+        "At worst, the loss went from 0.2 back up to 5 (mnist, width 8)."
     )
+
+
+def test_the_worst_rise_is_the_largest_ratio_of_a_later_loss_to_an_earlier_one():
+    for losses in np.exp(np.random.default_rng(0).normal(-0.3, 1, (20, 30)).cumsum(axis=1)):
+        pairs = [(i, j) for j in range(len(losses)) for i in range(j)]
+        expected = max(pairs, key=lambda pair: losses[pair[1]] / losses[pair[0]])
+        run = pd.DataFrame({"loss": [*losses, np.inf, np.nan]})
+        assert tuple(rises.worst_rise(run).index) == expected
+
+
+@pytest.mark.parametrize("losses", [[3, 2, 2, 1], [1], [np.nan]])
+def test_a_loss_that_never_rose_has_no_worst_rise(losses):
+    assert rises.worst_rise(pd.DataFrame({"loss": losses})).empty
+
+
+def test_fig_4_1_tells_of_a_spike_between_the_iterations_that_it_draws():
+    rows = runs("both", 2, lambda width: 40)
+    assert "spikes" not in plots.fig_4_1(summary.fig_4_1(rows)).note
+    rows.loc[25, "loss"] = 5
+    figure, note = plots.fig_4_1(summary.fig_4_1(rows))
+    assert curves(figure.axes[0])["Width 8"][:, 1].max() < 1
+    assert note.endswith("the loss went from 0.0103 back up to 5 (mnist, width 8).")
 
 
 def test_each_claim_reads_its_own_runs():
@@ -107,6 +130,24 @@ def test_what_fig_4_1_shows():
             k, loss = curves(ax)[f"Width {width}"].T
             assert k[-1] == 64 // width
             assert loss == pytest.approx(2 / (2 + width * k))
+
+
+def test_the_recorded_steps_give_the_figure_and_the_claim_of_all_steps():
+    rows = runs("equal_loss", 10, lambda width: 64_000 // width + 7).assign(target_loss=1e-4)
+    rows = rows[rows["iteration"] <= 64_000 // rows["width"] + 3 + 4 * rows["seed"]]
+    rows.loc[[1503, 1707], "loss"] = 0.001, 5  # Two rises, of which only the worse is kept.
+    whole = summary.fig_4_1(rows)
+    kept = recording.fewer_steps(whole)
+    assert len(kept) < 0.4 * len(whole) and 1503 not in kept.index
+    pd.testing.assert_frame_equal(recording.fewer_steps(kept), kept)
+    assert kept.groupby("run_key").tail(1).equals(whole.groupby("run_key").tail(1))
+    for ours, full in zip(*(plots.fig_4_1(f).figure.axes for f in (kept, whole)), strict=True):
+        np.testing.assert_equal(curves(ours), curves(full))
+    claim = find_claim("4.1-faster-mnist")
+    assert claim.measure(selected(kept, claim.where)) == claim.measure(selected(whole, claim.where))
+    detail = claim.detail(selected(kept, claim.where))
+    assert detail == claim.detail(selected(whole, claim.where))
+    assert detail.startswith("The loss rose in 1 of 6 runs") and "back up to 5 " in detail
 
 
 def test_what_fig_4_2_shows():

@@ -8,6 +8,7 @@ import pandas as pd
 from overparam.review.claims import HIDDEN, Claim, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate, log_slope
 from overparam.studies.chapter_4.names import DATASETS
+from overparam.studies.chapter_4.rises import size_of_the_rises
 
 CONVERGED = 0.05
 
@@ -49,7 +50,7 @@ def rises_of_the_loss(rows: pd.DataFrame) -> str:
         return "The loss never rose."
     return (
         f"The loss rose in {(shares > 0).sum()} of {len(shares)} runs, at {shares.mean():.2%} of a "
-        f"run's steps on average and {shares.max():.2%} at most."
+        f"run's steps on average and {shares.max():.2%} at most. {size_of_the_rises(rows)}"
     )
 
 

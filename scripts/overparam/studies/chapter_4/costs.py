@@ -4,8 +4,9 @@ from typing import Any
 
 INPUTS = {"mnist": 785, "cifar10": 3073}
 SECONDS_PER_FLOP = 1 / 80e9
-# A run to the loss 0.05 takes about this many steps, over its width and its step size.
-STEPS_TO_CONVERGE = {"mnist": 900, "cifar10": 1800}
+# A wide network reaches the loss 0.05 in about this many steps, over its width and its step size.
+STEPS_TO_CONVERGE = {"mnist": 680, "cifar10": 1700}
+NARROW = 32  # The width that takes twice as many steps as that rule gives.
 
 
 def descent(dataset: str, run: dict[str, Any]) -> dict[str, Any]:
@@ -13,7 +14,8 @@ def descent(dataset: str, run: dict[str, Any]) -> dict[str, Any]:
     inputs, examples, m, depth = INPUTS[dataset], run["examples"], run["width"], run["depth"]
     steps = run["max_iterations"]
     if run["target_loss"]:
-        steps = min(steps, STEPS_TO_CONVERGE[dataset] / (m * run["step_size"]))
+        if_wide = STEPS_TO_CONVERGE[dataset] / (m * run["step_size"])
+        steps = min(steps, if_wide * (1 + (NARROW / m) ** 2))
     flops = examples * (4 * inputs * m + 6 * (depth - 1) * m**2) * (steps + 15)
     weights, units = m * (inputs + depth * m), m * depth
     return {

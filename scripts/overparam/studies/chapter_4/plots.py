@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from overparam.drawing import theme
+from overparam.studies.chapter_4.rises import size_of_the_rises
 
 DRAWN = np.unique(np.round(1.2 ** np.arange(100)))  # The iterations at which a curve is drawn.
 READINGS = {
@@ -27,7 +28,10 @@ def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
         ax.axhline(part["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
         ax.set(ylabel="Training loss", ylim=(0, None))
     theme.legend(figure)
-    return theme.Drawing(figure, _note(frame))
+    note = _note(frame)
+    if rises := size_of_the_rises(frame):
+        note += f" The iterations drawn are 20% apart, and so miss short spikes. {rises}"
+    return theme.Drawing(figure, note)
 
 
 def fig_4_2(frame: pd.DataFrame) -> theme.Drawing:

@@ -117,6 +117,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_4.plots:fig_4_1",
         summary="overparam.studies.chapter_4.summary:fig_4_1",
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
+        before_recording="overparam.studies.chapter_4.recording:fewer_steps",
         part="dataset",
         part_setting=("deep_relu", "datasets"),
         later_columns=LATER,
