@@ -93,8 +93,11 @@ def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, 
             plan = Plan(parse_config(words[words.index("--config") + 1 :]), [words[1]])
             made |= {run.key for run in plan.runs[name]}
         assert keys(read_frame(FOLDER / f"{name}.parquet")) <= made
-    command = page.inner_text("#table_6_1 .about > pre")
-    assert project.run(["bash", "-c", f"{BIN}/{command} -n"]).jobs["train_cnn"] == 2
+    trainings = sum(
+        project.run(["bash", "-c", f"{BIN}/{command} -n"]).jobs["train_cnn"]
+        for command in page.inner_text("#table_6_1 .about > pre").splitlines()
+    )
+    assert trainings == len(read_frame(FOLDER / "table_6_1.parquet"))
     project.run(["bash", "-c", f"{BIN}/{page.inner_text('#theory_separation .about > pre')}"])
     ours, recorded = (
         project.frame("theory_separation", "paper"),
@@ -104,7 +107,9 @@ def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, 
 
 
 def test_record_takes_only_whole_networks_at_full_size(own_folder):
-    recorded = read_frame(FOLDER / "table_6_1.parquet")
+    recorded = read_frame(FOLDER / "table_6_1.parquet").query(
+        "model == 'alexnet' and epochs == 100"
+    )
     write_frame(recorded, path := own_folder / "figures/reference/table_6_1.parquet")
     row = recorded[:1].drop(columns=["scale", "model", "optimizer"])
     paper, laptop = (Plan({"scale": scale}).runs["table_6_1"] for scale in ("paper", "laptop"))

@@ -36,7 +36,7 @@ def with_users(rows, like, name="mine"):
 
 
 def test_what_table_6_1_shows():
-    rows = with_users(where(recorded("table_6_1"), model="alexnet"), "adam")
+    rows = with_users(where(recorded("table_6_1"), model="alexnet", recipe="full"), "adam")
     rows = scrambled(rows, "test_accuracy", "best_test_accuracy")
     table = drawn("table_6_1", rows)
     shown = {(row["Network"], row["Optimiser"]): row for row in map(dict, cells(table))}

@@ -43,6 +43,18 @@ def test_the_declared_recipe_has_all_images_and_changes_no_other_exhibit():
     assert [r.key for r in short.runs["fig_6_1"]] == [r.key for r in full.runs["fig_6_1"]]
 
 
+@pytest.mark.parametrize(
+    ("recipe", "wanted", "taken"),
+    [("short", True, True), ("short", False, False), ("full", True, False)],
+)
+def test_only_the_short_recipe_takes_winograd(own_folder, monkeypatch, recipe, wanted, taken):
+    changed = []
+    monkeypatch.setattr("overparam.studies.chapter_6.train_images.use_winograd", changed.append)
+    block = {"models": ["alexnet"], "recipe": recipe, "short": {"winograd": wanted}}
+    made("table_6_1", merge(TINY, {"image_classifiers": block}))
+    assert len(changed) == 2 * taken
+
+
 def test_both_optimisers_follow_the_schedule_step_by_step(own_folder, monkeypatch):
     rates = {torch.optim.SGD: [], torch.optim.Adam: []}
     for kind, seen in rates.items():
@@ -111,6 +123,11 @@ def test_full_runs_replace_short_ones_but_alexnet_keeps_both(own_folder):
         "vgg16": [20, 20],
     }
     assert "Short training favours Adam" in table_6_1(frame).note
+    macros = table_6_1(frame.assign(test_accuracy=frame["epochs"])).results
+    assert [macros[model, "sgd", "test_accuracy"].mean for model in ("alexnet", "vgg16")] == [
+        100,
+        20,
+    ]
     plans = {"table_6_1": Plan({"scale": "paper"}, [])}
     claims = verdicts(REFERENCE, plans, REFERENCE / "none", recorded=True).set_index("claim")
     assert claims["reduced"].tolist() == ["", "vgg16 epochs 20 (short recipe)", ""]

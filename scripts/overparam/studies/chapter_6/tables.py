@@ -31,9 +31,10 @@ def table_6_1(frame: pd.DataFrame) -> Table:
         [_one_above(model, optimizer), _one_above(images, epochs), *map(stacked, accuracies)]
         for model, optimizer, images, epochs, *accuracies in (header, *rows)
     )
+    current = frame[~frame["superseded"]]
     results = {
         (model, optimizer, column): Result.of(runs.loc[~runs["diverged"], column], ".2f")
-        for (model, optimizer), runs in frame.groupby(["model", "optimizer"], sort=False)
+        for (model, optimizer), runs in current.groupby(["model", "optimizer"], sort=False)
         for column in ("test_accuracy", "best_test_accuracy")
     }
     data = "stand-in digits" if frame["stand_in"].all() else "CIFAR-10"
