@@ -42,7 +42,7 @@ def test_bfloat16_is_within_one_percent_of_float32(side):
 
 
 @pytest.mark.parametrize(("model", "layers"), [("alexnet", 0), ("vgg16", 6), ("resnet18", 3)])
-def test_a_network_keeps_its_outputs_and_only_small_maps_take_it(model, layers, monkeypatch):
+def test_a_network_keeps_its_outputs_and_only_small_inputs_take_it(model, layers, monkeypatch):
     torch.manual_seed(0)
     plain, images = ARCHITECTURES[model]().double(), torch.randn(4, 3, 32, 32).double()
     use_winograd(fast := copy.deepcopy(plain))

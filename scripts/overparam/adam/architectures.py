@@ -10,7 +10,7 @@ RESNET18_BLOCKS = ((64, 1), (64, 1), (128, 2), (128, 1), (256, 2), (256, 1), (51
 
 
 class SmallMapConv(nn.Conv2d):
-    """A padded 3x3 convolution of a 2x2 map, as one dense product.
+    """A padded 3x3 convolution of an input of 2x2 pixels, as one dense product.
 
     The function and the parameters are `nn.Conv2d`'s. It skips the 20 of 36 taps that fall on
     padding.

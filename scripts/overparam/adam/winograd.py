@@ -1,4 +1,4 @@
-"""A 3x3 convolution with 2.25 times fewer multiplications, for small maps on a CPU.
+"""A 3x3 convolution with 2.25 times fewer multiplications, for inputs of few pixels on a CPU.
 
 This is Winograd's F(2x2, 3x3), as in Lavin and Gray, "Fast Algorithms for Convolutional Neural
 Networks" (2016). Each 2x2 tile of the output takes 16 products of channels in place of 36. The
@@ -10,7 +10,7 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-SIDES = (2, 4)  # On a larger map the transforms cost more than they save.
+SIDES = (2, 4)  # Of a layer's input, in pixels. Above 4 the transforms cost more than they save.
 
 # In one dimension: from 4 inputs, and from 3 taps, to 4 factors; from 4 products to 2 outputs.
 FROM_INPUTS = ((1, 0, -1, 0), (0, 1, 1, 0), (0, -1, 1, 0), (0, 1, 0, -1))
@@ -46,7 +46,7 @@ class WinogradConv(nn.Conv2d):
 
 @cache
 def _transforms(side: int, dtype: torch.dtype) -> tuple[Tensor, Tensor, Tensor]:
-    """The transforms of a whole map's pixels, of the 9 taps, and back to the pixels.
+    """The transforms of all the input's pixels, of the 9 taps, and back to the pixels.
 
     The factors are ordered by their place among a tile's 16, and then by tile.
     """

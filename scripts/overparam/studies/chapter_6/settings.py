@@ -81,7 +81,9 @@ class ShortRecipe(Block):
     resnet18_epochs: Count = chosen("The same for ResNet-18")
     warm_up: BelowOne = chosen("The share of the steps in which the rate rises from zero")
     test_every: Count = chosen("Epochs between two passes over the test images")
-    winograd: bool = chosen("Whether a CPU takes Winograd's faster convolution on small maps")
+    winograd: bool = chosen(
+        "Whether a CPU takes Winograd's faster convolution where a layer's input has few pixels"
+    )
 
 
 class SecondRecipe(Block):
