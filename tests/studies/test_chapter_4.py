@@ -7,7 +7,7 @@ import pytest
 from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
 from overparam.review.verdicts import selected
-from overparam.studies.chapter_4 import plots, recording, rises, summary
+from overparam.studies.chapter_4 import plots, recording, rises, summary, train
 
 WIDTHS = [8, 16, 32]
 FACTORS = {"fig_4_2": 1, "fig_4_3": 0.01}
@@ -102,6 +102,10 @@ def test_fig_4_1_tells_of_a_spike_between_the_iterations_that_it_draws():
     figure, note = plots.fig_4_1(summary.fig_4_1(rows))
     assert curves(figure.axes[0])["Width 8"][:, 1].max() < 1
     assert note.endswith("the loss went from 0.0103 back up to 5 (mnist, width 8).")
+
+
+def test_curves_are_drawn_at_the_iterations_that_training_measures():
+    assert set(plots.DRAWN) == train.MEASURED
 
 
 def test_each_claim_reads_its_own_runs():

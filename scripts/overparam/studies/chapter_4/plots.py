@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from overparam.drawing import theme
 from overparam.studies.chapter_4.rises import size_of_the_rises
 
-DRAWN = np.unique(np.round(1.2 ** np.arange(100)))  # The iterations at which a curve is drawn.
+# A curve is drawn at the iterations of `train.MEASURED`, each this many times the one before.
+SPACING = 1.2
+DRAWN = np.unique(np.round(SPACING ** np.arange(100)))
 READINGS = {
     "at_common_iteration": "At equal iterations ({common_iteration:,.0f})",
     "at_common_loss": "At equal loss ({common_loss:.2f})",
@@ -30,7 +32,8 @@ def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
     theme.legend(figure)
     note = _note(frame)
     if rises := size_of_the_rises(frame):
-        note += f" The iterations drawn are 20% apart, and so miss short spikes. {rises}"
+        note += f" The iterations drawn are {SPACING - 1:.0%} apart, and so miss short spikes."
+        note += f" {rises}"
     return theme.Drawing(figure, note)
 
 
