@@ -5,8 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import chdir
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from overparam import __version__
 from overparam.errors import UserError
@@ -69,7 +71,8 @@ def build(arguments: list[str]) -> None:
         refuse_misspelt(target)
     if "check" in others and (name := claim_among(others, given.config)):
         may_be_users = any(word.startswith(("--configfile", "studies=")) for word in arguments)
-        config = [*checking(name, may_be_users), *given.config]  # The last of a key counts.
+        ours = checking(name, may_be_users, arguments)
+        config = [*ours, *given.config]  # The last of a key counts.
         flags = [word for word in others if word not in ("check", name)]
         arguments = ["check", "--cores", "all", *flags, "--config", *config]
     snakemake = [sys.executable, "-P", "-m", "snakemake", *PROFILE]
@@ -116,8 +119,11 @@ def refuse_misspelt(target: str) -> None:
         raise UserError(f"There is no exhibit {target}. Did you mean {meant}? See --list.")
 
 
-def checking(name: str, may_be_users: bool = False) -> list[str]:
-    """The settings that name a claim, and leave out the networks that it is not about."""
+def checking(name: str, may_be_users: bool = False, arguments: Sequence[str] = ()) -> list[str]:
+    """The settings that name a claim, and leave out the parts of its exhibit that it is not about.
+
+    Where that would save no training, they leave out nothing, so that a whole exhibit stays whole.
+    """
     from overparam.pipeline.catalog import EXHIBITS
     from overparam.pipeline.commands import narrowed, pairs
     from overparam.pipeline.ledger import CLAIMS, find_claim
@@ -126,19 +132,44 @@ def checking(name: str, may_be_users: bool = False) -> list[str]:
         return pairs({"claim": name})  # The workflow looks for it, once it has read the settings.
     claim = find_claim(name)
     only = [value for key, value in claim.where.items() if key == EXHIBITS[claim.exhibit].part]
-    return [f"claim={claim.id}", *pairs(narrowed(claim.exhibit, only))]
+    narrowing = pairs(narrowed(claim.exhibit, only))
+    if narrowing and is_stored(claim.exhibit, arguments):
+        narrowing = []
+    return [f"claim={claim.id}", *narrowing]
+
+
+def is_stored(exhibit: str, arguments: Sequence[str]) -> bool:
+    """Whether all the runs that Snakemake's `arguments` give the exhibit are stored."""
+    from overparam.pipeline.plan import Plan
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", "-C", nargs="*", default=[])
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    parser.add_argument("--directory", "-d", default=".")
+    given = parser.parse_known_args(arguments)[0]
+    try:
+        user = users_settings(given.config, given.configfile)
+        with chdir(given.directory):
+            return all(run.path.exists() for run in Plan(user, [exhibit]).runs[exhibit])
+    except (UserError, OSError):  # The workflow reports it, if it concerns the claim's own part.
+        return False
 
 
 def listing(config: Sequence[str] = (), files: Sequence[Path] = ()) -> str:
     """The exhibits, with their estimated time at each scale under --config and --configfile."""
+    from overparam.pipeline.listing import exhibits_and_costs
+
+    return exhibits_and_costs(users_settings(config, files))
+
+
+def users_settings(config: Sequence[str], files: Sequence[Path]) -> dict[str, Any]:
+    """The values of --config and --configfile, merged as Snakemake merges them."""
     from snakemake.api import ConfigSettings
     from snakemake.cli import parse_config
     from snakemake.exceptions import WorkflowError
-
-    from overparam.pipeline.listing import exhibits_and_costs
 
     try:
         user = ConfigSettings(config=parse_config(config), configfiles=files).overwrite_config
     except (WorkflowError, ValueError) as error:
         raise UserError(str(error)) from None
-    return exhibits_and_costs(user)
+    return dict(user)

@@ -81,6 +81,18 @@ def test_check_trains_only_the_network_of_its_claim(project):
     assert "AlexNet" not in output
 
 
+def test_check_leaves_a_whole_exhibit_whole(project, tmp_path):
+    check = [BIN / "overparam", "check", "4.1-faster-mnist", "-c1", *project.settings()]
+    assert len(project.run(check).computed) == 4
+    assert set(project.frame("fig_4_1")["dataset"]) == {"mnist"}
+    project.snakemake("fig_4_1")
+    whole = project.drawing("fig_4_1.png")
+    assert "4.1-faster-mnist" in project.run(check)
+    assert project.drawing("fig_4_1.png") == whole
+    elsewhere = project.run([*check, "-n", "--directory", tmp_path / "empty"])
+    assert "MNIST" in elsewhere and "CIFAR" not in elsewhere
+
+
 def test_an_unknown_claim_gets_the_nearest(project):
     output = project.run([BIN / "overparam", "check", "6.2-test-adam"], fails=True)
     assert "The nearest: 6.2-tests-adam" in output
