@@ -107,6 +107,7 @@ def _title(part: pd.DataFrame) -> str:
 
 def _note(frame: pd.DataFrame) -> str:
     return (
-        f"{theme.seeds_note(frame)} Dots mark where the runs first reach a common loss. "
+        f"{theme.seeds_note(frame)} A line ends when the first of its runs does. "
+        "Dots mark where the runs first reach a common loss, on average. "
         f"Every run ends at a loss of {frame['final_loss'].max():.2g} or less."
     )

@@ -27,7 +27,9 @@ class DeepReluData(Block):
     classes: Classes = stated("The two classes")
     examples: Several = stated("Training examples: the first of those classes", size=True)
     step_size: Positive = chosen("One step size for every width")
-    iterations: Count = chosen("Every width takes this many steps, unless it stops at the target")
+    iterations: Count = chosen(
+        "Steps for every width, unless it stops at the target or has a budget"
+    )
 
 
 class EqualIterations(Block):
