@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from snakemake.cli import parse_config
 
+from overparam.drawing.caveats import listed
 from overparam.pipeline import reference
 from overparam.pipeline.catalog import RECORDED
 from overparam.pipeline.gather import read_exhibit
@@ -39,6 +40,19 @@ def test_recorded_runs_have_todays_keys(name):
         made = origins(name, read_exhibit(FOLDER / f"{name}.parquet"))
     for plan, rows in made:
         assert keys(rows) <= {run.key for run in plan.runs_of(name)}
+
+
+def test_the_recorded_choices_are_measured_against_todays_full_sizes():
+    """A change to paper.yaml can outdate "200 of 9943" and leave the runs' keys as they are."""
+    tries = read_frame(FOLDER / "robustness.parquet")
+    for part in Plan({"scale": "paper"}, []).parts("robustness"):
+        today = {run.key: part.plan.columns(part.exhibit, run) for run in part.runs}
+        of_the_part = (tries["exhibit"] == part.exhibit) & (
+            tries["choice"] == part.columns["choice"]
+        )
+        for row in tries[of_the_part].itertuples():
+            runs = pd.DataFrame(today[key] for key in row.run_key.split("+"))
+            assert row.size == listed(runs, "reduced"), row.claim
 
 
 def test_the_recorded_results_are_whole_and_small():
