@@ -64,15 +64,14 @@ def build(arguments: list[str]) -> None:
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
     if given.list:
-        parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-        print(listing(given.config, parser.parse_known_args(arguments)[0].configfile))
+        print(listing(given.config, snakemake_flags(arguments).configfile))
         return
     for target in takewhile(lambda word: not word.startswith("-"), others):
         refuse_misspelt(target)
     if "check" in others and (name := claim_among(others, given.config)):
         may_be_users = any(word.startswith(("--configfile", "studies=")) for word in arguments)
-        ours = checking(name, may_be_users, arguments)
-        config = [*ours, *given.config]  # The last of a key counts.
+        for_claim = checking(name, may_be_users, arguments)
+        config = [*for_claim, *given.config]  # The last of a key counts.
         flags = [word for word in others if word not in ("check", name)]
         arguments = ["check", "--cores", "all", *flags, "--config", *config]
     snakemake = [sys.executable, "-P", "-m", "snakemake", *PROFILE]
@@ -142,11 +141,7 @@ def is_stored(exhibit: str, arguments: Sequence[str]) -> bool:
     """Whether all the runs that Snakemake's `arguments` give the exhibit are stored."""
     from overparam.pipeline.plan import Plan
 
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--config", "-C", nargs="*", default=[])
-    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    parser.add_argument("--directory", "-d", default=".")
-    given = parser.parse_known_args(arguments)[0]
+    given = snakemake_flags(arguments)
     try:
         user = users_settings(given.config, given.configfile)
         with chdir(given.directory):
@@ -160,6 +155,15 @@ def listing(config: Sequence[str] = (), files: Sequence[Path] = ()) -> str:
     from overparam.pipeline.listing import exhibits_and_costs
 
     return exhibits_and_costs(users_settings(config, files))
+
+
+def snakemake_flags(arguments: Sequence[str]) -> argparse.Namespace:
+    """Those of Snakemake's flags that give the settings and the working folder."""
+    parser = argparse.ArgumentParser(prog="overparam", add_help=False, allow_abbrev=False)
+    parser.add_argument("--config", "-C", nargs="*", default=[])
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    parser.add_argument("--directory", "-d", default=".")
+    return parser.parse_known_args(arguments)[0]
 
 
 def users_settings(config: Sequence[str], files: Sequence[Path]) -> dict[str, Any]:
