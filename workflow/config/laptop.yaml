@@ -23,5 +23,10 @@ theory_seeds:
 theory_adam_sweep:
   duration: 0.2
 
+theory_overlap:
+  dimensions: [4000]
+  feature_noises: [0]
+  seeds: [200, 201, 202]
+
 theory_optimizers:
   duration: 0.2

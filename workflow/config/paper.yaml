@@ -237,10 +237,22 @@ theory_adam_sweep:
   duration: 1
   seeds: [0, 1, 2]
 
-theory_optimizers:
-  rate_factors: [0.1, 0.3, 1, 3, 10]
+theory_overlap:
+  dimensions: [1500, 2000, 4000, 20000] # At 20,000 a coordinate is in one example's noise on average.
+  feature_noises: [0, 0.1, 0.4]
+  feature_noise_dimension: 4000
+  test_examples: 2000
+  tolerance: 1.0e-3
+  max_iterations: 50000
   duration: 1
-  seeds: [0, 1, 2]
+  seeds: [200, 201, 202, 203, 204]
+
+theory_optimizers:
+  rate_factors: [0.3, 1, 3, 10]
+  tolerance: 1.0e-3 # GD takes about Table 6.2's 10,000 steps to get there.
+  max_iterations: 30000
+  duration: 1
+  seeds: [200, 201, 202]
 
 theory_volterra:
   samples: [100, 200, 400, 800, 1600]

@@ -64,6 +64,15 @@ theory_adam_sweep:
   duration: 0.1
   seeds: [0, 1]
 
+theory_overlap:
+  dimensions: [4000]
+  feature_noises: [0]
+  feature_noise_dimension: 1000
+  test_examples: 500
+  tolerance: 1 # A run stops once it fits, so Theorem 6.3.1 is not tested.
+  duration: 0.05
+  seeds: [0]
+
 theory_optimizers:
   duration: 0.1
   seeds: [0, 1]

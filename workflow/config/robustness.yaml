@@ -93,6 +93,13 @@
     Adam at 0.003 instead of 0.01: { theory_convex: { adam_step_size: 0.003 } }
     seeds 5 to 9: { cubic_cnn: { seeds: [5, 6, 7, 8, 9] } }
 
+- exhibits: [theory_overlap]
+  scale: laptop
+  size: { theory_overlap: { feature_noises: [0.2] } }
+  choices:
+    a gradient of 0.003 instead of 0.001: { theory_overlap: { tolerance: 0.003 } }
+    twice the step sizes: { theory_overlap: { duration: 0.5 } }
+
 - exhibits: [theory_adam_sweep]
   scale: laptop
   choices:

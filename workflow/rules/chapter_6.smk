@@ -47,7 +47,7 @@ use rule compute as cubic_cnn with:
 
 use rule gather as gather_patches with:
     wildcard_constraints:
-        exhibit="table_6_2|fig_6_2|theory_adam_sweep|theory_optimizers",
+        exhibit="table_6_2|fig_6_2|theory_adam_sweep|theory_overlap|theory_optimizers",
 
 
 use rule draw as table_6_2 with:
@@ -78,6 +78,22 @@ use rule draw as theory_adam_sweep with:
         drawing("theory_adam_sweep"),
     log:
         logged("theory_adam_sweep"),
+
+
+use rule compute as converged_cnn with:
+    """One optimiser on the feature-and-noise model, until its gradient is small."""
+    wildcard_constraints:
+        job=r"converged_cnn-\w+",
+
+
+use rule draw as theory_overlap with:
+    """Theorem 6.3.1 as the dimension grows, and over the feature noise."""
+    input:
+        results("theory_overlap"),
+    output:
+        drawing("theory_overlap"),
+    log:
+        logged("theory_overlap"),
 
 
 use rule draw as theory_optimizers with:

@@ -11,6 +11,7 @@ from overparam.studies.chapter_4 import claims as chapter_4
 from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6 import claims as chapter_6
 from overparam.studies.chapter_6 import claims_filters as filters
+from overparam.studies.chapter_6 import claims_overlap as overlap
 from overparam.studies.chapter_6 import claims_table_6_1 as table_6_1
 from overparam.studies.chapter_6 import claims_theory as chapter_6_theory
 from overparam.studies.user import claims as user
@@ -27,6 +28,7 @@ CLAIMS = [
     *table_6_1.CLAIMS,
     *filters.CLAIMS,
     *chapter_6.CLAIMS,
+    *overlap.CLAIMS,
     *chapter_6_theory.CLAIMS,
     *volterra.CLAIMS,
     *resolvent.CLAIMS,

@@ -4,6 +4,7 @@ from overparam.studies.chapter_6.settings import CubicCnn
 from overparam.studies.cost import Cost
 
 PLUGIN_SLOWDOWN = 3  # An optimiser's class, against our own updates.
+SHARE_UNTIL_SMALL = 0.3  # Of the iterations that it is allowed, for a run that stops early.
 
 
 def cubic_cnn(s: CubicCnn, *, plugin: bool) -> Cost:

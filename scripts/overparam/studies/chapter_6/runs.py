@@ -10,6 +10,7 @@ from overparam.studies.chapter_6.runs_patches import (
     cubic_cnns_and_start,
     more_seeds,
     other_optimizers,
+    overlap,
 )
 from overparam.studies.chapter_6.settings import Settings as Settings
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
@@ -100,14 +101,23 @@ EXHIBITS = [
         },
     ),
     Exhibit(
+        "theory_overlap",
+        "Theorem 6.3.1: the test error as the examples' noise stops overlapping",
+        overlap,
+        ("theory_overlap", "cubic_cnn"),
+        draw="overparam.studies.chapter_6.plots_theory:theory_overlap",
+        outcome=Outcome("test_error", ("optimizer", "dimension", "feature_noise")),
+        addition=True,
+    ),
+    Exhibit(
         "theory_optimizers",
         "Table 6.2's question, asked of seven more optimisers",
         other_optimizers,
         ("theory_optimizers", "cubic_cnn"),
         draw="overparam.studies.chapter_6.plots_theory:theory_optimizers",
         outcome=Outcome("test_error", ("optimizer",)),
-        summary="overparam.studies.chapter_6.summary:ends",
         addition=True,
         by_default=False,
+        later_columns={"converged": False, **unknown("tolerance")},
     ),
 ]

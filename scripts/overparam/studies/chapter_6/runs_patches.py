@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from overparam.errors import UserError
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_6 import costs_patches as costs
 from overparam.studies.chapter_6.names import OPTIMIZERS
@@ -12,6 +13,9 @@ from overparam.studies.chapter_6.plugins import plugin
 from overparam.studies.chapter_6.settings import CubicCnn, Settings
 
 CUBIC_CNN = Experiment("cubic_cnn", "overparam.studies.chapter_6.train_patches:cubic_cnn")
+CONVERGED_CNN = Experiment(
+    "converged_cnn", "overparam.studies.chapter_6.train_converged:converged_cnn"
+)
 CONVEX_PAIR = Experiment("convex_pair", "overparam.studies.chapter_6.train_convex:convex_pair")
 # Each optimiser's class, its arguments and the centre of its rates. Ours, as the exhibit is.
 OTHERS: dict[str, tuple[dict[str, Any], float]] = {
@@ -128,24 +132,74 @@ def adam_sweep(settings: Settings) -> Iterator[Run]:
             )
 
 
+def overlap(settings: Settings) -> Iterator[Run]:
+    """The three optimisers as d grows, and over the feature noise. The norms are the theorem's."""
+    s, cnn = settings.theory_overlap, settings.cubic_cnn
+    if (least := min(*s.dimensions, s.feature_noise_dimension)) <= cnn.sparsity:
+        raise UserError(
+            f"theory_overlap: every dimension must be above cubic_cnn.sparsity, which is "
+            f"{cnn.sparsity} (got {least})"
+        )
+    base = _up_to(cnn, s.max_iterations, s.duration)
+    dimensions = sorted({*s.dimensions, cnn.dimension})
+    names = {cnn.dimension: "table_6_2", dimensions[-1]: "largest"}
+    points: list[tuple[str, str, dict[str, Any]]] = [
+        ("dimension", names.get(d, ""), {"dimension": d}) for d in dimensions
+    ]
+    points += [
+        ("feature_noise", "", {"dimension": s.feature_noise_dimension, "feature_noise": alpha})
+        for alpha in sorted({*s.feature_noises, cnn.feature_noise})
+    ]
+    for (swept, point, changes), name, seed in product(points, ("adam", "sign", "gd"), s.seeds):
+        at = base.model_copy(update=changes | {"test_examples": s.test_examples})
+        run = _until_small(cubic_cnn(at, name, seed), s.tolerance, norm=2 if name == "gd" else 1)
+        yield replace(
+            run,
+            says=f"{run.says}, d = {at.dimension:,}, feature noise {at.feature_noise:g}",
+            columns={"swept": swept, "point": point},
+        )
+
+
 def other_optimizers(settings: Settings) -> Iterator[Run]:
+    """Every run stops at one size of the gradient, so that a rate is not mistaken for a length."""
+    s = settings.theory_optimizers
+    for run in _at_each_rate(settings):
+        yield _until_small(run, s.tolerance, norm=2)
+
+
+def _at_each_rate(settings: Settings) -> Iterator[Run]:
     s, cnn = settings.theory_optimizers, settings.cubic_cnn
-    short = cnn.model_copy(update=_shortened(cnn, s.duration))
+    base = _up_to(cnn, s.max_iterations, s.duration)
     for name, seed in product(("adam", "gd"), s.seeds):
-        yield replace(cubic_cnn(short, name, seed), columns={"by_user": False})
+        yield replace(cubic_cnn(base, name, seed), columns={"by_user": False})
     # The user's rate is the centre of theirs. Theirs takes the place of ours of the same name.
     users = {name: (given, given.get("lr")) for name, given in cnn.optimizers.items()}
     for name, (given, centre) in (OTHERS | users).items():
         columns = {"by_user": name in users}
         if not isinstance(centre, int | float):  # It has no rate to vary.
             for seed in s.seeds:
-                yield replace(cubic_cnn(short, name, seed, given=given), columns=columns)
+                yield replace(cubic_cnn(base, name, seed, given=given), columns=columns)
             continue
         for factor, seed in product(s.rate_factors, s.seeds):
             rate = float(f"{centre * factor / s.duration:.12g}")
-            at_rate = short.model_copy(update={"adam_step_size": rate})
+            at_rate = base.model_copy(update={"adam_step_size": rate})
             run = cubic_cnn(at_rate, name, seed, given=given and given | {"lr": rate})
             yield replace(run, says=f"{run.says}, rate {rate:g}", columns=columns)
+
+
+def _up_to(s: CubicCnn, iterations: int, duration: float) -> CubicCnn:
+    longer = s.model_copy(update={"iterations": iterations})
+    return longer.model_copy(update=_shortened(longer, duration))
+
+
+def _until_small(run: Run, tolerance: float, *, norm: int) -> Run:
+    """The same run, stopped where its gradient is small."""
+    return replace(
+        run,
+        experiment=CONVERGED_CNN,
+        settings=run.settings | {"tolerance": tolerance, "norm": norm},
+        seconds=run.seconds * costs.SHARE_UNTIL_SMALL,
+    )
 
 
 def _shortened(s: CubicCnn, duration: float) -> dict[str, float]:

@@ -176,12 +176,31 @@ class TheoryAdamSweep(Block):
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
+class TheoryOverlap(Block):
+    """Theorem 6.3.1 in more dimensions than `cubic_cnn` has. Sign descent uses Adam's rate."""
+
+    dimensions: Sweep[Several] = chosen("Values of d, beside Table 6.2's", size=True)
+    feature_noises: Sweep[BelowOne] = chosen("Values of alpha, beside Table 6.2's")
+    feature_noise_dimension: Several = chosen("The d at which alpha varies")
+    test_examples: Several = chosen("Test examples", size=True)
+    tolerance: Positive = chosen(
+        "A run stops at this size of the gradient: its Frobenius norm for GD, else its l1 norm"
+    )
+    max_iterations: Count = chosen("Or after this many iterations")
+    duration: Annotated[Fraction, Field(ge=1e-6)] = chosen(
+        "Those iterations are multiplied by this, and step sizes divided", size=True
+    )
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
 class TheoryOptimizers(Block):
     """Table 6.2's question, asked of seven more optimisers, in the setting of `cubic_cnn`."""
 
     rate_factors: Sweep[Positive] = chosen("Multiples of each optimiser's central rate", size=True)
+    tolerance: Positive = chosen("Every run stops at this Frobenius norm of the gradient")
+    max_iterations: Count = chosen("Or after this many iterations")
     duration: Annotated[Fraction, Field(ge=1e-6)] = chosen(
-        "Iterations are multiplied by this, and rates divided", size=True
+        "Those iterations are multiplied by this, and rates divided", size=True
     )
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
@@ -194,4 +213,5 @@ class Settings(General):
     theory_convex: TheoryConvex
     theory_seeds: TheorySeeds
     theory_adam_sweep: TheoryAdamSweep
+    theory_overlap: TheoryOverlap
     theory_optimizers: TheoryOptimizers
