@@ -13,6 +13,7 @@ mirrors:
 device: auto
 gpus: 0
 max_memory_gb: null
+max_cpu_hours: 24
 claim: null
 style:
   venue: null
@@ -65,6 +66,7 @@ deep_relu: # fig_4_1, fig_4_2, fig_4_3
     mnist_iterations: 2000
     cifar10_step_size: 0.003
     cifar10_iterations: 4000
+  wide: { widths: [128, 256, 512, 1024], step_factor: 0.25 } # Four times as wide, so a quarter of the step.
   seeds: [0, 1, 2]
 
 least_width: # fig_5_1
@@ -99,11 +101,13 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
     test_every: 5
     winograd: true
   second_recipe: { sgd_step_size: 0.05, adam_weight_decay: 5.0e-4 }
+  other_adams: { models: [], weight_decay: 5.0e-4, decoupled_decay: 0.05 } # Each matches SGD's in one way.
   optimizers: {}
   drops: [0.3, 0.6, 0.8]
   crop_padding: 4
   precision: bfloat16
   seed: 0
+  seeds: null
   fresh_seed: 100
   fresh_precision: float32 # That of the recorded pair, which any CPU can train again.
   filter_seeds: [first, fresh]

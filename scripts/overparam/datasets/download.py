@@ -22,6 +22,7 @@ from overparam.errors import UserError
 
 PAUSES = (1, 2, 4, 8)  # Seconds before each new try. A try that gets further is not counted.
 TIMEOUT = 30
+SECONDS_BETWEEN_REPORTS = 10
 CHUNK = 2**14
 PASSING = (408, 429, 500, 502, 503, 504)  # Statuses that another try may not meet.
 
@@ -29,6 +30,12 @@ PASSING = (408, 429, 500, 502, 503, 504)  # Statuses that another try may not me
 def download(dataset: Dataset, data_dir: Path, mirrors: Sequence[str]) -> None:
     """Tries each mirror in turn. Only an archive with the published checksum gets its name."""
     archives = {file.archive: file.archive_sha256 for file in missing(dataset, data_dir)}
+    if archives and mirrors:
+        print(
+            f"{how_to_supply(dataset, data_dir)} Downloading it now, which can be slow. To use a "
+            "copy instead, stop with Ctrl-C; what has arrived is kept.",
+            file=sys.stderr,
+        )
     for archive, checksum in archives.items():
         failures = []
         for mirror in mirrors:
@@ -97,16 +104,42 @@ def _transfer(url: str, part: Path) -> bool | None:
         start, total, length = 0, 0, int(response.headers.get("Content-Length", 0))
         if partial := response.status_code == HTTPStatus.PARTIAL_CONTENT:
             start, total = _content_range(response.headers.get("Content-Range", ""), have)
-        end = total or start + length
-        bar = tqdm(desc=url, initial=start, total=end, unit="B", unit_scale=True, mininterval=2)
-        with bar, part.open("r+b" if start else "wb") as stream:
+        progress = _Progress(url, start, total or (length and start + length))
+        with part.open("r+b" if start else "wb") as stream:
             stream.seek(start)
             # Some servers name a .gz file's own compression as the reply's Content-Encoding.
             for chunk in response.raw.stream(CHUNK, decode_content=False):
-                bar.update(stream.write(chunk))
+                progress.add(stream.write(chunk))
+        progress.show()
     if partial:
         return total <= _size(part) if total else None
     return True
+
+
+class _Progress:
+    """Prints whole lines, because a job shares the terminal and its log with others."""
+
+    def __init__(self, url: str, start: int, end: int) -> None:
+        self._url, self._start, self._done, self._end = url, start, start, end
+        self._began = self._shown = time.monotonic()
+
+    def add(self, count: int) -> None:
+        self._done += count
+        if time.monotonic() - self._shown >= SECONDS_BETWEEN_REPORTS:
+            self.show()
+
+    def show(self) -> None:
+        self._shown = time.monotonic()
+        line = tqdm.format_meter(
+            self._done,
+            self._end,
+            self._shown - self._began,
+            prefix=self._url,
+            unit="B",
+            unit_scale=True,
+            initial=self._start,
+        )
+        print(line, file=sys.stderr)
 
 
 def _content_range(header: str, have: int) -> tuple[int, int]:

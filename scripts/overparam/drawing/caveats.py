@@ -1,5 +1,7 @@
 """What a reader must know about an exhibit: stand-in data, reductions, changes, divergence."""
 
+import re
+
 import pandas as pd
 
 LABELS = {
@@ -7,6 +9,20 @@ LABELS = {
     "changed": "Changed from the paper",
     "adjusted": "Changed from this scale's settings",
     "rounded": "Rounded",
+}
+# The names in settings that need more than a space in place of each underscore.
+WORDS = {
+    "mnist": "MNIST",
+    "cifar10": "CIFAR-10",
+    "alexnet": "AlexNet",
+    "vgg16": "VGG-16",
+    "resnet18": "ResNet-18",
+    "sgd": "SGD",
+    "gd": "GD",
+    "adam": "Adam",
+    "train": "training",
+    "max": "most",
+    "duration": "length of training",
 }
 
 
@@ -20,12 +36,18 @@ def caveats(frame: pd.DataFrame) -> list[str]:
     if frame["data"].str.contains("5,000-digit").any():
         found.append("MNIST is a sample of 5,000 digits.")
     for column, label in LABELS.items():
-        if items := listed(frame, column):
-            found.append(f"{label}: {items}.")
+        if items := listed(frame, column):  # A user's own names stay as they are.
+            found.append(f"{label}: {items if 'study' in frame else in_words(items)}.")
     if (runs := frame[frame["diverged"]].drop_duplicates("run_key")).size:
         names = "; ".join(runs["description"].unique())
         found.append(f"DIVERGED, and left out of every mean: {names}.")
     return found
+
+
+def in_words(settings: str) -> str:
+    """Settings with their values, such as "alexnet train_images 64", as a reader would say them."""
+    spaced = re.sub(r"(?<=[a-z\d])_(?=[a-z])", " ", settings)
+    return re.sub(r"[a-z]+\d*", lambda word: WORDS.get(word[0], word[0]), spaced)
 
 
 def listed(frame: pd.DataFrame, column: str) -> str:

@@ -81,21 +81,16 @@ def panels(rows: int, columns: int, *, height: float = 2.3) -> tuple[Figure, Any
     return figure, np.reshape(np.array(axes), (rows, columns))
 
 
-def pictures(count: int) -> tuple[Figure, list[Axes]]:
-    """A figure of square panels, each with a title and a label, in which pairs stay together.
+def pictures(count: int, *, across: int, lines: float) -> tuple[Figure, list[Axes]]:
+    """A figure of square panels, each with room for that many `lines` of text.
 
-    Each pair is a row. With more than two pairs and the width for it, each is a column instead.
+    A row has `across` panels, or two where the figure is too narrow for more.
     """
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
-    pairs_in_columns = count > 4 and width >= 2 * PANEL_EMS * em
-    across = math.ceil(count / 2) if pairs_in_columns else min(count, 2)
-    down, lines = math.ceil(count / across), 7 if width / across > 1.3 * PANEL_EMS * em else 9
+    across = min(count, across if width >= 3 * PANEL_EMS * em else 2)
+    down = math.ceil(count / across)
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
-    grid = figure.add_gridspec(down, across)
-    places = [divmod(index, 2) for index in range(count)]  # Which pair, and which of its two.
-    if pairs_in_columns:
-        places = [(member, pair) for pair, member in places]
-    return figure, [figure.add_subplot(grid[place]) for place in places]
+    return figure, [figure.add_subplot(down, across, 1 + index) for index in range(count)]
 
 
 def facets(

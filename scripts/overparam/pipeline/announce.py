@@ -22,7 +22,11 @@ def announce(steps: Steps, rules: set[str]) -> str:
     if judged:
         claims = read_frame(plan.parquet("claims"))
         doubtful = claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])
-        shown = claims[(doubtful & claims["counted"]) | claims["by_user"]]
+        shown = claims[((doubtful & claims["counted"]) | claims["by_user"]) & ~claims["key_result"]]
+        if len(key := wording.key_results(claims)) and "check" not in rules:
+            lines.append(f"Key results, the papers' headline claims: {wording.short_tally(key)}.")
+            lines += [_line(claim) for _, claim in key.iterrows()]
+            lines += ["Other claims to look at:"] if len(shown) else []
     else:
         plans = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
         shown = claims = verdicts(plan.results, plans, steps.robustness())

@@ -23,6 +23,7 @@ from overparam.datasets.files import missing
 from overparam.errors import UserError
 from overparam.pipeline.builds import LiveBuild
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS
+from overparam.pipeline.cpu_time import refuse_long_cpu_training
 from overparam.pipeline.internals import Snakemake, survive_without_solver
 from overparam.pipeline.jobs import Job
 from overparam.pipeline.plan import Plan
@@ -125,6 +126,13 @@ class Build:
             return UserString("")
         step = self._reasons.get(str(output[0]))
         return UserString(f" ({self.steps.why_stale(step) if step else 'as asked'})")
+
+    def refuse_long_training(self) -> None:
+        """Stops before any job where the CNNs would keep a CPU busy for days."""
+        names = (job.name for job in self._graph.jobs(to_run=True) if job.name)
+        with _without_traceback():
+            runs = [run for name in names for run in self.plan.job(name).runs]
+            refuse_long_cpu_training(self.plan, runs)
 
     def claim_files(self) -> None:
         """Stops where another build is at work on the same files."""

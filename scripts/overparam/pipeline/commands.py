@@ -9,19 +9,47 @@ from typing import Any
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.plan import Plan
 from overparam.review.commands import Commands
+from overparam.settings.labels import Setting
 from overparam.settings.merge import merge, shipped
 from overparam.store.locations import COMMAND
 
+# The settings that say where and how a build runs. A command keeps the user's values of them.
+KEPT = {"variant", "data_dir", "studies", "mirrors", "device", "gpus", "max_memory_gb"}
+KEPT |= {"max_cpu_hours"}
+
 
 def commands(plan: Plan, exhibit: str, only: Sequence[str] = ()) -> Commands:
-    """An exhibit's commands. Where a setting lists its parts, they make `only` those."""
-    s = plan.settings
-    chosen = s.model_dump(include={"variant", "data", "data_dir", "studies"})
-    chosen = {key: value for key, value in chosen.items() if value != shipped(s.scale)[key]}
-    folder = {key: value for key, value in chosen.items() if key == "data_dir"}
-    as_run = {"scale": s.scale} | chosen | plan.labels.overrides(EXHIBITS[exhibit].blocks)
-    configs = (as_run, *({"scale": scale} | folder for scale in (s.scale, "laptop", "paper")))
-    return Commands(*(command(exhibit, merge(c, narrowed(exhibit, only))) for c in configs))
+    """An exhibit's commands. Where a setting lists its parts, they make `only` those.
+
+    One that would test a claim drops the user's changes to sizes and to what the papers state, and
+    keeps the others. If nothing would then differ from this run, it drops our choices' too.
+    """
+    s, blocks, part = plan.settings, EXHIBITS[exhibit].blocks, narrowed(exhibit, only)
+    general = s.model_dump(include={*KEPT, "data"})
+    general = {key: value for key, value in general.items() if value != shipped(s.scale)[key]}
+    as_run = merge({"scale": s.scale} | general | plan.labels.overrides(blocks), part)
+
+    def testing(scale: str) -> dict[str, Any]:
+        base = {"scale": scale} | {key: value for key, value in general.items() if key in KEPT}
+        if scale == s.scale and s.data == "full":
+            base |= general
+        config = merge(base | plan.labels.overrides(blocks, _leaves_testable), part)
+        if config == as_run:
+            config = merge(base | plan.labels.overrides(blocks, _only_adds_runs), part)
+        if scale == s.scale and config.keys().isdisjoint(blocks):
+            config.pop("variant", None)  # That folder holds the changed run.
+        return config
+
+    configs = (as_run, *map(testing, (s.scale, "laptop", "paper")))
+    return Commands(*(command(exhibit, config) for config in configs))
+
+
+def _leaves_testable(setting: Setting) -> bool:
+    return setting.origin != "stated" and not setting.size
+
+
+def _only_adds_runs(setting: Setting) -> bool:
+    return setting.origin == "user"
 
 
 def narrowed(exhibit: str, only: Sequence[str]) -> dict[str, Any]:

@@ -36,6 +36,7 @@ class Console:
     def started(self) -> None:
         """Claims the build's files, starts the warm process, and tells the logger what runs."""
         atexit.unregister(self._idle)
+        self._build.refuse_long_training()
         self._build.claim_files()
         remember_digests()
         plan, jobs = self._build.plan, self._snakemake.jobs(to_run=True)

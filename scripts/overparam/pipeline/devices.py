@@ -14,6 +14,7 @@ from pathlib import Path
 import torch
 
 from overparam.errors import UserError
+from overparam.store.machine import OLDER_CARDS
 
 SECONDS_BETWEEN_TRIES = 1.0
 
@@ -30,9 +31,12 @@ def claim_device(wanted: str, *, for_children: bool = False) -> Iterator[str]:
         if wanted == "cuda":
             built = torch.backends.cuda.is_built()
             cause = problem or ("torch sees no GPU" if built else "this is a CPU build of torch")
-            raise UserError(f"A GPU was asked for, but {cause}. For the CPU, set device=cpu.")
+            remedy = f" {OLDER_CARDS}" if problem else ""
+            raise UserError(
+                f"A GPU was asked for, but {cause}. For the CPU, set device=cpu.{remedy}"
+            )
         if problem:
-            print(f"Training on the CPU, because {problem}.", file=sys.stderr)
+            print(f"Training on the CPU, because {problem}. {OLDER_CARDS}", file=sys.stderr)
         yield "cpu"
         return
     device, lock = held

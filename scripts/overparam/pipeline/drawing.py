@@ -8,7 +8,7 @@ from overparam.drawing.export import write_figure, write_table
 from overparam.drawing.style import Look
 from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.gather import read_exhibit
-from overparam.pipeline.looks import TABLE_ENDINGS, table_function
+from overparam.pipeline.looks import MORE_ENDING, TABLE_ENDINGS, table_function
 
 
 def render(parquet: Path, paths: Sequence[Path], look: Look, *, recorded: bool = False) -> None:
@@ -17,7 +17,12 @@ def render(parquet: Path, paths: Sequence[Path], look: Look, *, recorded: bool =
     table_paths = [path for path in paths if path.name.partition(".")[2] in TABLE_ENDINGS]
     if table_paths and (table := table_function(exhibit)):
         write_table(resolve_name(table), frame, table_paths, look, recorded=recorded)
-    if figure_paths := [path for path in paths if path not in table_paths]:
+    more_paths = [path for path in paths if path.name.endswith(MORE_ENDING)]
+    if more_paths and exhibit.more:
+        write_figure(
+            resolve_name(exhibit.more), frame, more_paths, look, title="", recorded=recorded
+        )
+    if figure_paths := [path for path in paths if path not in (*table_paths, *more_paths)]:
         title = exhibit.title.rpartition(": ")[2]
         title = (
             title[:1].upper() + title[1:] if title[:1].isascii() else title

@@ -11,6 +11,7 @@ import yaml
 
 from overparam.errors import UserError
 from overparam.pipeline.actions import ACTIONS
+from overparam.pipeline.cpu_time import refuse_long_cpu_training
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.recovery import INTERRUPTED, noting_failure
 from overparam.settings.merge import merge
@@ -63,15 +64,18 @@ def _train(given: argparse.Namespace) -> None:
     from overparam.pipeline.execute import execute
 
     plan = _plan(given, [given.model])
-    [run] = (r for r in plan.runs["table_6_1"] if r.settings["optimizer"] == given.optimizer)
-    execute([run], data_dir=plan.data_dir, device=plan.device)
-    print(run.path)
+    runs = [run for run in plan.runs["table_6_1"] if run.settings["optimizer"] == given.optimizer]
+    refuse_long_cpu_training(plan, runs)
+    execute(runs, data_dir=plan.data_dir, device=plan.device)
+    print(*(run.path for run in runs), sep="\n")
 
 
 def _train_missing(given: argparse.Namespace) -> None:
     from overparam.pipeline.side_by_side import train_side_by_side
 
-    train_side_by_side(_plan(given, ["resnet18", "vgg16"]))
+    plan = _plan(given, ["resnet18", "vgg16"])
+    refuse_long_cpu_training(plan, plan.runs["table_6_1"])
+    train_side_by_side(plan)
 
 
 def _plan(given: argparse.Namespace, models: list[str]) -> Plan:

@@ -38,7 +38,9 @@ def verdicts(
                 made_by, _ = next(origins(name, judged))
             only = [claim.where[part]] if part in claim.where else []
             rows.append(judge(claim, frame, commands(made_by, name, only)))
-    claims = pd.DataFrame(rows, columns=COLUMNS).astype({"counted": bool, "by_user": bool})
+    claims = pd.DataFrame(rows, columns=COLUMNS).astype(
+        dict.fromkeys(("counted", "by_user", "key_result"), bool)
+    )
     tries = read_frame(robustness) if robustness.exists() else None
     claims = with_choices(
         claims, tries, "recorded" if robustness.parent.name == REFERENCE.name else "this run"

@@ -1,6 +1,7 @@
 """Every study's claims."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 
 from overparam.errors import UserError
@@ -20,7 +21,14 @@ from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_published as published
 from overparam.studies.volterra import claims_resolvent as resolvent
 
-CLAIMS = [
+# The papers' own headline claims: those of their abstracts, main theorems and experiments.
+KEY_RESULTS = [
+    *("T2.2.4", "T2.2.6", "3.1-linear-decay1", "3.1-head-decay1"),
+    *("4.1-faster-mnist", "4.2-equal-loss-mnist", "5.1-sublinear"),
+    *("6.1-gap-resnet18", "6.2-tests-adam", "6.2-tests-gd", "T6.3.1-adam"),
+    *("V1-shrinks-momentum", "V1-centred-momentum"),
+]
+_DECLARED = [
     *chapter_2.CLAIMS,
     *chapter_3.CLAIMS,
     *chapter_4.CLAIMS,
@@ -34,6 +42,7 @@ CLAIMS = [
     *resolvent.CLAIMS,
     *published.CLAIMS,
 ]
+CLAIMS = [replace(claim, key_result=claim.id in KEY_RESULTS) for claim in _DECLARED]
 
 
 def claims_with(studies: Iterable[Study]) -> list[Claim]:

@@ -8,6 +8,7 @@ from overparam.store.runs import Run
 from overparam.studies.exhibit import Exhibit
 
 TABLE_ENDINGS = ("md", "tex", "tabular.tex", "numbers.tex")
+MORE_ENDING = "more.png"
 TABLES_BESIDE_FIGURES = {"sweep": "overparam.drawing.sweep:sweep_table"}
 
 
@@ -25,6 +26,8 @@ def file_endings(exhibit: Exhibit, style: Style) -> list[str]:
             endings.append("svg")
         if style.notes == "caption":
             endings.append("caption.tex")
+    if exhibit.more:
+        endings.append(MORE_ENDING)
     if table_function(exhibit):
         endings += TABLE_ENDINGS
     return endings
@@ -37,6 +40,8 @@ def writing_code(exhibit: Exhibit) -> list[str]:
         code.append("overparam.drawing.export:write_figure")
     if table_function(exhibit):
         code.append("overparam.drawing.export:write_table")
+    if exhibit.more:
+        code.append(exhibit.more)
     if exhibit.name in TABLES_BESIDE_FIGURES:
         code.append(TABLES_BESIDE_FIGURES[exhibit.name])
     return code

@@ -55,6 +55,11 @@ def recorded_plans(folder: Path) -> Plans:
     }
 
 
+def recorded_drawings(name: str) -> list[Path]:
+    """An exhibit's recorded figure or table. The pieces of a table for LaTeX are left out."""
+    paths = (REFERENCE / path.name for path in Plan({}, []).drawings(name))
+    return [path for path in paths if not path.name.endswith((".tabular.tex", ".numbers.tex"))]
+
+
 def _redraw(name: str) -> None:
-    paths = [REFERENCE / path.name for path in Plan({}, []).drawings(name)[:2]]
-    render(REFERENCE / f"{name}.parquet", paths, Look(), recorded=True)
+    render(REFERENCE / f"{name}.parquet", recorded_drawings(name), Look(), recorded=True)

@@ -46,7 +46,8 @@ def _judged(parts: Iterable[Part]) -> pd.DataFrame:
             if claim.exhibit != part.exhibit or claim.on_published:
                 continue
             rows = selected(frame, claim.where)
-            keys = "+".join(rows["run_key"].unique())
+            if not (keys := "+".join(rows["run_key"].unique())):
+                continue
             changes_runs = default_runs.setdefault(claim.id, keys) != keys
             if choice == DEFAULT or (changes_runs and fnmatch(claim.id, part.columns["only"])):
                 notes = " ".join(rows["stand_in_note"].unique()).strip()

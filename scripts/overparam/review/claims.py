@@ -134,6 +134,7 @@ class Claim:
         detail: What else the rows show.
         cause: Explains a miss.
         counted: False for a comparison that is no test of the papers. It is in no tally.
+        key_result: Whether it is one of the papers' own headline claims, which are shown first.
         on_published: Whether it rests on published numbers and on none of our runs.
         by_user: Whether it comes from a user's study. Those are tallied apart from the papers'.
     """
@@ -156,5 +157,6 @@ class Claim:
     detail: Callable[[pd.DataFrame], str] = lambda rows: ""
     cause: str = ""
     counted: bool = True
+    key_result: bool = False
     on_published: bool = False
     by_user: bool = False

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Commands(NamedTuple):
-    """How to make an exhibit again, and how to make it with unchanged settings on real data."""
+    """How to make an exhibit again, and how to make it at each scale so that it tests claims."""
 
     rerun: str
     at_own_scale: str

@@ -85,6 +85,7 @@ def write_page(
         folder=figures.name,
         recorded=recorded,
         headlines=headlines,
+        key_results=[claim for claim in rows if claim["key_result"]],
         chapters=chapters,
         others=others,
         users_sections=users_sections,
@@ -122,6 +123,10 @@ def _shown(section: Section, figures: Path) -> dict[str, Any]:
         with Image.open(figures / f"{section.name}.png") as picture:
             found |= {"note": picture.info["Description"], "download": f"{section.name}.pdf"}
             found["picture"] = _packed(picture.convert("RGB"))
+    found["more"] = None
+    if (path := figures / f"{section.name}.more.png").exists():
+        with Image.open(path) as picture:
+            found["more"] = _packed(picture.convert("RGB")), picture.info["Description"]
     runs = frame.drop_duplicates("run_key")
     choices = (tuple(choice) for text in frame["choices"].unique() for choice in json.loads(text))
     return found | {

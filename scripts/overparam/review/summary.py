@@ -43,9 +43,26 @@ def _overview(claims: pd.DataFrame, origin: str) -> list[str]:
         "# Do the papers' claims hold?\n",
         f"From overparam {__version__}, which independently rebuilds Zou's dissertation (2022) "
         "and the Volterra paper of Cheng, Lee and Paquette.\n",
+        *_key_results(wording.key_results(claims)),
         " ".join(sentences) + "\n",
         wording.RULE,
     ]
+
+
+def _key_results(claims: pd.DataFrame) -> list[str]:
+    if claims.empty:
+        return []
+    lines = [
+        f"- **{wording.marked(c)}** (`{c['claim']}`, {c['place']}). {markdown_text(c['says'])}"
+        + (
+            ""
+            if c["verdict"] == NOT_TESTED
+            else f" Measured: {markdown_text(wording.measured(c))}."
+        )
+        for _, c in claims.iterrows()
+    ]
+    opening = f"These are the papers' own headline claims: {wording.short_tally(claims)}.\n"
+    return ["## Key results\n", opening, *lines, "\n## All claims\n"]
 
 
 def _sections(claims: pd.DataFrame) -> dict[str, list[str]]:

@@ -26,7 +26,7 @@ COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
     *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
     *("detail", "control", "control_kind", "control_verdict", "control_value"),
-    *("counted", "post_hoc", "by_user"),
+    *("counted", "post_hoc", "by_user", "key_result"),
 ]
 
 
@@ -73,6 +73,7 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         "counted": claim.counted,
         "post_hoc": claim.post_hoc,
         "by_user": claim.by_user,
+        "key_result": claim.key_result,
     }
 
 

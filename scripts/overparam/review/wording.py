@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
 from overparam.review.verdicts import CHANCE, NO_CONTROL, WRONG_VERSION
 
@@ -15,13 +16,19 @@ RULE = (
     "deliberately wrong version, does not pass. It is not reproduced when none of the interval "
     "meets it. Where a result hides constants, a miss refutes it only beyond a second threshold, "
     '"refuted above"; a smaller miss is inconclusive, since our sizes cannot tell it from them. '
-    "A comparison is no test of the papers, and is in no count."
+    "A comparison is no test of the papers, and is in no count. No interval is corrected for the "
+    "number of claims."
 )
 
 
 def of_papers(claims: pd.DataFrame) -> pd.DataFrame:
     """The rows that test the papers."""
     return claims[claims["counted"] & ~claims["by_user"]]
+
+
+def key_results(claims: pd.DataFrame) -> pd.DataFrame:
+    """The rows that test the papers' own headline claims."""
+    return claims[claims["key_result"]]
 
 
 def of_user(claims: pd.DataFrame) -> pd.DataFrame:
@@ -43,6 +50,17 @@ def short_tally(claims: pd.DataFrame) -> str:
 def label(claim: Row) -> str:
     """A row's verdict, or that it is a comparison and has none that counts."""
     return str(claim["verdict"]) if claim["counted"] else "comparison"
+
+
+def marked(claim: Row) -> str:
+    """A row's verdict, with what must be seen beside it."""
+    marks = ", ".join(warnings(claim))
+    return f"{label(claim)} ({marks})" if marks else label(claim)
+
+
+def measured(claim: Row) -> str:
+    """A row's statistic in words, with its value and what that must be."""
+    return f"{claim['statistic']}, {ours(claim)}; needed: {claim['criterion']}"
 
 
 def warnings(claim: Row) -> list[str]:
@@ -137,7 +155,7 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
         "Also": claim["detail"],
         "Control": control(claim),
         "Choices": robustness(claim) and f"It {robustness(claim)}. {claim['choices_size']}",
-        "Reduced": claim["reduced"],
+        "Reduced": in_words(claim["reduced"]),
         "Remark": claim["remark"],
     }
     return {heading: text for heading, text in found.items() if text}

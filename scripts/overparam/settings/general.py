@@ -101,6 +101,9 @@ class General(Block):
     max_memory_gb: Optional[Positive] = Field(
         description="A run that needs more is refused; by default, this machine's memory"
     )
+    max_cpu_hours: Positive = Field(
+        description="Without a GPU, a build whose CNNs would train for longer is refused"
+    )
     claim: Optional[str] = Field(description="The claim that the target `check` reports")
 
     style: Style

@@ -1,7 +1,7 @@
 """What an exhibit must say about its settings: which are ours, reduced, or changed by the user."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -77,11 +77,13 @@ class Labels:
                 found["adjusted"].append(f"{name} {show(setting.value)}")
         return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
 
-    def overrides(self, blocks: Collection[str]) -> dict[str, Any]:
-        """The user's changes to `blocks`, nested as in a settings file."""
+    def overrides(
+        self, blocks: Collection[str], wanted: Callable[[Setting], bool] = lambda _: True
+    ) -> dict[str, Any]:
+        """The user's changes to the `wanted` settings of `blocks`, nested as in a settings file."""
         changes: dict[str, Any] = {}
         for setting, scale, _ in self._settings:
-            if setting.path[0] in blocks and setting.value != scale.value:
+            if setting.path[0] in blocks and setting.value != scale.value and wanted(setting):
                 level = changes
                 for name in setting.path[:-1]:
                     level = level.setdefault(name, {})

@@ -14,6 +14,11 @@ from pathlib import Path
 from overparam import __version__
 
 LIBRARIES = ("torch", "numpy", "pandas")
+OLDER_CARDS = (
+    "The locked torch is built for CUDA 13, which needs a card from Turing on and driver 580. For "
+    "an older card or driver, install its build for CUDA 12.6: python -m pip install "
+    "--force-reinstall torch==2.13.0 --index-url https://download.pytorch.org/whl/cu126"
+)
 
 
 def processor() -> str:

@@ -23,7 +23,8 @@ class Exhibit:
     `draw` turns its rows into a figure or a table, and `summary` reshapes its runs' rows first.
     Each is a "module:function", which only the job that needs it imports. `blocks` are the settings
     that it depends on. `borrows` says that the paper states those for another exhibit, so here
-    they are our choice. `addition` says that the papers have no such exhibit.
+    they are our choice. `addition` says that the papers have no such exhibit. `more` draws a
+    second picture of the same rows, which the page offers beneath the figure.
 
     It is recorded from the scales in `recorded_from`, each value of the column `part` by itself.
     `part_setting` is the block and the key that list those values, if a setting does.
@@ -41,6 +42,7 @@ class Exhibit:
     draw: str
     outcome: Outcome | None = None
     summary: str | None = None
+    more: str | None = None
     addition: bool = False
     borrows: bool = False
     by_default: bool = True

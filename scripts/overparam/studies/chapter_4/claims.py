@@ -1,5 +1,6 @@
 """Chapter 4's claims."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import pandas as pd
 
 from overparam.review.claims import HIDDEN, Claim, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate, log_slope
-from overparam.studies.chapter_4.names import DATASETS
+from overparam.studies.chapter_4.names import DATASETS, WIDE
 from overparam.studies.chapter_4.rises import size_of_the_rises
 
 CONVERGED = 0.05
@@ -19,11 +20,15 @@ class Movement(NamedTuple):
     exhibit: str
     says: str
     name: str
+    remark: str = ""
 
 
 DISTANCE = Movement("fig_4_2", "a wider network stays closer to its initialisation", "distance")
 ACTIVATIONS = Movement(
-    "fig_4_3", "a wider network changes a smaller share of its activations", "share changed"
+    "fig_4_3",
+    "a wider network changes a smaller share of its activations",
+    "share changed",
+    ' The paper says that the share falls "dramatically". This tests only that it falls.',
 )
 
 
@@ -100,7 +105,7 @@ def at_equal_loss(*, id: str, movement: Movement, dataset: str) -> Claim:
         criterion=below(0),
         controls=[shuffled("width", "widths")],
         where={"dataset": dataset, "for_equal_loss": True},
-        remark="Compares each run where it first reaches one loss.",
+        remark=f"Compares each run where it first reaches one loss.{movement.remark}",
         untestable=unconverged,
         detail=partial(size_of_the_fall, "at_common_loss"),
     )
@@ -109,7 +114,7 @@ def at_equal_loss(*, id: str, movement: Movement, dataset: str) -> Claim:
 def at_equal_iterations(
     *, id: str, movement: Movement, dataset: str, unconverged_slope: float
 ) -> Claim:
-    """`unconverged_slope` is the statistic that release ae0a3cc recorded for this claim."""
+    """`unconverged_slope` is the statistic from before the runs were trained to convergence."""
     return Claim(
         id=id,
         exhibit=movement.exhibit,
@@ -121,7 +126,8 @@ def at_equal_iterations(
         controls=[shuffled("width", "widths")],
         where={"dataset": dataset, "for_equal_iterations": True},
         remark="Compares all widths after the same number of steps. Wide networks must then train "
-        "long after they have converged, so this uses at most 500 examples at every scale.",
+        "long after they have converged, so this uses at most 500 examples at every scale."
+        + movement.remark,
         post_hoc="Training to convergence, on centred pixels and fewer examples, was chosen after "
         "this claim had failed, because section 4.6 speaks of converged networks. On all examples, "
         f"uncentred and stopped early, the slope was {unconverged_slope:+.2f}: by then a wider "
@@ -130,6 +136,18 @@ def at_equal_iterations(
         detail=lambda rows: (
             f"{size_of_the_fall('at_common_iteration', rows)} {since_when_in_order(rows)}"
         ),
+    )
+
+
+def on_wider_networks(claim: Claim, *, id: str, dataset: str) -> Claim:
+    """The same statistic and criterion, declared before those networks were trained."""
+    where = DATASETS[WIDE[dataset]]
+    return replace(
+        claim,
+        id=id,
+        says=claim.says.replace(f"On {where},", f"On {where}, from width 128 to 1,024,"),
+        where={**claim.where, "dataset": dataset},
+        testable_at="paper",
     )
 
 
@@ -161,6 +179,13 @@ SECTION_4_6 = [
         unconverged_slope=0.21,
     ),
     at_equal_loss(id="4.3-equal-loss-cifar10", movement=ACTIVATIONS, dataset="cifar10"),
+]
+
+FASTER, _, CLOSER, _, FEWER_CHANGES = SECTION_4_6[:5]
+WIDER = [
+    on_wider_networks(FASTER, id="4.1-faster-mnist-wide", dataset="mnist_wide"),
+    on_wider_networks(CLOSER, id="4.2-equal-loss-mnist-wide", dataset="mnist_wide"),
+    on_wider_networks(FEWER_CHANGES, id="4.3-equal-loss-mnist-wide", dataset="mnist_wide"),
 ]
 
 AT_THE_START = f"{HIDDEN} It is measured at the initialisation, and in the width alone."
@@ -204,4 +229,4 @@ LEMMAS = [
     ),
 ]
 
-CLAIMS = [*SECTION_4_6, *LEMMAS]
+CLAIMS = [*SECTION_4_6, *WIDER, *LEMMAS]

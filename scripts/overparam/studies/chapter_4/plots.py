@@ -2,19 +2,20 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from overparam.drawing import theme
-from overparam.studies.chapter_4.rises import size_of_the_rises
+from overparam.studies.chapter_4.names import DATASETS, WIDE
+from overparam.studies.chapter_4.rises import DRAWN, highest_rises, size_of_the_rises
 
-# A curve is drawn at the iterations of `train.MEASURED`, each this many times the one before.
-SPACING = 1.2
-DRAWN = np.unique(np.round(SPACING ** np.arange(100)))
+SPIKES = (
+    "Where the loss rose between two drawn iterations, a thin line reaches up to the highest "
+    "loss of any seed."
+)
 READINGS = {
-    "at_common_iteration": "At equal iterations ({common_iteration:,.0f})",
-    "at_common_loss": "At equal loss ({common_loss:.2f})",
+    "at_common_loss": "At a loss of {common_loss:.2g}, n = {examples:,}",
+    "at_common_iteration": "After {common_iteration:,.0f} steps, n = {examples:,}",
 }
 LEMMAS = {
     "loss": ("Lemma 4.5.1", "Loss"),
@@ -24,16 +25,20 @@ LEMMAS = {
 
 
 def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
-    figure, panels = theme.facets(frame.sort_values("dataset", ascending=False), "dataset")
+    figure, panels = theme.facets(_in_order(frame), "dataset", sharey=True)
+    colours = theme.ordered_colours(frame["width"])
     for ax, part in panels:
-        _trajectories(ax, part, "loss", theme.ordered_colours(frame["width"]))
+        _trajectories(ax, part, "loss", colours)
+        for width, runs in part.groupby("width"):
+            if len(peaks := highest_rises(runs)):
+                ax.vlines(*peaks[["iteration", "low", "loss"]].T.to_numpy(), colours[width], lw=0.6)
         ax.axhline(part["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
-        ax.set(ylabel="Training loss", ylim=(0, None))
+        ax.set_ylabel("Training loss")
+    theme.log_y(ax)
     theme.legend(figure)
     note = _note(frame)
     if rises := size_of_the_rises(frame):
-        note += f" The iterations drawn are {SPACING - 1:.0%} apart, and so miss short spikes."
-        note += f" {rises}"
+        note += f" {SPIKES} {rises}"
     return theme.Drawing(figure, note)
 
 
@@ -61,36 +66,49 @@ def theory_gradients(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def _two_readings(frame: pd.DataFrame, measure: str, label: str) -> theme.Drawing:
-    """`measure` over time, and against the width at equal iterations and at equal loss."""
-    parts = [part for _, part in frame.groupby("dataset")][::-1]
-    figure, axes = theme.panels(2, len(parts))
-    for (top, bottom), part in zip(axes.T, parts, strict=True):
-        to_target = part[part["for_equal_loss"]]
-        if len(to_target):  # They may all have diverged.
-            _trajectories(top, to_target, measure, theme.ordered_colours(frame["width"]))
-        for index, (column, reading) in enumerate(READINGS.items()):
-            runs = part.dropna(subset=column).drop_duplicates("run_key")
-            if len(runs):
-                name = reading.format(**runs.iloc[0])
-                if part["examples"].nunique() > 1:
-                    name += f", n = {runs['examples'].iloc[0]:,}"
-                theme.band(bottom, runs, "width", column, **theme.style(index), label=name)
-        theme.log_ticks(bottom, part["width"])
-        top.set(ylabel=label)
-        bottom.set(title=_title(part), xlabel="Width", ylabel=label)
-        bottom.set_ylim(0, 1.35 * bottom.get_ylim()[1])
-        bottom.legend(loc="upper right", borderaxespad=0)
-    theme.legend(figure, *axes[0])
+    """A row for each data set: `measure` over time, then against the width in both readings."""
+    parts = [part for _, part in _in_order(frame).groupby("data", sort=False)]
+    figure, axes = theme.panels(len(parts), 3, height=2.2)
+    over_time = [part[part["for_equal_loss"]] for part in parts]
+    over_time = [rows[rows["dataset"].isin(rows["dataset"][:1])] for rows in over_time]
+    colours = theme.ordered_colours(pd.concat(over_time)["width"])
+    for (first, *others), part, rows in zip(axes, parts, over_time, strict=True):
+        if len(rows):  # They may all have diverged.
+            _trajectories(first, rows, measure, colours)
+        first.set_ylabel(label)
+        for ax, (column, reading) in zip(others, READINGS.items(), strict=True):
+            if len(runs := part.dropna(subset=column).drop_duplicates("run_key")):
+                _against_width(ax, runs, column)
+                ax.set(title=reading.format(**runs.iloc[0]), xlabel="Width", ylabel=label)
+            else:
+                ax.set_axis_off()
+    theme.legend(figure, *axes[:, 0])
     return theme.Drawing(figure, _note(frame))
+
+
+def _against_width(ax: Axes, runs: pd.DataFrame, column: str) -> None:
+    """One line for each step size, since the wider networks take a smaller one."""
+    steps = runs.groupby("step_size", sort=False)
+    for index, (step, same) in enumerate(steps):
+        theme.band(ax, same, "width", column, **theme.style(index), label=f"Step {step:g}")
+    theme.log_ticks(ax, runs["width"])
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+    if len(steps) > 1:
+        ax.legend()
+
+
+def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
+    order = [*DATASETS, *WIDE]
+    return frame.sort_values("dataset", key=lambda names: names.map(order.index), kind="stable")
 
 
 def _trajectories(ax: Axes, part: pd.DataFrame, measure: str, colours: dict[Any, Any]) -> None:
     """`measure` against the iteration, for each width, as far as all its seeds ran."""
-    for index, (width, runs) in enumerate(part.groupby("width")):
+    for width, runs in part.groupby("width"):
         seeds = runs.groupby("iteration")["seed"].transform("size")
         shared = runs[seeds == runs["seed"].nunique()]
         shared = shared[shared["iteration"].isin([*DRAWN, shared["iteration"].max()])]
-        line = {"color": colours[width], "linestyle": theme.DASHES[index % 4]}
+        line = {"color": colours[width], "linestyle": theme.DASHES[list(colours).index(width) % 4]}
         theme.band(ax, shared, "iteration", measure, **line, label=f"Width {width}")
         point = runs.drop_duplicates("run_key")[["iterations_to_common_loss", "at_common_loss"]]
         ax.plot(*point.mean(), "o", color=line["color"], markeredgecolor="black", zorder=3)
@@ -98,11 +116,9 @@ def _trajectories(ax: Axes, part: pd.DataFrame, measure: str, colours: dict[Any,
 
 
 def _title(part: pd.DataFrame) -> str:
-    """The data set, and its size if all runs have the same."""
     first = part.iloc[0]
-    if part["examples"].nunique() > 1:
-        return str(first["data"])
-    return f"{first['data']}, n = {first['examples']:,}"
+    wider = ", smaller step" if first["dataset"] in WIDE else ""
+    return f"{first['data']}, n = {first['examples']:,}{wider}"
 
 
 def _note(frame: pd.DataFrame) -> str:

@@ -3,6 +3,19 @@
 import numpy as np
 import pandas as pd
 
+# A curve is drawn at the iterations of `train.MEASURED`, each a fifth above the one before.
+DRAWN = np.unique(np.round(1.2 ** np.arange(100)))
+
+
+def highest_rises(runs: pd.DataFrame) -> pd.DataFrame:
+    """The envelope of one width's spikes: between two drawn iterations, the highest risen loss.
+
+    Each row's `low` is the least loss that its run had had until then.
+    """
+    runs = runs.assign(low=runs.groupby("run_key")["loss"].cummin()).reset_index(drop=True)
+    risen = runs[runs["loss"] > runs["low"]]
+    return runs.loc[risen["loss"].groupby(np.searchsorted(DRAWN, risen["iteration"])).idxmax()]
+
 
 def worst_rise(run: pd.DataFrame) -> pd.DataFrame:
     """Two rows of a run: a lowest loss so far, and the later loss that is most times as large.

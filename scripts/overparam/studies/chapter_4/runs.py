@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_4 import costs
-from overparam.studies.chapter_4.names import DATASETS
+from overparam.studies.chapter_4.names import DATASETS, WIDE
 from overparam.studies.chapter_4.settings import DeepReluData, Settings
 from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import images
@@ -19,6 +19,7 @@ RELU_DESCENT = Experiment(
 INITIAL_GRADIENTS = Experiment(
     "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
 )
+RECORDED_WITH = ({}, {"deep_relu": {"datasets": ["mnist_wide"]}})
 LATER = {
     "final_loss": itemgetter("common_loss"),
     "ordered_from": math.nan,
@@ -35,6 +36,19 @@ def descents(settings: Settings) -> Iterator[Run]:
     reading = "equal_loss" if s.stop_at_target and not s.budget else "both"
     for dataset in _in_order(s.datasets):
         yield from _every_width(settings, dataset, getattr(s, dataset), reading)
+    for name, dataset in WIDE.items():
+        if name in s.datasets:
+            yield from _wide_descents(settings, name, dataset)
+
+
+def _wide_descents(settings: Settings, name: str, dataset: str) -> Iterator[Run]:
+    s = settings.deep_relu
+    problem = getattr(s, dataset)
+    problem = problem.model_copy(update={"step_size": problem.step_size * s.wide.step_factor})
+    wide = settings.model_copy(update={"deep_relu": s.model_copy(update={"widths": s.wide.widths})})
+    for run in _every_width(wide, dataset, problem, "equal_loss"):
+        columns = {"dataset": name, "images": dataset, "networks": "wide"}
+        yield replace(run, says=f"{run.says}, smaller step", columns=run.columns | columns)
 
 
 def descents_for_both_readings(settings: Settings) -> Iterator[Run]:
@@ -118,6 +132,7 @@ EXHIBITS = [
         summary="overparam.studies.chapter_4.summary:fig_4_1",
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
         before_recording="overparam.studies.chapter_4.recording:fewer_steps",
+        recorded_with=RECORDED_WITH,
         part="dataset",
         part_setting=("deep_relu", "datasets"),
         later_columns=LATER,
@@ -130,6 +145,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_4.plots:fig_4_2",
         summary="overparam.studies.chapter_4.summary:fig_4_2",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
+        recorded_with=RECORDED_WITH,
         part="dataset",
         part_setting=("deep_relu", "datasets"),
         later_columns=LATER,
@@ -142,6 +158,7 @@ EXHIBITS = [
         draw="overparam.studies.chapter_4.plots:fig_4_3",
         summary="overparam.studies.chapter_4.summary:fig_4_3",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
+        recorded_with=RECORDED_WITH,
         part="dataset",
         part_setting=("deep_relu", "datasets"),
         later_columns=LATER,

@@ -42,10 +42,19 @@ class EqualIterations(Block):
     cifar10_iterations: Count = chosen("The steps of every width on CIFAR-10")
 
 
+class Wide(Block):
+    """Wider networks, which want a GPU. They stop at the target loss, and are compared there."""
+
+    widths: Sweep[Annotated[Several, Field(multiple_of=2)]] = chosen("Widths")
+    step_factor: Positive = chosen("The data set's step size is multiplied by this")
+
+
 class DeepRelu(Block):
     """Section 4.6."""
 
-    datasets: Sweep[Literal["mnist", "cifar10"]] = added("The data sets to train on")
+    datasets: Sweep[Literal["mnist", "cifar10", "mnist_wide", "cifar10_wide"]] = added(
+        "The data sets to train on; mnist_wide and cifar10_wide take the networks of `wide`"
+    )
     depth: Count = stated("Hidden layers")
     mnist: DeepReluData
     cifar10: DeepReluData
@@ -58,6 +67,7 @@ class DeepRelu(Block):
         "If set, a run stops at the target loss, or after this many steps over its width"
     )
     equal_iterations: EqualIterations
+    wide: Wide
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 

@@ -6,11 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from overparam.store.runs import Run
+
 SECONDS_PER_IMAGE = {"alexnet": 0.0007, "vgg16": 0.014, "resnet18": 0.025}  # In float32.
 BYTES_PER_IMAGE = {"alexnet": 0.4e6, "vgg16": 4e6, "resnet18": 7e6}  # Of a batch, while it trains.
+SLOWDOWN_OF_BFLOAT16 = 12  # Against float32, on a processor without hardware for it.
 SLOW_BFLOAT16 = (
-    "this processor reports no hardware for bfloat16, which is then about 12 times slower than "
-    "float32. Stop the run, and add 'image_classifiers={precision: float32}' to its settings."
+    "this processor reports no hardware for bfloat16, which is then about "
+    f"{SLOWDOWN_OF_BFLOAT16} times slower than float32. The remedy is the setting "
+    "'image_classifiers={precision: float32}'."
 )
 
 
@@ -28,6 +32,12 @@ def classifier(run: dict[str, Any]) -> dict[str, Any]:
         },
         "warning_on_cpu": SLOW_BFLOAT16 if slow else "",
     }
+
+
+def seconds_on_this_cpu(run: Run) -> float:
+    """A run's estimate is for float32, or for bfloat16 on hardware for it."""
+    slow = run.settings["precision"] == "bfloat16" and not has_bfloat16()
+    return run.seconds * (SLOWDOWN_OF_BFLOAT16 if slow else 1)
 
 
 @cache

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from overparam.drawing import theme
 from overparam.drawing.optimizers import NAMES, optimizer_label, palette
@@ -19,52 +20,68 @@ CURVES: dict[str, tuple[str, dict[str, Any]]] = {  # Each column's label and lin
         {"linestyle": (0, (1, 1.5)), "linewidth": 1.1},
     ),
 }
-RECIPES = {
-    "table_6_1": "Table 6.1's recipe",
-    "second_recipe": "second recipe",
-    "fresh_seed": "fresh seed",
-}
 
 
 def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
-    runs = [run for _, run in frame.groupby(["recipe", "optimizer"], sort=False)]
-    figure, axes = theme.pictures(len(runs))
+    """The paper's two panels, from the first seed, and one for each optimiser of the user's."""
+    first = frame.iloc[0]
+    shown = frame[(frame["recipe"] == first["recipe"]) & (frame["seed"] == first["seed"])]
+    runs = [run for _, run in shown.groupby("optimizer", sort=False)]
+    figure, axes = theme.pictures(len(runs), across=2, lines=2)
     for ax, run in zip(axes, runs, strict=True):
-        first, filters = run.iloc[0], np.stack(list(run["weights"])).reshape(8, 8, 3, 11, 11)
-        shades = np.clip(0.5 + filters / (2 * np.percentile(np.abs(filters), SATURATED)), 0, 1)
-        tiles = np.pad(shades, [(0, 0)] * 3 + [(0, 1)] * 2, constant_values=1)
-        ax.imshow(tiles.transpose(0, 3, 1, 4, 2).reshape(96, 96, 3)[:-1, :-1], interpolation="none")
+        _filters(ax, run)
+        ax.set_title(theme.literal(optimizer_label(run.iloc[0])))
+    note = (
+        f"AlexNet's 64 first-layer filters after {first['epochs']} epochs on {first['data']}, from "
+        f"seed {first['seed']}. Each panel has its own scale; grey is zero."
+    )
+    return theme.Drawing(figure, note)
+
+
+def every_pair(frame: pd.DataFrame) -> theme.Drawing:
+    """All the AlexNets behind Figure 6.1's claims, with our measures of their noise."""
+    runs = [run for _, run in frame.groupby(["recipe", "seed", "optimizer"], sort=False)]
+    figure, axes = theme.pictures(len(runs), across=4, lines=6.5)
+    for ax, run in zip(axes, runs, strict=True):
+        _filters(ax, run)
+        first = run.iloc[0]
+        which = "second recipe" if first["recipe"] == "second_recipe" else f"seed {first['seed']}"
+        ax.set_title(f"{theme.literal(optimizer_label(first))}, {which}")
         share = run["high_frequency_energy"].sum() / run["energy"].sum()
-        ax.set_title(f"{theme.literal(optimizer_label(first))}, {RECIPES[first['recipe']]}")
         flatness = np.average(run["flatness"], weights=run["learnt_energy"])
         ax.set_xlabel(
             f"High frequencies {share:.1%}\nStart kept {first['start_kept']:.0%}\n"
             f"Flatness {flatness:.2f}"
         )
-        ax.set(xticks=[], yticks=[], frame_on=False)
-    fresh = ""
-    if "fresh_seed" in set(frame["recipe"]):
-        fresh = " The fresh seed has Table 6.1's rates, and only its pair tests the claim."
-    note = (
-        f"AlexNet's 64 first-layer filters after {first['epochs']} epochs. Data: {first['data']}. "
-        f"Table 6.1's recipe: {_rates(frame, 'table_6_1')}. "
-        f"The second recipe: {_rates(frame, 'second_recipe')}.{fresh} Each panel has one scale, "
-        "with grey at zero. High frequencies are the share of energy above 1/4 cycle per pixel; "
-        "white noise has about 80% there. Start kept is the coefficient of the random start in the "
-        "filters. Flatness is the log spectral flatness without that start; white noise is near 0."
+    second = frame["recipe"] == "second_recipe"
+    note = f"Table 6.1's recipe has {_rates(frame[~second])}. "
+    if second.any():
+        note += f"The second recipe has {_rates(frame[second])}. "
+    note += (
+        "High frequencies are the share of energy above 1/4 cycle per pixel; white noise has about "
+        "80% there. Start kept is the coefficient of the random start in the filters. Flatness is "
+        "the log spectral flatness without that start; white noise is near 0."
     )
     return theme.Drawing(figure, note)
 
 
-def _rates(frame: pd.DataFrame, recipe: str) -> str:
+def _filters(ax: Axes, run: pd.DataFrame) -> None:
+    filters = np.stack(list(run["weights"])).reshape(8, 8, 3, 11, 11)
+    shades = np.clip(0.5 + filters / (2 * np.percentile(np.abs(filters), SATURATED)), 0, 1)
+    tiles = np.pad(shades, [(0, 0)] * 3 + [(0, 1)] * 2, constant_values=1)
+    ax.imshow(tiles.transpose(0, 3, 1, 4, 2).reshape(96, 96, 3)[:-1, :-1], interpolation="none")
+    ax.set(xticks=[], yticks=[], frame_on=False)
+
+
+def _rates(frame: pd.DataFrame) -> str:
     """SGD's and Adam's learning rates and weight decays under one recipe, in words."""
-    ours = frame[(frame["recipe"] == recipe) & frame["optimizer"].isin(["sgd", "adam"])]
+    ours = frame[frame["optimizer"].isin(["sgd", "adam"])]
     runs = ours.groupby("optimizer")[["lr", "weight_decay"]].first().dropna()
     rates = (
         f"{NAMES[str(name)]} at {run['lr']:g} with a decay of {run['weight_decay']:g}"
         for name, run in runs.iterrows()
     )
-    return "; ".join(rates) or "not shown"
+    return ", and ".join(rates) or "rates that are not shown"
 
 
 def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:

@@ -54,7 +54,7 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
     note = (
         f"One line or marker for each of {frame['seed'].nunique()} seeds. The linear model is "
         "logistic regression on the sum of the two patches. The CNN's runs are Table 6.2's. "
-        f"The penalties: {penalties}. The exhibit theory_seeds gives both models the same one."
+        f"The penalties: {penalties}."
     )
     return theme.Drawing(figure, note)
 
@@ -82,22 +82,46 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
+def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[by_dimension, by_noise]] = theme.panels(1, 2, height=2.5)
+    for ax, swept in ((by_dimension, "dimension"), (by_noise, "feature_noise")):
+        rows = frame[frame["swept"] == swept]
+        for index, (name, appearance) in enumerate(optimizer_styles(frame["optimizer"]).items()):
+            if len(runs := rows[rows["optimizer"] == name]):
+                line = appearance | {"linestyle": theme.DASHES[index], "markersize": 5.5 - index}
+                theme.band(ax, runs, swept, "test_error", **line, label=_label(runs))
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
+    first, last = frame.iloc[0], frame.iloc[-1]
+    theme.log_ticks(by_dimension, frame["dimension"])
+    by_dimension.set(xlabel="Dimension, $d$", title=rf"$\alpha$ = {first['feature_noise']:g}")
+    by_noise.set(xlabel=SWEEPS["feature_noise"], title=f"$d$ = {last['dimension']:,}")
+    theme.legend(figure)
+    note = (
+        f"Table 6.2's setting, in which the noise of {first['examples'] * first['sparsity']:,} / d "
+        "examples is on a coordinate on average. The proof assumes at most one. "
+        f"{_stopping(frame, 'in the Frobenius norm for GD and the l1 norm for the others')} "
+        f"{theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
 def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[memorised, rates]] = theme.panels(1, 2, height=2.8)
     for name, appearance in optimizer_styles(frame["optimizer"]).items():
         runs = frame[frame["optimizer"] == name]
-        for fits, ends in runs.groupby(runs["train_error"] == 0):
+        for converged, ends in runs.groupby("converged"):
             memorised.plot(
                 ends["noise_memorisation"],
                 ends["test_error"],
                 **appearance,
                 linestyle="none",
-                fillstyle="full" if fits else "none",
+                fillstyle="full" if converged else "none",
                 markeredgewidth=0.5,
             )
-        if (runs["step_size"] > 0).any():
-            theme.band(rates, runs, "step_size", "test_error", **appearance, label=_label(runs))
-        else:  # A user's optimiser that was given no rate.
+        if len(compared := runs[runs["converged"] & (runs["step_size"] > 0)]):
+            theme.band(rates, compared, "step_size", "test_error", **appearance, label=_label(runs))
+        else:  # It never converged, or is a user's that was given no rate.
             rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
     memorised.set_xlabel("Noise memorisation at the end")
@@ -107,11 +131,22 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
         ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
     theme.legend(figure, rates)
     note = (
-        f"Table 6.2's setting, for {frame['iterations'].iloc[0]:,} steps. Against memorisation "
-        "each run is a marker, hollow if it left training errors. Adam and GD have the paper's "
-        f"rates. No verdict on the paper rests on this. {theme.seeds_note(frame)}"
+        f"Table 6.2's setting. {_stopping(frame, 'in the Frobenius norm')} An unfinished run is "
+        "hollow on the left, and left out on the right. Adam and GD have the paper's rates. No "
+        f"verdict rests on this. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
+
+
+def _stopping(frame: pd.DataFrame, norm: str) -> str:
+    runs = frame.drop_duplicates("run_key")
+    if runs["tolerance"].isna().any():
+        return f"Every run took {runs['iterations'].iloc[0]:,} steps."
+    unfinished = (~runs["converged"]).sum()
+    return (
+        f"A run stops once it has fitted and its gradient is {runs['tolerance'].iloc[0]:g} or "
+        f"less, {norm}. {unfinished or 'None'} of the {len(runs)} runs ran out of steps first."
+    )
 
 
 def _label(runs: pd.DataFrame) -> str:

@@ -15,6 +15,8 @@ from overparam.studies.chapter_6.runs_patches import (
 from overparam.studies.chapter_6.settings import Settings as Settings
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
+ALEXNET_SEEDS, LARGE_SEEDS = [0, 1, 2, 3, 4, 5], [0, 1, 2]  # Those of the recorded results.
+
 EXHIBITS = [
     Exhibit(
         "table_6_1",
@@ -25,8 +27,19 @@ EXHIBITS = [
         summary="overparam.studies.chapter_6.summary:table_6_1",
         outcome=Outcome("test_accuracy", ("model", "optimizer")),
         recorded_from=("paper",),
-        recorded_with=({}, {"image_classifiers": {"recipe": "short"}}),
-        before_recording="overparam.studies.chapter_6.recording:full_replaces_short",
+        recorded_with=(
+            {},
+            {"image_classifiers": {"recipe": "short"}},
+            {"image_classifiers": {"models": ["alexnet"], "seeds": [*ALEXNET_SEEDS, 100]}},
+            {"image_classifiers": {"models": ["vgg16", "resnet18"], "seeds": LARGE_SEEDS}},
+            {
+                "image_classifiers": {
+                    "models": ["resnet18"],
+                    "other_adams": {"models": ["resnet18"]},
+                }
+            },
+        ),
+        before_recording="overparam.studies.chapter_6.recording:better_replaces_lesser",
         later_columns={"recipe": "full", "superseded": False},
         part="model",
         part_setting=("image_classifiers", "models"),
@@ -39,6 +52,11 @@ EXHIBITS = [
         draw="overparam.studies.chapter_6.plots:fig_6_1",
         summary="overparam.studies.chapter_6.summary:fig_6_1",
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
+        more="overparam.studies.chapter_6.plots:every_pair",
+        recorded_with=(
+            {},
+            {"image_classifiers": {"filter_seeds": ["fresh"], "seeds": ALEXNET_SEEDS}},
+        ),
         part="filter_seed",
         part_setting=("image_classifiers", "filter_seeds"),
         later_columns={
@@ -118,6 +136,6 @@ EXHIBITS = [
         outcome=Outcome("test_error", ("optimizer",)),
         addition=True,
         by_default=False,
-        later_columns={"converged": False, **unknown("tolerance")},
+        later_columns={"converged": lambda rows: rows["train_error"] == 0, **unknown("tolerance")},
     ),
 ]

@@ -23,34 +23,40 @@ FIRST_FILTERS = Experiment(
 
 def image_classifiers(settings: Settings) -> Iterator[Run]:
     s = settings.image_classifiers
-    for model, name in product(s.models, ("sgd", "adam", *s.optimizers)):
-        run = _classifier(settings, model, name, short=s.recipe == "short")
-        yield replace(run, columns=run.columns | {"recipe": s.recipe, "superseded": False})
+    short, columns = s.recipe == "short", {"recipe": s.recipe, "superseded": False}
+    for model in s.models:
+        for name, seed in product(("sgd", "adam", *s.optimizers), s.seeds or [s.seed]):
+            at_seed = _from_seed(settings, model, seed) if s.seeds else settings
+            yield _with(_classifier(at_seed, model, name, short=short), **columns)
+        if model in s.other_adams.models:
+            for name, options in _other_adams(settings).items():
+                run = _classifier(settings, model, "adam", short=short, **options)
+                yield _with(run, f"as {OPTIMIZERS[name]}", **columns, optimizer=name)
 
 
 def alexnets(settings: Settings) -> Iterator[Run]:
-    """Figure 6.1's measure was chosen on the first seed's filters. The fresh seed's test it."""
-    for seed in settings.image_classifiers.filter_seeds:
-        runs = _first_alexnets(settings) if seed == "first" else _fresh_alexnets(settings)
-        yield from (replace(run, columns=run.columns | {"filter_seed": seed}) for run in runs)
-
-
-def _fresh_alexnets(settings: Settings) -> Iterator[Run]:
+    """Figure 6.1's measure was chosen on the first seed's filters. Fresh seeds' test it."""
     s = settings.image_classifiers
-    block = s.model_copy(update={"seed": s.fresh_seed, "precision": s.fresh_precision})
-    fresh = settings.model_copy(update={"image_classifiers": block})
+    if "first" in s.filter_seeds:
+        yield from (_with(run, filter_seed="first") for run in _first_alexnets(settings))
+    if later := [seed for seed in s.seeds or () if seed != s.seed]:
+        for seed in later:
+            yield from _fresh_alexnets(settings, seed, "later_seed")
+    elif "fresh" in s.filter_seeds:
+        yield from _fresh_alexnets(settings, s.fresh_seed, "fresh_seed")
+
+
+def _fresh_alexnets(settings: Settings, seed: int, recipe: str) -> Iterator[Run]:
     for name in ("sgd", "adam"):
-        run = _classifier(fresh, "alexnet", name)
-        columns = run.columns | {"recipe": "fresh_seed"}
-        yield replace(run, says=f"{run.says}, fresh seed", columns=columns)
-    yield _random_start(s.fresh_seed)
+        run = _classifier(_from_seed(settings, "alexnet", seed), "alexnet", name)
+        yield _with(run, recipe=recipe, filter_seed="fresh")
+    yield _with(_random_start(seed), filter_seed="fresh")
 
 
 def _first_alexnets(settings: Settings) -> Iterator[Run]:
     s = settings.image_classifiers
     for name in ("sgd", "adam", *s.optimizers):
-        run = _classifier(settings, "alexnet", name)
-        yield replace(run, columns=run.columns | {"recipe": "table_6_1"})
+        yield _with(_classifier(settings, "alexnet", name), recipe="table_6_1")
     second = s.second_recipe
     changes: dict[str, Any] = {
         "sgd": {"lr": second.sgd_step_size},
@@ -58,9 +64,29 @@ def _first_alexnets(settings: Settings) -> Iterator[Run]:
     }
     for name, change in changes.items():
         run = _classifier(settings, "alexnet", name, **change)
-        columns = run.columns | {"recipe": "second_recipe"}
-        yield replace(run, says=f"{run.says}, second recipe", columns=columns)
+        yield _with(run, "second recipe", recipe="second_recipe")
     yield _random_start(s.seed)
+
+
+def _other_adams(settings: Settings) -> dict[str, dict[str, Any]]:
+    s = settings.image_classifiers.other_adams
+    return {
+        "adam_more_decay": {"weight_decay": s.weight_decay},
+        "adamw": {"weight_decay": s.decoupled_decay, "decoupled_weight_decay": True},
+    }
+
+
+def _from_seed(settings: Settings, model: str, seed: int) -> Settings:
+    """The settings with that seed. AlexNet has a precision of its own from `fresh_seed`."""
+    s = settings.image_classifiers
+    is_fresh = (model, seed) == ("alexnet", s.fresh_seed)
+    changes = {"seed": seed, "precision": s.fresh_precision if is_fresh else s.precision}
+    return settings.model_copy(update={"image_classifiers": s.model_copy(update=changes)})
+
+
+def _with(run: Run, remark: str = "", **columns: Any) -> Run:
+    says = f"{run.says}, {remark}" if remark else run.says
+    return replace(run, says=says, columns=run.columns | columns)
 
 
 def _random_start(seed: int) -> Run:
@@ -85,6 +111,7 @@ def _classifier(
     if by_user := name in s.optimizers:
         arguments["plugin"] = plugin(s.optimizers[name], f"image_classifiers.optimizers.{name}")
     says = f"{name if by_user else OPTIMIZERS[name]} on {MODELS[model]}, {data.label}"
+    says += f", seed {s.seed}"
     reduced = ""
     if short:
         epochs = min(network.epochs, getattr(s.short, f"{model}_epochs"))

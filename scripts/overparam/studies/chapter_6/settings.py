@@ -93,6 +93,14 @@ class SecondRecipe(Block):
     adam_weight_decay: NonNegative = chosen("Adam's weight decay")
 
 
+class OtherAdams(Block):
+    """Two more choices for Adam in Table 6.1, as comparisons. They run from `seed` alone."""
+
+    models: list[Model] = added("The networks that also train under both")
+    weight_decay: NonNegative = added("The weight decay of the first, added to the gradient")
+    decoupled_decay: NonNegative = added("The weight decay of the second, which is AdamW")
+
+
 class ImageClassifiers(Block):
     """Section 6.1."""
 
@@ -105,8 +113,9 @@ class ImageClassifiers(Block):
     recipe: Literal["full", "short"] = added("Table 6.1's recipe: full, or short for a CPU")
     short: ShortRecipe
     second_recipe: SecondRecipe
+    other_adams: OtherAdams
     filter_seeds: Sweep[Literal["first", "fresh"]] = added(
-        "Figure 6.1's AlexNets: two pairs from the first `seed`, and one from `fresh_seed`"
+        "Figure 6.1's AlexNets: two pairs from the first `seed`, and those from fresh seeds"
     )
     optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
     drops: list[Fraction] = chosen(
@@ -114,8 +123,11 @@ class ImageClassifiers(Block):
     )
     crop_padding: Index = chosen("Padding of the random crop; images are also flipped")
     precision: Precision = chosen("Precision of the forward pass")
-    seed: Index = chosen("Seed")
-    fresh_seed: Index = added("The seed of the AlexNets on which Figure 6.1's claim is tested")
+    seed: Index = chosen("The seed of Figure 6.1's pictures and, without `seeds`, of Table 6.1")
+    seeds: Optional[Sweep[Index]] = added(
+        "Several seeds, over which Table 6.1 and Figure 6.1's claim are judged"
+    )
+    fresh_seed: Index = added("Without `seeds`, the seed on which Figure 6.1's claim is tested")
     fresh_precision: Precision = chosen("Precision of the AlexNets from `fresh_seed`")
 
 

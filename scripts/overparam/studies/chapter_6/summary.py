@@ -11,23 +11,23 @@ WHOLE = {"epochs": int, "train_images": int, "test_images": int, "by_user": bool
 
 
 def table_6_1(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per network and optimiser."""
+    """One row per network, optimiser and seed."""
     cells = zip(rows["model"], rows["optimizer"], strict=True)
     printed = [published.ACCURACY.get(cell, np.nan) for cell in cells]
     return rows.drop(columns="filters").assign(paper_test_accuracy=printed)
 
 
 def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per recipe, optimiser and filter. `weights` is in the order (channel, row, column).
+    """One row per run and filter. `weights` is in the order (channel, row, column).
 
     `start_kept` is the coefficient of the random start in a run's filters. `learnt_energy` and
     `flatness` describe what is left of each filter without its own random start.
     """
     is_start = rows["recipe"] == "start"
-    starts = rows[is_start].set_index("filter_seed")["filters"]
+    starts = rows[is_start].drop_duplicates("seed").set_index("seed")["filters"]
     rows, parts = rows[~is_start].astype(WHOLE), []
     for position, flat in enumerate(rows["filters"]):
-        start = starts[rows["filter_seed"].iloc[position]]
+        start = starts[rows["seed"].iloc[position]]
         filters = np.reshape(flat, ALEXNET_FILTERS)
         high, total = energies(filters)
         learnt = without_start(filters, np.reshape(start, ALEXNET_FILTERS))

@@ -8,28 +8,30 @@ from overparam.drawing import style
 from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import is_users, optimizer_label
 from overparam.drawing.tables import Cell, Stack, Table, plain, stacked
+from overparam.review.estimates import mean
 from overparam.studies.chapter_6.names import MODELS
 from overparam.studies.chapter_6.published import ACCURACY
 
 PAPER = "Paper"  # The heading of the columns that `style.paper_columns` removes.
+OTHER_ADAMS = ("adam_more_decay", "adamw")
 
 
 def table_6_1(frame: pd.DataFrame) -> Table:
-    header: list[Cell] = ["Network", "Optimiser", Stack(["Training", "images"]), "Epochs"]
-    header += [Stack(["Last", "epoch"]), Stack(["Best", "epoch"]), PAPER]
+    header: list[Cell] = ["Network", "Optimiser", Stack(["Training", "images"]), "Epochs", "Seeds"]
+    header += [Stack(["Final", "accuracy"]), Stack(["Best", "accuracy"]), PAPER]
     rows: list[list[Cell]] = []
     for model, name in MODELS.items():
-        runs = frame[frame["model"] == model]
-        rows += [[name, *_accuracy_cells(run)] for _, run in runs.iterrows()]
-        if runs.empty and style.current().paper_columns:
+        cells = frame[frame["model"] == model].groupby(["recipe", "optimizer"], sort=False)
+        rows += [[name, *_accuracy_cells(runs)] for _, runs in cells]
+        if not len(cells) and style.current().paper_columns:
             for optimizer in ("sgd", "adam"):
                 label = optimizer_label({"optimizer": optimizer})
                 printed = f"{ACCURACY[model, optimizer]:.2f}"
-                rows.append([name, label, "-", "-", "not run", "-", printed])
+                rows.append([name, label, "-", "-", "-", "not run", "-", printed])
     header, *rows = _without_unwanted_columns([header, *rows])
     head, *body = (
-        [_one_above(model, optimizer), _one_above(images, epochs), *map(stacked, accuracies)]
-        for model, optimizer, images, epochs, *accuracies in (header, *rows)
+        [_one_above(*row[:2]), _one_above(*row[2:5]), *map(stacked, row[5:])]
+        for row in (header, *rows)
     )
     current = frame[~frame["superseded"]]
     results = {
@@ -71,20 +73,32 @@ def table_6_2(frame: pd.DataFrame) -> Table:
     return Table(title, header, rows, note, narrow=narrow, results=results)
 
 
-def _accuracy_cells(run: pd.Series) -> list[str]:
-    remark = " (reduced)" if run["reduced"] else ""
+def _accuracy_cells(runs: pd.DataFrame) -> list[str]:
+    """One optimiser on one network. A run that diverged enters no mean."""
+    sound = runs[~runs["diverged"]]
+    shown = sound if len(sound) else runs
+    first = shown.iloc[0]
+    remark = " (reduced)" if first["reduced"] else ""
     return [
-        optimizer_label(run),
-        f"{run['train_images']:,}",
-        str(run["epochs"]),
-        "diverged" if run["diverged"] else f"{run['test_accuracy']:.2f}{remark}",
-        f"{run['best_test_accuracy']:.2f}{remark}",
-        _printed(run["paper_test_accuracy"], ".2f"),
+        optimizer_label(first),
+        f"{first['train_images']:,}",
+        str(first["epochs"]),
+        str(len(shown)),
+        f"{_with_interval(sound['test_accuracy'])}{remark}" if len(sound) else "diverged",
+        f"{_with_interval(shown['best_test_accuracy'])}{remark}",
+        _printed(first["paper_test_accuracy"], ".2f"),
     ]
 
 
+def _with_interval(accuracies: pd.Series) -> str:
+    value, _, high = mean(accuracies)
+    return f"{value:.2f} ± {high - value:.2f}" if len(accuracies) > 1 else f"{value:.2f}"
+
+
 def _accuracy_note(frame: pd.DataFrame) -> str:
-    note = "One seed each."
+    several = frame.duplicated(["model", "recipe", "optimizer"]).any()
+    note = "Means over the seeds, with their 95% intervals." if several else "One seed each."
+    note += " The final accuracy is that after the last epoch, and the best is that of any epoch."
     if style.current().paper_columns:
         note += " Paper is the value printed in Zou (2022), Table 6.1, after full training."
     if (frame["recipe"] == "short").any():
@@ -93,7 +107,12 @@ def _accuracy_note(frame: pd.DataFrame) -> str:
             "tested. Short training favours Adam."
         )
     note += _yours_note(frame)
-    for _, run in frame.iterrows():
+    for _, run in frame.drop_duplicates(["model", "optimizer"]).iterrows():
+        if run["optimizer"] in OTHER_ADAMS and not is_users(run):
+            note += (
+                f' "{optimizer_label(run)}" is our comparison, with a weight decay of '
+                f"{run['weight_decay']:g}."
+            )
         if (share := run.get("share_left_to_adam", 0)) > 0:
             amount = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
             note += (
