@@ -26,7 +26,7 @@ def ridge(holds):
 
 
 def descent(holds):
-    f = grid(dataset=["mnist", "cifar10"], width=SIZES, seed=SEEDS)
+    f = grid(dataset=["mnist", "cifar10", "mnist_wide"], width=SIZES, seed=SEEDS)
     f = f.assign(for_equal_loss=True, for_equal_iterations=True, share_of_rises=0.0)
     f = f.assign(final_loss=0.05, ordered_from=1, common_iteration=9)
     value = f.width ** (-0.5 if holds else 0.5) * f.wobble
@@ -42,9 +42,8 @@ def width(holds):
 
 def accuracy(holds):
     f = grid(model=MODELS, optimizer=["sgd", "adam"], recipe=["full"], superseded=[False])
-    return f.assign(
-        correct=[np.arange(1000) < (900 if (o == "sgd") == holds else 800) for o in f.optimizer]
-    )
+    right = np.where((f.optimizer == "sgd") == holds, 900, 800)
+    return f.assign(seed=0, test_accuracy=right / 10, correct=[np.arange(1000) < n for n in right])
 
 
 def filters(holds):
@@ -57,6 +56,7 @@ def filters(holds):
         filter_seed=np.where(f.recipe == "fresh_seed", "fresh", "first"),
         flatness=np.where((f.optimizer == "adam") == holds, -2, -3) * f.wobble,
         learnt_energy=1.0,
+        seed=0,
     )
 
 
@@ -148,6 +148,13 @@ def seeds(holds):
     return f.assign(test_error=0.9 * fails, feature_rate=1.0, noise_rate=(1 + 8 * fails) * f.wobble)
 
 
+def overlap(holds):
+    f = grid(point=["table_6_2", "largest"], optimizer=["adam", "sign", "gd"], seed=SEEDS)
+    fails = (f.optimizer == "adam") | ((f.optimizer == "sign") & (f.point == "largest"))
+    f = f.assign(converged=True, gradient_norm=1e-3, examples=200, sparsity=100, dimension=20000)
+    return f.assign(train_error=0.0, test_error=0.9 * fails if holds else 0.3)
+
+
 def orders(holds):
     f = grid(size=SIZES, seed=SEEDS)
     ratio = f.wobble * f["size"] ** (0 if holds else 1)
@@ -175,6 +182,7 @@ def separation(holds):
 
 ROWS = {
     "theory_seeds": seeds,
+    "theory_overlap": overlap,
     "theory_assumptions": assumptions,
     "theory_orders": orders,
     "theory_gradients": gradients,

@@ -15,6 +15,7 @@ from overparam.pipeline.plan import Plan
 from overparam.pipeline.recording import record_exhibits
 from overparam.pipeline.robustness import renewed
 from overparam.store.frames import read_frame, write_frame
+from overparam.studies.chapter_6.plots import every_pair
 from plotted import drawn
 from project import ROOT
 
@@ -44,10 +45,7 @@ def test_figure_6_1_is_judged_once_the_pair_that_its_command_trains_is_recorded(
     assert claim()["verdict"] == "reproduced"
     rows = read_frame(folder / "fig_6_1.parquet")
     assert rows.loc[rows["filter_seed"] == "fresh", "accuracy_by_epoch"].map(list).iloc[0] == [1]
-    columns = {}
-    for ax in drawn("fig_6_1", rows).axes:
-        columns.setdefault(ax.get_subplotspec().colspan, set()).add(ax.get_title().split(", ")[1])
-    assert [len(recipes) for recipes in columns.values()] == [1, 1, 1]
+    assert len(drawn(every_pair, rows).axes) == 6
 
 
 def test_robustness_is_renewed_for_the_exhibits_whose_runs_are_stored(own_folder, monkeypatch):

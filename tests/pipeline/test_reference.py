@@ -57,7 +57,7 @@ def test_the_recorded_choices_are_measured_against_todays_full_sizes():
 
 def test_the_recorded_results_are_whole_and_small():
     names = [*RECORDED, "robustness"]
-    expected = {path.name for name in names for path in Plan({}, []).drawings(name)[:2]}
+    expected = {path.name for name in names for path in reference.recorded_drawings(name)}
     expected |= {f"{name}.parquet" for name in (*names, "claims")}
     assert {path.name for path in FOLDER.iterdir()} == expected | {
         "index.html",
@@ -96,7 +96,9 @@ def test_the_recorded_page_filters_and_links(browser, claims):
     assert shown(page) == set(claims.loc[claims["choices_flipping"] != "", "claim"])
     page.goto(f"{page.url}#T2.2.9-truncation")
     page.wait_for_selector('[id="T2.2.9-truncation"] dl')
-    assert "not run" in page.text_content("#table_6_1 table")
+    assert "not run" not in page.text_content("#table_6_1 table")
+    page.click("#fig_6_1 .more summary")  # `opened` has unfolded it.
+    assert not page.locator("#fig_6_1 .more img").is_visible()
 
 
 def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, project):

@@ -10,7 +10,8 @@ from scipy import stats
 
 from made_up import ROWS
 from overparam.pipeline.catalog import STANDARD
-from overparam.pipeline.ledger import CLAIMS, find_claim
+from overparam.pipeline.ledger import CLAIMS, KEY_RESULTS, find_claim
+from overparam.pipeline.plan import Plan
 from overparam.review import wording
 from overparam.review.claims import Control, Criterion, above, at_most
 from overparam.review.commands import Commands
@@ -118,8 +119,21 @@ def test_an_untested_claim_says_why_and_how_to_test_it(change, reason, command):
     assert math.isnan(row["value"])
 
 
-def test_alexnet_can_be_tested_on_a_laptop():
-    assert judged(BY_ID["6.1-gap-alexnet"], stand_in=True)["command"] == "laptop"
+def test_alexnets_gap_is_not_tested_by_the_laptops_brief_training():
+    brief = Plan({"scale": "laptop"}, []).settings.image_classifiers.alexnet
+    for change in ({"stand_in": True}, brief.model_dump(include={"epochs", "train_images"})):
+        row = judged(BY_ID["6.1-gap-alexnet"], **change)
+        assert (row["verdict"], row["command"]) == ("not tested", "paper")
+
+
+@pytest.mark.parametrize("change", [{"converged": False}, {"gradient_norm": 0.1}])
+def test_a_run_without_a_small_gradient_does_not_test_the_theorem(change):
+    assert judged(BY_ID["T6.4-sign-descent"])["verdict"] == "reproduced"
+    assert judged(BY_ID["T6.4-sign-descent"], **change)["verdict"] == "not tested"
+
+
+def test_every_key_result_is_a_counted_claim():
+    assert {claim.id for claim in CLAIMS if claim.key_result and claim.counted} == set(KEY_RESULTS)
 
 
 def test_a_reduced_size_gets_a_verdict_and_a_mark():

@@ -49,7 +49,14 @@ def page(browser, address):
 
 def test_the_page_opens_with_the_findings_and_has_its_chapters_in_order(page):
     assert page.locator("#findings li").count() == 7
-    assert page.locator("h2").all_inner_texts() == ["Chapter 2", "Chapter 6", "The Volterra paper"]
+    assert page.locator("h2").all_inner_texts() == [
+        *("Key results", "All claims", "Chapter 2", "Chapter 6", "The Volterra paper")
+    ]
+
+
+def test_a_key_result_links_to_its_numbers(page):
+    page.click('#key-results [href="#6.2-tests-adam"]')
+    page.wait_for_selector('[id="6.2-tests-adam"] dl')
 
 
 def test_a_row_shows_what_its_verdict_rests_on_without_a_click(page):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.collections import LineCollection
 
 from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
@@ -34,6 +35,7 @@ def runs(reading, examples, steps):
                     )
                 )
     rows = pd.concat(frames, ignore_index=True)
+    rows = rows.assign(step_size=1)
     return rows.assign(reading=reading, examples=examples, diverged=False, target_loss=2 / 66)
 
 
@@ -95,17 +97,29 @@ def test_a_loss_that_never_rose_has_no_worst_rise(losses):
     assert rises.worst_rise(pd.DataFrame({"loss": losses})).empty
 
 
-def test_fig_4_1_tells_of_a_spike_between_the_iterations_that_it_draws():
+def test_fig_4_1_draws_the_highest_spike_between_the_iterations_that_it_draws():
     rows = runs("both", 2, lambda width: 40)
-    assert "spikes" not in plots.fig_4_1(summary.fig_4_1(rows)).note
-    rows.loc[25, "loss"] = 5
+    assert "thin line" not in plots.fig_4_1(summary.fig_4_1(rows)).note
+    rows.loc[[24, 25, 35], "loss"] = 3, 5, 2  # The drawn iterations are 22, 27, 32 and 38.
     figure, note = plots.fig_4_1(summary.fig_4_1(rows))
-    assert curves(figure.axes[0])["Width 8"][:, 1].max() < 1
-    assert note.endswith("the loss went from 0.0103 back up to 5 (mnist, width 8).")
+    [spikes] = [c for c in figure.axes[0].collections if isinstance(c, LineCollection)]
+    expected = [[[25, 2 / 186], [25, 5]], [[35, 2 / 274], [35, 2]]]
+    np.testing.assert_allclose(spikes.get_segments(), expected)
+    assert figure.axes[0].get_ylim()[1] > 5
+    assert note.endswith("the loss went from 0.0108 back up to 5 (mnist, width 8).")
 
 
 def test_curves_are_drawn_at_the_iterations_that_training_measures():
-    assert set(plots.DRAWN) == train.MEASURED
+    assert set(rises.DRAWN) == train.MEASURED
+
+
+def test_the_wider_networks_take_a_smaller_step_and_have_claims_of_their_own():
+    plan = Plan({"scale": "paper", "deep_relu": {"datasets": ["mnist_wide"]}})
+    wide = plan.runs["fig_4_3"]
+    assert {(r.settings["step_size"], r.settings["examples"]) for r in wide} == {(0.001, 9943)}
+    assert sorted({run.settings["width"] for run in wide}) == [128, 256, 512, 1024]
+    assert {run.columns["dataset"] for run in wide} == {"mnist_wide"}
+    assert find_claim("4.3-equal-loss-mnist-wide").where["dataset"] == "mnist_wide"
 
 
 def test_each_claim_reads_its_own_runs():
@@ -163,16 +177,19 @@ def test_what_fig_4_3_shows():
 
 
 def assert_each_reading_is_under_its_label(name):
-    figure, _ = getattr(plots, name)(getattr(summary, name)(BOTH))
-    top, bottom = np.reshape(np.array(figure.axes), (2, 2))
-    m = np.array(WIDTHS)
-    for column, (dataset, scale) in enumerate({"mnist": 1, "cifar10": 2}.items()):
-        factor = scale * FACTORS[name]
-        assert top[column].get_title() == f"{dataset}, n = 10"
-        k, moved = curves(top[column])["Width 8"].T
+    wider = TO_THE_TARGET.query("dataset == 'mnist'").assign(dataset="mnist_wide", step_size=0.25)
+    wider = wider.assign(run_key=wider["run_key"] + "wide", width=4 * wider["width"])
+    rows = pd.concat([BOTH, wider], ignore_index=True)
+    figure, _ = getattr(plots, name)(getattr(summary, name)(rows))
+    m, axes = np.array(WIDTHS), np.reshape(np.array(figure.axes), (2, 3))
+    for (over_time, at_loss, at_iteration), dataset in zip(axes, ("mnist", "cifar10"), strict=True):
+        factor = (1 if dataset == "mnist" else 2) * FACTORS[name]
+        assert over_time.get_title() == f"{dataset}, n = 10"
+        k, moved = curves(over_time)["Width 8"].T
         assert moved == pytest.approx(factor * 10 * k / 8)
-        drawn = curves(bottom[column])
-        at_iteration = drawn["At equal iterations (12), n = 2"]
-        assert at_iteration == pytest.approx(np.c_[m, factor * 2 * 12 / m])
-        at_loss = drawn["At equal loss (0.03), n = 10"]
-        assert at_loss == pytest.approx(np.c_[m, factor * 10 * 64 / m**2])
+        assert at_iteration.get_title() == "After 12 steps, n = 2"
+        assert curves(at_iteration)["Step 1"] == pytest.approx(np.c_[m, factor * 2 * 12 / m])
+        assert at_loss.get_title() == "At a loss of 0.03, n = 10"
+        assert curves(at_loss)["Step 1"] == pytest.approx(np.c_[m, factor * 10 * 64 / m**2])
+    expected = np.c_[4 * m, FACTORS[name] * 10 * 64 / m**2]
+    assert curves(axes[0, 1])["Step 0.25"] == pytest.approx(expected)

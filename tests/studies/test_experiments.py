@@ -82,6 +82,7 @@ class Interrupted(Exception):
         ("fig_4_1", 0, 4),
         ("fig_5_1", 0, 7),
         ("theory_adam_sweep", 0, 9),
+        ("theory_overlap", 0, 3),
         ("volterra_fig_2", 0, 1),
     ],
 )
@@ -146,7 +147,7 @@ def test_a_rounded_setting_is_shown_as_it_ran():
         "volterra_fig_1", merge(TINY, {"concentration": {"batch_fraction": 0.001, "samples": [40]}})
     )
     assert set(frame["batch_fraction"]) == {0.025}
-    assert "Rounded: batch_fraction 0.001 ran as 0.025." in caveats(frame)
+    assert "Rounded: batch fraction 0.001 ran as 0.025." in caveats(frame)
 
 
 def test_a_long_run_shows_its_progress(tracker, monkeypatch, capsys):

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
-from overparam.studies.chapter_6.plots import RECIPES
+from overparam.studies.chapter_6.plots import every_pair
 from plotted import (
     assert_means,
     assert_points,
@@ -37,22 +38,27 @@ def with_users(rows, like, name="mine"):
 
 def test_what_table_6_1_shows():
     rows = with_users(where(recorded("table_6_1"), model="alexnet", recipe="full"), "adam")
+    rows = rows[(rows["optimizer"] != "mine") | (rows["seed"] == 0)]
     rows = scrambled(rows, "test_accuracy", "best_test_accuracy")
     table = drawn("table_6_1", rows)
     shown = {(row["Network"], row["Optimiser"]): row for row in map(dict, cells(table))}
-    columns = {"Training images": "train_images", "Epochs": "epochs"}
-    columns |= {"Last epoch": "test_accuracy", "Best epoch": "best_test_accuracy"}
+    columns = {"Final accuracy": "test_accuracy", "Best accuracy": "best_test_accuracy"}
     printed = {"sgd": ("SGD", "75.22"), "adam": ("Adam", "73.08"), "mine": ("mine (yours)", "-")}
-    for _, run in rows.iterrows():
-        label, paper = printed[run["optimizer"]]
+    for optimizer, runs in rows.groupby("optimizer"):
+        label, paper = printed[optimizer]
         row = shown["AlexNet", label]
-        assert row["Paper"] == paper
+        sizes = [row[heading] for heading in ("Training images", "Epochs", "Seeds", "Paper")]
+        assert sizes == ["50,000", "100", str(len(runs)), paper]
+        assert (len(runs) > 1) == (optimizer != "mine")
         for heading, column in columns.items():
-            assert numbers(row[heading]) == [pytest.approx(run[column], abs=0.005)]
-        for column in ("test_accuracy", "best_test_accuracy"):
-            assert table.results["alexnet", run["optimizer"], column].mean == run[column]
+            expected = [runs[column].mean()]
+            if len(runs) > 1:
+                interval = stats.ttest_1samp(runs[column], 0).confidence_interval()
+                expected.append(interval.high - expected[0])
+            assert numbers(row[heading]) == pytest.approx(expected, abs=0.005)
+            assert table.results["alexnet", optimizer, column].mean == expected[0]
     absent = shown["VGG-16", "Adam"]
-    assert (absent["Last epoch"], absent["Paper"]) == ("not run", "92.19")
+    assert (absent["Final accuracy"], absent["Paper"]) == ("not run", "92.19")
     for narrow, wide in zip(cells(table.narrow), cells(table), strict=True):
         for side in (0, 1):  # The headings, then the cells.
             assert " ".join(pair[side] for pair in narrow) == " ".join(pair[side] for pair in wide)
@@ -83,24 +89,34 @@ def test_a_style_relabels_and_removes_yours_and_the_papers_columns(name, like):
     assert cells(table) == [
         [(heading, renamed.get(cell, cell)) for heading, cell in row if heading != "Paper"]
         for row in cells(before)
-        if ("Last epoch", "not run") not in row
+        if ("Final accuracy", "not run") not in row
     ]
     assert not re.search("yours|paper", f"{table.note} {cells(table.narrow)}", re.IGNORECASE)
 
 
+def assert_filters(ax, run):
+    picture = ax.images[0].get_array()
+    limit = np.percentile(np.abs(np.stack(run["weights"])), 99.5)
+    for number, weights in zip(run["filter"], run["weights"], strict=True):
+        top, left = 12 * (number // 8), 12 * (number % 8)
+        tile = np.moveaxis(picture[top : top + 11, left : left + 11], 2, 0).ravel()
+        assert_allclose(2 * tile - 1, np.clip(weights / limit, -1, 1), atol=1e-5)
+
+
 def test_what_fig_6_1_shows():
+    figure = drawn("fig_6_1", rows := recorded("fig_6_1"))
+    assert len(figure.axes) == 2
+    for optimizer, run in where(rows, recipe="table_6_1").groupby("optimizer"):
+        assert_filters(panel(figure, NAMES[optimizer]), run)
+
+
+def test_the_other_picture_of_fig_6_1_has_every_pair_with_its_measures():
     rows = scrambled(recorded("fig_6_1"), "flatness", "learnt_energy")
-    figure = drawn("fig_6_1", rows)
-    recipes = {"table_6_1": "Table 6.1's recipe", "second_recipe": "second recipe"}
-    recipes = RECIPES | recipes
-    for (recipe, optimizer), run in rows.groupby(["recipe", "optimizer"]):
-        ax = panel(figure, f"{NAMES[optimizer]}, {recipes[recipe]}")
-        picture = ax.images[0].get_array()
-        limit = np.percentile(np.abs(np.stack(run["weights"])), 99.5)
-        for number, weights in zip(run["filter"], run["weights"], strict=True):
-            top, left = 12 * (number // 8), 12 * (number % 8)
-            tile = np.moveaxis(picture[top : top + 11, left : left + 11], 2, 0).ravel()
-            assert_allclose(2 * tile - 1, np.clip(weights / limit, -1, 1), atol=1e-5)
+    panels = {ax.get_title(): ax for ax in drawn(every_pair, rows).axes}
+    assert len(panels) == rows["run_key"].nunique() > 4
+    for (recipe, seed, optimizer), run in rows.groupby(["recipe", "seed", "optimizer"]):
+        which = "second recipe" if recipe == "second_recipe" else f"seed {seed}"
+        assert_filters(ax := panels[f"{NAMES[optimizer]}, {which}"], run)
         share = run["high_frequency_energy"].sum() / run["energy"].sum()
         assert f"High frequencies {share:.1%}" in ax.get_xlabel()
         flatness = (run["flatness"] * run["learnt_energy"]).sum() / run["learnt_energy"].sum()
@@ -153,15 +169,24 @@ def test_what_theory_adam_sweep_shows():
         assert_means(ax, NAMES[optimizer], runs, "x", "test_error")
 
 
+def test_what_theory_overlap_shows():
+    rows = scrambled(recorded("theory_overlap"), "test_error")
+    figure = drawn("theory_overlap", rows)
+    for (swept, optimizer), runs in rows.groupby(["swept", "optimizer"]):
+        ax = panel(figure, x=swept.replace("_", " ").capitalize(), y="Test error")
+        assert_means(ax, NAMES[optimizer], runs, swept, "test_error")
+
+
 def test_what_theory_optimizers_shows():
     rows = scrambled(with_users(recorded("theory_optimizers"), "lion"), "test_error")
+    rows["converged"] = np.arange(len(rows)) % 3 > 0
     figure = drawn("theory_optimizers", rows)
     rates = panel(figure, x="Learning rate", y="Test error")
     memorised = panel(figure, x="Noise memorisation", y="Test error")
     for optimizer, runs in rows.groupby("optimizer"):
         label = NAMES.get(optimizer, "mine (yours)")
-        assert_means(rates, label, runs, "step_size", "test_error")
+        assert_means(rates, label, runs[runs["converged"]], "step_size", "test_error")
         found = {each.get_fillstyle(): each for each in lines(memorised, label, linestyle="None")}
-        for unfitted, ends in runs.groupby(runs["train_error"] > 0):
-            markers = found["none" if unfitted else "full"]
+        for converged, ends in runs.groupby("converged"):
+            markers = found["full" if converged else "none"]
             assert_points(markers, ends["noise_memorisation"], ends["test_error"])

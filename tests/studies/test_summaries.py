@@ -89,7 +89,7 @@ def test_table_6_2_has_each_runs_end_beside_the_paper_and_the_control():
 def test_start_kept_is_the_coefficient_of_the_random_start():
     start = np.tile([1.0, -1.0], 64 * 363 // 2)
     rows = pd.DataFrame({"recipe": ["start", "table_6_1"], "filters": [start, 0.25 * start + 3]})
-    unused = dict.fromkeys([*chapter_6.WHOLE, "correct", "accuracy_by_epoch", "filter_seed"], 0)
+    unused = dict.fromkeys([*chapter_6.WHOLE, "correct", "accuracy_by_epoch", "seed"], 0)
     found = chapter_6.fig_6_1(rows.assign(**unused))
     assert found["start_kept"].tolist() == pytest.approx([0.25] * 64)
     assert found["energy"].sum() == pytest.approx(64 * 363 * (9 + 1 / 16))

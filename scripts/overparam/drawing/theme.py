@@ -90,7 +90,8 @@ def pictures(count: int, *, across: int, lines: float) -> tuple[Figure, list[Axe
     across = min(count, across if width >= 3 * PANEL_EMS * em else 2)
     down = math.ceil(count / across)
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
-    return figure, [figure.add_subplot(down, across, 1 + index) for index in range(count)]
+    grid = figure.add_gridspec(down, across, wspace=0.07)
+    return figure, [figure.add_subplot(grid[index]) for index in range(count)]
 
 
 def facets(

@@ -33,7 +33,8 @@ def commands(plan: Plan, exhibit: str, only: Sequence[str] = ()) -> Commands:
         base = {"scale": scale} | {key: value for key, value in general.items() if key in KEPT}
         if scale == s.scale and s.data == "full":
             base |= general
-        config = merge(base | plan.labels.overrides(blocks, _leaves_testable), part)
+        typed = None if scale == s.scale else plan.user
+        config = merge(base | plan.labels.overrides(blocks, _leaves_testable, typed), part)
         if config == as_run:
             config = merge(base | plan.labels.overrides(blocks, _only_adds_runs), part)
         if scale == s.scale and config.keys().isdisjoint(blocks):

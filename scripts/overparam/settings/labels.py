@@ -1,7 +1,7 @@
 """What an exhibit must say about its settings: which are ours, reduced, or changed by the user."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -78,12 +78,19 @@ class Labels:
         return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
 
     def overrides(
-        self, blocks: Collection[str], wanted: Callable[[Setting], bool] = lambda _: True
+        self,
+        blocks: Collection[str],
+        wanted: Callable[[Setting], bool] = lambda _: True,
+        typed: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        """The user's changes to the `wanted` settings of `blocks`, nested as in a settings file."""
+        """The user's changes to the `wanted` settings of `blocks`, nested as in a settings file.
+
+        A setting in `typed` counts even where it has the value of this scale.
+        """
         changes: dict[str, Any] = {}
         for setting, scale, _ in self._settings:
-            if setting.path[0] in blocks and setting.value != scale.value and wanted(setting):
+            is_users = setting.value != scale.value or _has(typed, setting.path)
+            if setting.path[0] in blocks and is_users and wanted(setting):
                 level = changes
                 for name in setting.path[:-1]:
                     level = level.setdefault(name, {})
@@ -101,6 +108,12 @@ def show(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(show, value))}]"
     return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)
+
+
+def _has(layer: Any, path: tuple[str, ...]) -> bool:
+    if not path:
+        return True
+    return isinstance(layer, Mapping) and path[0] in layer and _has(layer[path[0]], path[1:])
 
 
 def _smaller(name: str, value: Any, full: Any) -> bool:

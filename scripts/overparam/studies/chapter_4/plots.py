@@ -47,7 +47,8 @@ def fig_4_2(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def fig_4_3(frame: pd.DataFrame) -> theme.Drawing:
-    return _two_readings(frame, "activations_changed", "Share of activations changed")
+    figure, note = _two_readings(frame, "activations_changed", "Activations changed")
+    return theme.Drawing(figure, f"The share of all activations that differ from the start. {note}")
 
 
 def theory_gradients(frame: pd.DataFrame) -> theme.Drawing:
