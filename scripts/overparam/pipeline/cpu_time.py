@@ -15,7 +15,8 @@ from overparam.studies.chapter_6 import costs_images
 from overparam.studies.chapter_6.runs_images import IMAGE_CLASSIFIER
 
 TRY_THE_CARD = "import torch; torch.ones(1, device='cuda').add(1).item()"
-LESSER = {  # Each target that a CPU may manage, with its changes to `image_classifiers`.
+# Each target that a CPU may manage, with its changes to `image_classifiers`.
+LESSER: dict[str, tuple[str, dict[str, Any]]] = {
     "Table 6.1 under the short recipe": ("table_6_1", {"recipe": "short"}),
     "AlexNet's two cells in full": ("table_6_1", {"models": ["alexnet"]}),
     "The pair that tests Figure 6.1's claim": ("fig_6_1", {"filter_seeds": ["fresh"]}),

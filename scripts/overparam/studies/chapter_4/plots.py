@@ -31,7 +31,7 @@ def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
         _trajectories(ax, part, "loss", colours)
         for width, runs in part.groupby("width"):
             if len(peaks := highest_rises(runs)):
-                ax.vlines(*peaks[["iteration", "low", "loss"]].T.to_numpy(), colours[width], lw=0.6)
+                ax.vlines(peaks["iteration"], peaks["low"], peaks["loss"], colours[width], lw=0.6)
         ax.axhline(part["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
         ax.set_ylabel("Training loss")
     theme.log_y(ax)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import product
 from operator import itemgetter
+from typing import Any
 
 from overparam.store.runs import Experiment, Run
 from overparam.studies.chapter_4 import costs
@@ -19,7 +20,7 @@ RELU_DESCENT = Experiment(
 INITIAL_GRADIENTS = Experiment(
     "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
 )
-RECORDED_WITH = ({}, {"deep_relu": {"datasets": ["mnist_wide"]}})
+RECORDED_WITH: tuple[dict[str, Any], ...] = ({}, {"deep_relu": {"datasets": ["mnist_wide"]}})
 LATER = {
     "final_loss": itemgetter("common_loss"),
     "ordered_from": math.nan,

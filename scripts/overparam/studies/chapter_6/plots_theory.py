@@ -88,8 +88,8 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
         rows = frame[frame["swept"] == swept]
         for index, (name, appearance) in enumerate(optimizer_styles(frame["optimizer"]).items()):
             if len(runs := rows[rows["optimizer"] == name]):
-                line = appearance | {"linestyle": theme.DASHES[index], "markersize": 5.5 - index}
-                theme.band(ax, runs, swept, "test_error", **line, label=_label(runs))
+                appearance.update(linestyle=theme.DASHES[index], markersize=5.5 - index)
+                theme.band(ax, runs, swept, "test_error", **appearance, label=_label(runs))
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
     first, last = frame.iloc[0], frame.iloc[-1]

@@ -23,7 +23,8 @@ FIRST_FILTERS = Experiment(
 
 def image_classifiers(settings: Settings) -> Iterator[Run]:
     s = settings.image_classifiers
-    short, columns = s.recipe == "short", {"recipe": s.recipe, "superseded": False}
+    short = s.recipe == "short"
+    columns: dict[str, Any] = {"recipe": s.recipe, "superseded": False}
     for model in s.models:
         for name, seed in product(("sgd", "adam", *s.optimizers), s.seeds or [s.seed]):
             at_seed = _from_seed(settings, model, seed) if s.seeds else settings
