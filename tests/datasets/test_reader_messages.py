@@ -76,11 +76,25 @@ def test_an_arff_file_is_called_by_its_name(tmp_path):
         read(tmp_path / "mine.txt", head + CLEAN.partition("\n")[2])
 
 
-def test_a_column_that_numbers_the_rows_gets_a_warning(tmp_path):
-    text = beside(Lfd=range(1, 10), PassengerId=range(892, 901), year=range(1990, 1999))
-    table = read(tmp_path / "mine.csv", text)
-    assert table.features == ["x", "Lfd", "PassengerId", "year"]
-    assert table.counters == ["Lfd", "PassengerId"]
+def test_a_column_that_numbers_the_rows_is_left_out_unless_it_is_kept(tmp_path):
+    shuffled = np.arange(9) * 4 % 9
+    counters = {"Lfd": range(1, 10), "PassengerId": range(892, 901), "row_id": shuffled}
+    path, text = tmp_path / "mine.csv", beside(**counters, year=range(1990, 1999), rank=shuffled)
+    table = read(path, text)
+    assert table.features == ["x", "year", "rank"]
+    assert table.left_out == dict.fromkeys(counters, "a row counter")
+    table = read(path, keep=["lfd"])
+    assert (table.features, table.warnings()) == (["x", "Lfd", "year", "rank"], [])
+    with pytest.raises(UserError, match="both drop and keep name 'Lfd'"):
+        read(path, keep=["Lfd"], drop=["Lfd"])
+    with pytest.raises(UserError, match=r"no column named 'Lfdd' \(keep\)"):
+        read(path, keep=["Lfdd"])
+
+
+def test_a_counter_that_is_the_only_feature_names_the_remedy(tmp_path):
+    with pytest.raises(UserError, match=r"'x' only counts the rows.*custom\.keep"):
+        read(tmp_path / "mine.csv", beside(x=range(9)))
+    assert read(tmp_path / "mine.csv", keep=["x"]).X[:, 0].tolist() == list(range(9))
 
 
 def test_as_given_keeps_constants_and_counters(tmp_path):

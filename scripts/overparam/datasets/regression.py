@@ -24,6 +24,7 @@ ROUNDING = 8  # A column whose values are within this many units in the last pla
 TRUTH = {"true": "1", "false": "0"}
 MISSING = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
 UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)*)?")  # As pandas saves its index, once or twice.
+COUNTER = "a row counter"
 COUNTERS = ("#", "...1", "id", "idx", "index", "level_0", "no", "row", "rownames")
 COUNTER_WORDS = re.compile(r"id$|^id|index|row|number|\b(no|nr|num)\b", re.IGNORECASE)
 
@@ -37,6 +38,7 @@ class Reading(NamedTuple):
     decimal: str = "."
     drop: Sequence[str] = ()
     drop_incomplete_rows: bool = False
+    keep: Sequence[str] = ()
 
 
 class Table(NamedTuple):
@@ -48,16 +50,22 @@ class Table(NamedTuple):
     target: str
     left_out: dict[str, str]
     incomplete_rows: int
-    counters: list[str]  # The features that seem only to number the rows.
+    counters: list[str]  # The features that seem only to number the rows, and are not in `keep`.
+    # Counted from 0 among the file's columns but the target: those that were not read,
+    unread: list[int]
+    removed: list[int]  # and among the rest, those that were left out for their values.
 
     def __str__(self) -> str:
         shown = ", ".join(self.features[:40]) + (", ..." if len(self.features) > 40 else "")
         reasons = [f"{name} ({why})" for name, why in self.left_out.items()]
         if self.incomplete_rows:
             reasons.append(f"{self.incomplete_rows:,} incomplete rows")
+        has_counter = COUNTER in self.left_out.values()
         return (
             f"Used {len(self.y):,} rows, the target {self.target} and {len(self.features):,} "
-            f"features: {shown}." + (f" Left out: {', '.join(reasons)}." if reasons else "")
+            f"features: {shown}."
+            + (f" Left out: {', '.join(reasons)}." if reasons else "")
+            + (" To use a row counter, add it to custom.keep." if has_counter else "")
         )
 
     def warnings(self) -> list[str]:
@@ -88,7 +96,7 @@ def check(path: Path, reading: Reading) -> tuple[int, int]:
 
 
 def read(path: Path, reading: Reading, *, as_given: bool = False) -> Table:
-    """The whole file. Constant features and row counters are left out, unless `as_given`."""
+    """The whole file. Unless `as_given`, constants and counters not in `keep` are left out."""
     if path.suffix.lower() == ".npz":
         check(path, reading)
         target = _npz_target(path, reading)
@@ -111,24 +119,41 @@ def read(path: Path, reading: Reading, *, as_given: bool = False) -> Table:
     complete = values[~np.isnan(values).any(axis=1)]
     _check_size(path, len(complete), len(used) - 1)
     constant = np.ptp(complete, axis=0) <= ROUNDING * unit * np.abs(complete).max(axis=0)
-    counts = (np.diff(values, axis=0) == 1).all(axis=0)
     *features, target = (names[index] for index in used)
-    kept, counters = [], []
+    asked_for = {names[index] for name in reading.keep for index in matches(name, names)}
+    kept, removed, counters = [], [], []
     for column, name in enumerate(features):
-        if not as_given and constant[column]:
-            left_out[name] = "constant"
-        elif not as_given and counts[column] and name.casefold() in COUNTERS:
-            left_out[name] = "a row counter"
+        counts = name not in asked_for and _is_counter(name, values[:, column])
+        if not as_given and (constant[column] or counts):
+            left_out[name] = "constant" if constant[column] else COUNTER
+            removed.append(column)
         else:
             kept.append(column)
-            if counts[column] and (values[0, column] in (0, 1) or COUNTER_WORDS.search(name)):
-                counters.append(name)
-    if constant[-1] or not kept:
+            counters += [name] if counts else []
+    if constant[-1] or (not kept and constant[:-1].all()):
         what = f"the target {target!r}" if constant[-1] else "every feature"
         raise UserError(f"{path}: {what} is constant, so there is nothing to fit.")
+    if not kept:
+        raise UserError(
+            f"{path}: {features[constant.argmin()]!r} only counts the rows, and no other feature "
+            "varies. To fit it all the same, add it to custom.keep."
+        )
     features, incomplete = [features[column] for column in kept], len(values) - len(complete)
+    unread = [i - (i > used[-1]) for i in sorted(set(range(len(names))) - set(used))]
     X, y = complete[:, kept], complete[:, -1].copy()  # A view would keep the whole table alive.
-    return Table(X, y, features, target, left_out, incomplete, counters)
+    return Table(X, y, features, target, left_out, incomplete, counters, unread, removed)
+
+
+def _is_counter(name: str, values: Matrix) -> bool:
+    """Whether a column counts up from 0 or 1 or, under a name like "id", from anywhere.
+
+    Under such a name, the rows may also have been sorted or shuffled since they were numbered.
+    """
+    starts = (values - np.arange(len(values)))[~np.isnan(values)]
+    named = name.casefold() in COUNTERS or bool(COUNTER_WORDS.search(name))
+    if (starts == starts[0]).all():
+        return named or starts[0] in (0, 1)
+    return named and bool((np.diff(np.sort(values)) == 1).all())
 
 
 def _checked_chunks(
@@ -167,7 +192,11 @@ def _chosen(path: Path, names: list[str], reading: Reading) -> tuple[list[int], 
     target = column(reading.target, "the target")
     reasons = {i: "no name: an index" for i, name in enumerate(names) if UNNAMED.fullmatch(name)}
     reasons.pop(target, None)
+    asked_for = {column(name, "keep") for name in reading.keep}
+    reasons = {i: why for i, why in reasons.items() if i not in asked_for}
     reasons |= {column(name, "drop"): "in drop" for name in reading.drop}
+    for both in sorted(asked_for.intersection(reasons)):
+        raise UserError(f"{path}: both drop and keep name {names[both]!r}.")
     if target in reasons:
         raise UserError(f"{path}: drop names the target, {names[target]!r}.")
     features = [i for i in range(len(names)) if i != target and i not in reasons]

@@ -44,7 +44,7 @@ def stability_limit(
     U: Values,
     curvatures: Values,
     *,
-    batch_size: int,
+    batch_size: float,
     momentum: float,
     nesterov: bool,
     tolerance: float = 0.01,

@@ -21,6 +21,7 @@ def final_errors(
     steps: int,
     runs: int,
     epochs: bool = False,
+    shuffle: bool = True,
     drop_last: bool = False,
     seed: int = 0,
 ) -> Tensor:
@@ -28,13 +29,15 @@ def final_errors(
 
     A step draws a fresh batch or, with `epochs`, the next of a shuffled pass, as DataLoader does.
     A pass ends with a batch of the rows that are left over, unless `drop_last` leaves them out.
+    Without `shuffle`, each pass takes the rows in their order.
     """
     W = X.new_zeros(runs, X.shape[1], requires_grad=True)
     optimizer = torch.optim.SGD([W], lr=lr, momentum=momentum, nesterov=nesterov)
     drawn = batch_size
     if epochs:
         drawn = len(X) - len(X) % batch_size if drop_last else len(X)
-    batches = _batches(len(X), drawn, batch_size, runs, np.random.default_rng(seed))
+    draws = np.random.default_rng(seed) if shuffle or not epochs else None
+    batches = _batches(len(X), drawn, batch_size, runs, draws)
     for batch in map(torch.from_numpy, islice(batches, steps)):
         optimizer.zero_grad()
         (runs * F.mse_loss((X[batch] @ W[:, :, None])[..., 0], y[batch])).backward()
@@ -43,9 +46,11 @@ def final_errors(
 
 
 def _batches(
-    n: int, drawn: int, size: int, runs: int, draws: np.random.Generator
+    n: int, drawn: int, size: int, runs: int, draws: np.random.Generator | None
 ) -> Iterator[NDArray[np.int64]]:
     """Draws `drawn` of the n rows for each run, deals them out in batches, and draws again."""
     while True:
-        rows = np.stack([draws.choice(n, drawn, False) for _ in range(runs)])
+        rows = np.stack(
+            [draws.choice(n, drawn, False) if draws else range(drawn) for _ in range(runs)]
+        )
         yield from (rows[:, start : start + size] for start in range(0, drawn, size))

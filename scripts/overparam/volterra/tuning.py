@@ -4,6 +4,7 @@ torch averages the gradient of the squared error over a batch of B rows, and the
 half the squared error. So gamma = 2 lr / B, and the mean squared error on n rows is 2 Psi / n.
 """
 
+import copy
 from decimal import ROUND_DOWN, Context
 from functools import partial
 from typing import NamedTuple
@@ -132,6 +133,19 @@ class Tuner:
             shares = np.geomspace(shares[0], shares[-1], 9)
             momenta = np.linspace(momenta[0], momenta[-1], 5).round(3)
         return best
+
+
+def with_batch_size(tuner: Tuner, batch_size: float) -> Tuner:
+    """The same problem in batches of another size, without a second decomposition.
+
+    The gradient's variance is linear in 1 / size. So batches of mixed sizes are as noisy as those
+    of their harmonic mean, which need not be whole.
+    """
+    factor, other = batch_size / tuner.batch_size, copy.copy(tuner)
+    vars(other).update(
+        batch_size=batch_size, zeta=factor * tuner.zeta, lr_per_gamma=factor * tuner.lr_per_gamma
+    )
+    return other
 
 
 def rounded_down(lr: float) -> float:

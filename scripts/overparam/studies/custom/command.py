@@ -6,7 +6,7 @@ import re
 from overparam.errors import UserError
 
 # The reader's remedies end with a setting of `custom`, which is a flag here.
-SETTING = re.compile(r"custom\.(drop_incomplete_rows|drop|decimal)(?: to true)?(?=\.$)")
+SETTING = re.compile(r"custom\.(drop_incomplete_rows|drop|keep|decimal)(?: to true)?(?=\.$)")
 TORCH_OUT_OF_MEMORY = "can't allocate memory"  # On the CPU, torch raises a plain RuntimeError.
 
 
@@ -20,7 +20,7 @@ def tune(arguments: list[str]) -> None:
     from overparam.studies.sources import user_file
 
     path = user_file("tune", given.file)
-    reading = Reading(given.target, given.decimal, given.drop, given.drop_incomplete_rows)
+    reading = Reading(*(getattr(given, name) for name in Reading._fields))
     lines = advice(path, reading, batch_size=given.batch_size, steps=given.steps, raw=given.raw)
     try:
         for line in lines:
@@ -50,8 +50,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--target", default="y", help="the target's column or array (default: y)")
     add("--batch-size", type=int, default=32, help="rows in a batch (default: 32)")
     add("--steps", type=int, default=500, help="the steps that you will take (default: 500)")
-    add("--raw", action="store_true", help="take the columns as given, constant ones included")
+    add("--raw", action="store_true", help="take the columns as given, constants and counters too")
     add("--drop", nargs="+", action="extend", default=[], metavar="NAME", help="leave columns out")
+    add("--keep", nargs="+", action="extend", default=[], metavar="NAME", help="use row counters")
     add("--drop-incomplete-rows", action="store_true", help="leave out rows with a missing value")
     add("--decimal", choices=".,", default=".", metavar="MARK", help="the decimal mark, . or ,")
     return parser

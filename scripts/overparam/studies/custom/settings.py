@@ -13,6 +13,7 @@ from overparam.settings.fields import (
     Positive,
     Several,
     Sweep,
+    added,
     chosen,
 )
 from overparam.settings.general import General, Names
@@ -25,6 +26,7 @@ class Custom(Block):
     target: str = chosen("The target's column or array")
     decimal: Literal[".", ","] = chosen("The CSV's decimal mark")
     drop: Names = chosen("Columns to leave out; in an .npz, their numbers from 0")
+    keep: Names = added("Columns to use although they only count the rows", default=[])
     drop_incomplete_rows: bool = chosen("Leave out the rows with a missing value, and count them")
     standardise: bool = chosen("Scale the features to equal variance; they are always centred")
     noise_variance: Optional[NonNegative] = chosen("The label noise; by default from the residual")
