@@ -29,9 +29,9 @@ VENUES = {  # A column's width, unless the name ends in _full.
 class Look:
     """Everything that a drawing depends on besides its rows. Sizes are in inches and points.
 
-    With `aaai_rules`, no text is below 9 points, no table is scaled, and captions keep the paper's
-    size and stand below their tables. `optimizer_numbers` counts the user's optimisers in the
-    order of the settings, which gives each the same colour in every figure.
+    With `aaai_rules`, no text is below 9 points, a figure embeds no font, no table is scaled, and
+    captions keep the paper's size and stand below their tables. `optimizer_numbers` counts the
+    user's optimisers in the order of the settings, so each has one colour in every figure.
     """
 
     width: float = 7.0

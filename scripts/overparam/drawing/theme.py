@@ -13,6 +13,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from overparam.drawing.style import Look, using
@@ -67,6 +68,9 @@ def parameters(look: Look) -> Any:
         "lines.linewidth": 1.2,
         "lines.markersize": 3.5,
         "pdf.fonttype": 42,
+        # matplotlib embeds a font as Identity-H or as Type 3, and AAAI forbids both. With a path
+        # effect, even one that changes nothing, it draws the letters' outlines and embeds no font.
+        "path.effects": [Normal()] if look.aaai_rules else [],
         "savefig.dpi": 200,
         "svg.hashsalt": "overparam",
     }
