@@ -4,6 +4,11 @@ import platform
 import sys
 
 system, machine = platform.system(), platform.machine()
+if system == "Windows":
+    sys.exit(
+        "overparam does not run on Windows itself. Use WSL: run `wsl --install`, "
+        "and install overparam inside it."
+    )
 if not (3, 11) <= sys.version_info[:2] <= (3, 14):
     sys.exit(
         f"overparam needs Python 3.11 to 3.14, and this is {platform.python_version()}. "

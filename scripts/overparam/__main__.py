@@ -4,11 +4,13 @@ import json
 import signal
 import sys
 
+from overparam import refuse_windows
 from overparam.pipeline import warm
 
 
 def main(arguments: list[str]) -> None:
     """Runs one command. A job goes to the build's warm process, where there is one."""
+    refuse_windows()
     if arguments[:1] == ["job"]:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The build reports an interruption.

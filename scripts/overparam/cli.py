@@ -10,8 +10,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from overparam import __version__
+from overparam import __version__, refuse_windows
 from overparam.errors import UserError
+from overparam.settings.files import check_command_line, snakemake_flags
 from overparam.store.locations import ROOT
 from overparam.studies.custom.command import tune
 
@@ -39,6 +40,7 @@ overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
 
 def main() -> None:
     """Handles `new`, `tune`, --help, --version and --list, and otherwise becomes Snakemake."""
+    refuse_windows()
     try:
         {"new": new, "tune": tune}.get("".join(sys.argv[1:2]), build)(sys.argv[1:])
     except (UserError, OSError) as error:
@@ -63,6 +65,7 @@ def build(arguments: list[str]) -> None:
             f"--config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
+    check_command_line(arguments)
     if given.list:
         print(listing(given.config, snakemake_flags(arguments).configfile))
         return
@@ -155,15 +158,6 @@ def listing(config: Sequence[str] = (), files: Sequence[Path] = ()) -> str:
     from overparam.pipeline.listing import exhibits_and_costs
 
     return exhibits_and_costs(users_settings(config, files))
-
-
-def snakemake_flags(arguments: Sequence[str]) -> argparse.Namespace:
-    """Those of Snakemake's flags that give the settings and the working folder."""
-    parser = argparse.ArgumentParser(prog="overparam", add_help=False, allow_abbrev=False)
-    parser.add_argument("--config", "-C", nargs="*", default=[])
-    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    parser.add_argument("--directory", "-d", default=".")
-    return parser.parse_known_args(arguments)[0]
 
 
 def users_settings(config: Sequence[str], files: Sequence[Path]) -> dict[str, Any]:

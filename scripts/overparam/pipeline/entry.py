@@ -5,14 +5,13 @@ import gc
 import json
 import sys
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from overparam.errors import UserError
 from overparam.pipeline.actions import ACTIONS
+from overparam.pipeline.optimizer_arguments import refuse_misspelt_arguments
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.recovery import INTERRUPTED, noting_failure
+from overparam.settings.files import read_settings
 from overparam.settings.merge import merge
 from overparam.studies.chapter_6.names import MODELS
 
@@ -44,7 +43,7 @@ def run(arguments: list[str]) -> None:
     given = parser.parse_args(arguments)
     try:
         given.command(given)
-    except (UserError, OSError, yaml.YAMLError) as error:
+    except (UserError, OSError) as error:
         sys.exit(f"overparam: {error}")
     except KeyboardInterrupt:
         sys.exit(f"overparam: {INTERRUPTED}")
@@ -75,13 +74,10 @@ def _train_missing(given: argparse.Namespace) -> None:
 
 
 def _plan(given: argparse.Namespace, models: list[str]) -> Plan:
-    stored: Any = given.configfile and yaml.safe_load(given.configfile.read_bytes())
-    if not isinstance(stored or {}, dict):
-        raise UserError(f"{given.configfile} must hold settings as `key: value` lines.")
+    stored = read_settings(given.configfile) if given.configfile else {}
     flags = {key: value for key in ("scale", "data_dir", "device") if (value := vars(given)[key])}
-    user = merge(
-        {"scale": "paper", **(stored or {}), **flags}, {"image_classifiers": {"models": models}}
-    )
+    user = merge({"scale": "paper", **stored, **flags}, {"image_classifiers": {"models": models}})
     plan = Plan(user, ["table_6_1"])
+    refuse_misspelt_arguments(plan)
     plan.refuse_too_large(plan.runs["table_6_1"])
     return plan

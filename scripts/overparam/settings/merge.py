@@ -1,7 +1,7 @@
 """Merges the papers' settings, the scale's overlay and the user's, and checks the result."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from overparam.errors import UserError
 from overparam.settings.fields import nothing
+from overparam.settings.files import check_given, typed_variant
 from overparam.settings.general import SCALES, General
 from overparam.store.formats import refuse_newer
 from overparam.store.locations import CONFIG
@@ -33,11 +34,11 @@ def load_settings(model: type[Settings], user: Layer) -> Settings:
         raise UserError("\n".join(problems)) from None
 
 
-def refuse_altered_variant(user: Layer, arguments: Iterable[str], files: Iterable[Path]) -> None:
-    """Stops at a variant such as 1.10, which reached us as a number that is spelt differently."""
+def refuse_altered_variant(user: Layer, arguments: Sequence[str], files: Sequence[Path]) -> None:
+    """Stops where `user` is not what was typed: at a repeated key, or a variant such as 1.10."""
+    check_given(arguments, files)
     if isinstance(variant := user.get("variant"), int | float):
-        layers = (yaml.load(path.read_bytes(), yaml.BaseLoader) or {} for path in files)
-        typed = [layer["variant"] for layer in layers if "variant" in layer]
+        typed = [found for found in map(typed_variant, files) if found is not None]
         typed += [entry.partition("=")[2] for entry in arguments if entry.startswith("variant=")]
         if typed and typed[-1] != str(variant):
             raise UserError(
