@@ -3,6 +3,12 @@ PYTHON ?= python3
 VENV ?= .venv
 CORES ?= all
 ARGS ?=
+# On Linux without an NVIDIA card, torch comes from here, with no CUDA. Empty skips that.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+
+ifeq ($(OS),Windows_NT)
+$(error overparam does not run on Windows itself. Use WSL: run `wsl --install`, and install overparam inside it)
+endif
 
 RUN = "$(VENV)/bin/python" -m
 INSTALL = $(RUN) pip install --constraint envs/constraints.txt
@@ -53,6 +59,11 @@ rulegraph: $(VENV)/.workflow
 $(VENV)/.workflow: pyproject.toml envs/constraints.txt
 	@$(PYTHON) envs/supported.py
 	$(PYTHON) -m venv "$(VENV)"
+	@if [ -n "$(TORCH_INDEX)" ] && [ "$$(uname)" = Linux ] && ! nvidia-smi --list-gpus 2>/dev/null | grep -q '^GPU'; then \
+		echo "There is no NVIDIA card here, so torch's CPU build is tried first. TORCH_INDEX= skips that."; \
+		$(INSTALL) --no-deps --retries 1 --timeout 15 --index-url "$(TORCH_INDEX)" torch \
+			|| echo "That failed, so torch comes from the registry, with about 5 GB of CUDA libraries."; \
+	fi
 	$(INSTALL) --editable .
 	touch "$@"
 
