@@ -122,15 +122,16 @@ def test_the_code_is_safe_under_any_data_loader_with_one_row_left_over(
     for loader in ({}, {"shuffle": True}, {"shuffle": True, "drop_last": True}):
         assert trained(output, wide, y, 32, 500, **loader) < 0.05
     assert number(r"this momentum: (\S+)", output) < 0.01  # One row's curvature is 400.
+    assert re.search(r"epochs in order +diverged\n.*Lowering", output)  # Though fresh ones passed.
 
 
 def test_the_code_is_safe_on_sorted_rows_that_are_not_shuffled(run, monkeypatch):
     monkeypatch.setattr(trials, "SECONDS", 0.05)
     draws = np.random.default_rng(2)
-    rows = draws.normal(size=(400, 2)) + np.repeat([[-3], [3], [-3], [3]], 100, axis=0)
-    y = np.sort(rows[:, 0] + draws.normal(size=400))
+    rows = draws.normal(size=(400, 2))
+    y = rows[:, 0] + draws.normal(size=400)
+    rows, y = rows[y.argsort()], np.sort(y)
     output = run("--batch-size 8 --steps 125", a=rows[:, 0], b=rows[:, 1], y=y)
-    assert re.search(r"epochs in order.*\n.*Lowering the rate", output)
     floor = number(r"(\S+) at its floor", output) / y.var()
     predicted = number(r"(\S+) predicted at the end", output) / y.var() - floor
     assert trained(output, rows, y, 8, 125) - floor < max(2 * predicted, 0.1 * (1 - floor))
