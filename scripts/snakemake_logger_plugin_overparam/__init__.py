@@ -1,8 +1,9 @@
 """Snakemake's console for overparam: one line for each job and, on a terminal, the time left.
 
 Snakemake imports every installed plug-in whenever it starts, so this one imports little, and
-nothing of overparam. The workflow speaks to it through log records: one with `job_seconds`, each
-job's estimate by its id, starts the short form, and one with `jobs_ended` ends it.
+nothing of overparam until it is chosen. The workflow speaks to it through log records: one with
+`job_seconds`, each job's estimate by its id, starts the short form, and one with `jobs_ended`
+ends it.
 """
 
 import logging
@@ -24,6 +25,13 @@ class LogHandler(LogHandlerBase):
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
 
     def __post_init__(self) -> None:
+        from overparam.errors import UserError
+        from overparam.settings.files import check_command_line
+
+        try:  # Snakemake is about to read the settings, and would not say where a mistake is.
+            check_command_line(sys.argv[1:])
+        except UserError as error:
+            sys.exit(f"overparam: {error}")
         self._stream = sys.stdout if self.common_settings.stdout else sys.stderr
         self._seconds: dict[int, float] = {}
         self._begun: set[int] = set()

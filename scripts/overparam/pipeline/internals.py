@@ -12,7 +12,7 @@ from snakemake.scheduling import milp
 TESTED_VERSION = "9.27.2"
 OF_THE_WORKFLOW = (
     *("is_main_process", "executor_plugin", "dryrun", "local_exec", "dag", "register_resource"),
-    *("global_resources", "config_settings.config_args", "config_settings.configfiles"),
+    *("global_resources", "config_settings.config_args", "configfiles"),
     "deployment_settings.deployment_method",
 )
 OF_THE_GRAPH = (
@@ -45,9 +45,9 @@ class Snakemake:
 
     @property
     def given_config(self) -> tuple[list[str], list[Path]]:
-        """The words after --config, and the files after --configfile."""
+        """The words after --config, and every settings file that was read."""
         given = self._workflow.config_settings
-        return given.config_args or [], given.configfiles
+        return given.config_args or [], list(map(Path, self._workflow.configfiles))
 
     @property
     def builds(self) -> bool:
