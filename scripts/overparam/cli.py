@@ -80,8 +80,8 @@ def build(arguments: list[str]) -> None:
 
 
 def new(arguments: list[str]) -> None:
+    from overparam.lab.new import write_study
     from overparam.pipeline.user_studies import study_name
-    from overparam.studies.user.new import write_study
 
     parser = argparse.ArgumentParser(
         prog="overparam new",

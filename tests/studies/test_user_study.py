@@ -11,14 +11,14 @@ import torch
 from overparam import cli, lab
 from overparam.drawing.style import Look, using
 from overparam.errors import UserError
+from overparam.lab import plots
+from overparam.lab.columns import RESERVED, TRAINING
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge, shipped
 from overparam.store import user_code
-from overparam.studies.user import plots
-from overparam.studies.user.columns import RESERVED, TRAINING
 from plotted import drawn
 from project import TINY, made
 
@@ -142,7 +142,7 @@ def test_a_helper_and_our_training_are_in_the_key(write, own_folder, monkeypatch
     assert found[0] != found[1]
     write("return width**-POWER", "return lab.train_cubic_cnn()")
     monkeypatch.setattr(
-        "overparam.studies.user.source.code_digest", lambda *used: found.append(used)
+        "overparam.lab.source.code_digest", lambda *used: found.append(used)
     )
     keys()
     assert "overparam.lab.train_cubic_cnn" in found[-1]

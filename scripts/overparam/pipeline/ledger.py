@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from overparam.errors import UserError
+from overparam.lab import claims as user
+from overparam.lab.loading import Study
 from overparam.review.claims import Claim
 from overparam.studies.chapter_2 import claims as chapter_2
 from overparam.studies.chapter_3 import claims as chapter_3
@@ -13,8 +15,6 @@ from overparam.studies.chapter_6 import claims as chapter_6
 from overparam.studies.chapter_6 import claims_filters as filters
 from overparam.studies.chapter_6 import claims_table_6_1 as table_6_1
 from overparam.studies.chapter_6 import claims_theory as chapter_6_theory
-from overparam.studies.user import claims as user
-from overparam.studies.user.loading import Study
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_published as published
 from overparam.studies.volterra import claims_resolvent as resolvent

@@ -16,7 +16,7 @@ from overparam.settings.merge import load_settings
 from overparam.store.locations import PACKAGE, ROOT
 
 if TYPE_CHECKING:
-    from overparam.studies.user.loading import Study
+    from overparam.lab.loading import Study
 
 StudyBlock = Annotated[dict[str, Any], BeforeValidator(lambda v: as_yaml_would(nothing(v) or {}))]
 
@@ -25,7 +25,7 @@ def studies_of(user: Mapping[str, Any]) -> "list[Study]":
     """Loads the user's studies. Their exhibits then stand in `EXHIBITS`, beside ours."""
     if not user.get("studies"):
         return []
-    from overparam.studies.user import loading, runs  # They import pandas, which is slow.
+    from overparam.lab import loading, runs  # They import pandas, which is slow.
 
     typed = load_settings(Settings, {"studies": user["studies"]}).studies
     studies = [loading.load(name) for name in dict.fromkeys(map(study_name, typed))]
@@ -61,8 +61,8 @@ def settings_model(*studies: str) -> type[Settings]:
 
 def _refuse_clashes(studies: "Sequence[Study]") -> None:
     """Stops at a name or an id that is taken, and at a claim about no exhibit."""
+    from overparam.lab.loading import hint
     from overparam.pipeline.ledger import CLAIMS
-    from overparam.studies.user.loading import hint
 
     ours = {name for name, exhibit in EXHIBITS.items() if not exhibit.study}
     names, ids = {*ours, *SURVEYS, *_rules()}, {claim.id.lower() for claim in CLAIMS}

@@ -12,9 +12,9 @@ from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.tables import Table
 from overparam.drawing.text import label
-from overparam.studies.user.blame import blaming
-from overparam.studies.user.loading import load
-from overparam.studies.user.parts import Exhibit
+from overparam.lab.blame import blaming
+from overparam.lab.loading import load
+from overparam.lab.parts import Exhibit
 
 MOST_ACROSS = 3
 

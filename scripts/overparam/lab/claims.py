@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from overparam.lab.blame import blaming
+from overparam.lab.loading import Study
+from overparam.lab.statistics import Counted
 from overparam.review.claims import Claim
 from overparam.review.estimates import Estimate
-from overparam.studies.user.blame import blaming
-from overparam.studies.user.loading import Study
-from overparam.studies.user.statistics import Counted
 
 OF_THE_ROWS = ("untestable", "inconclusive_miss", "detail")
 

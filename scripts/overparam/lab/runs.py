@@ -9,14 +9,14 @@ from itertools import product
 from typing import Any
 
 from overparam.errors import UserError
+from overparam.lab import parts
+from overparam.lab.columns import RESERVED, TRAINING
+from overparam.lab.loading import Study, hint, parameters
 from overparam.settings.labels import show
 from overparam.store.runs import Experiment, Run
 from overparam.studies.exhibit import Exhibit, Outcome
-from overparam.studies.user import parts
-from overparam.studies.user.columns import RESERVED, TRAINING
-from overparam.studies.user.loading import Study, hint, parameters
 
-STUDY = Experiment("study", "overparam.studies.user.train:run")
+STUDY = Experiment("study", "overparam.lab.train:run")
 MOST_RUNS = 10_000
 SURELY_A_TYPO = 0.8  # difflib's measure of likeness.
 
@@ -31,7 +31,7 @@ def exhibits(study: Study) -> Iterator[Exhibit]:
             declared.heading,
             partial(_runs, study, declared),
             (study.name,),
-            draw=f"overparam.studies.user.plots:{'table' if declared.table else 'figure'}",
+            draw=f"overparam.lab.plots:{'table' if declared.table else 'figure'}",
             outcome=Outcome(declared.outcome, by, ("iteration",)),
             by_default=False,
             study=study.name,

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import torch
 
+from overparam.lab.blame import blaming
+from overparam.lab.columns import RESERVED
+from overparam.lab.loading import load
 from overparam.numerics.seeding import seed_from
 from overparam.store.code import digest
-from overparam.studies.user.blame import blaming
-from overparam.studies.user.columns import RESERVED
-from overparam.studies.user.loading import load
 
 
 def run(*, study: str, function: str, source: str, arguments: dict[str, Any]) -> pd.DataFrame:

@@ -11,11 +11,11 @@ from types import ModuleType
 from typing import Any
 
 from overparam.errors import UserError, located
+from overparam.lab.columns import RESERVED
+from overparam.lab.parts import Exhibit, Grid
+from overparam.lab.source import StudySource
 from overparam.review.claims import Claim, Control, Criterion
 from overparam.store.user_code import import_tracked, track
-from overparam.studies.user.columns import RESERVED
-from overparam.studies.user.parts import Exhibit, Grid
-from overparam.studies.user.source import StudySource
 
 
 @dataclass(frozen=True, eq=False)
