@@ -5,7 +5,7 @@ import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-from benchmarks import formulas, growth, images, networks, tuning, workflow
+from benchmarks import formulas, growth, images, networks, studies, tuning, workflow
 from overparam.store.machine import processor
 
 BENCHMARKS = {
@@ -25,6 +25,7 @@ BENCHMARKS = {
             images.vgg16,
             images.resnet18,
             images.resnet,
+            studies.short_runs,
             workflow.dry_run,
             workflow.default_run,
         ),

@@ -4,7 +4,7 @@ import shlex
 
 from project import BIN, Project
 
-SMALL = 'seed: [0, 1]\n  optimizer: ["gd", "signum"]\n  iterations: 300'
+SMALL = 'mine: {seed: [0, 1], optimizer: ["gd", "signum"], iterations: 300}'
 
 
 def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_changed(tmp_path):
@@ -19,7 +19,7 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
         (tmp_path / name).write_text(text.replace(old, new))
 
     folder.run([BIN / "overparam", "new", "mine"])
-    edit("mine.yaml", "seed: [0, 1, 2, 3, 4]", SMALL)
+    edit("mine.yaml", '# "mine": { seed: [7, 8] }', SMALL)
     edit("mine.py", "measure=feature_margin,", "measure=feature_margin, test_examples=100,")
     output = overparam()
     assert output.jobs == dict.fromkeys(
@@ -42,5 +42,5 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     assert "GD in its place" in checked
 
     swept = overparam("sweep")
-    assert {run["arguments"]["feature_noise"] for run in swept.computed} == {0}
+    assert {run["arguments"]["feature_noise"] for run in swept.computed} == {0, 0.1}
     assert b"signum" in folder.drawing("sweep.md", "quick-mine")

@@ -44,9 +44,6 @@ def write(files):
     [
         ("from helper import X", "helper.py"),
         ("from lib.deep.helper import X", "lib/deep/helper.py"),
-        ("import sys; sys.path.insert(0, 'lib/deep'); from helper import X", "lib/deep/helper.py"),
-        ("import importlib; X = importlib.import_module('helper').X", "helper.py"),
-        ("import runpy; X = runpy.run_path('lib/helper.py')['X']", "lib/helper.py"),
         ("from helper import X", "elsewhere/helper.py"),
     ],
 )
@@ -60,12 +57,6 @@ def test_a_helper_is_in_the_digest_wherever_it_is(statement, helper, monkeypatch
         digests.append(track("mine").digest)
         assert value == import_tracked("mine").X
     assert digests[0] == digests[1] != digests[2]
-
-
-def test_an_import_that_cannot_be_followed_is_refused():
-    write({"mine.py": "import importlib; importlib.import_module('hel' + 'per')", "helper.py": ""})
-    with pytest.raises(UserError, match=r"helper\.py is imported in a way"):
-        import_tracked("mine")
 
 
 def test_what_is_imported_is_what_was_digested_and_an_edit_is_noticed():
@@ -96,9 +87,7 @@ def test_an_installed_package_is_not_the_users(monkeypatch):
     assert found.uses == ("overparam.adam.patches",)
 
 
-def test_the_digest_of_a_users_files_is_the_one_that_earlier_releases_gave():
-    write({"my_file.py": OPTIMIZER, "my_helper.py": "import lib.a", "lib/a.py": "A = 1"})
-    assert track("my_file.Plain").digest == "2289cd3b76a1fb41"
+def test_one_of_torchs_optimizers_keeps_the_digest_of_its_stored_runs():
     assert plugin({"class": "torch.optim.SGD"}, "")["source"] == "4f53cda18c2baa0c"
 
 

@@ -8,6 +8,16 @@ use rule compute as study with:
         job=r"study-\w+",
 
 
+use rule compute as study_on_device with:
+    """Runs of your own study whose function takes a `device`."""
+    wildcard_constraints:
+        job=r"study_on_device-\w+",
+    resources:
+        mem_mb=build.megabytes,
+        runtime=build.minutes,
+        gpu=build.gpu,
+
+
 use rule gather as gather_study with:
     wildcard_constraints:
         exhibit="|".join(USER_EXHIBITS) or "(?!)",

@@ -1,5 +1,6 @@
 """An exhibit's rows to its files, with every caveat on its face or in its caption."""
 
+import sys
 import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,11 +10,12 @@ import pandas as pd
 
 from overparam.drawing import tables
 from overparam.drawing.caveats import caveats
-from overparam.drawing.macros import macros
+from overparam.drawing.macros import colliding, macros
 from overparam.drawing.style import Look, using
 from overparam.store.atomic import replacing, write_text
 
 LETTER_EMS = 0.56  # The mean width of a letter in the notes.
+MOST_NAMED = 4
 Draw = Callable[[pd.DataFrame], Any]
 
 
@@ -24,11 +26,18 @@ def write_table(
     with using(look):
         table = draw(frame)  # A table sees the diverged runs, to say so in their cells.
     table = table._replace(note=" ".join([table.note, *_remarks(frame, recorded)]))
+    if shared := colliding(paths[0].stem, table.results, table.repeated):
+        more = f" and {len(shared) - MOST_NAMED} more" if len(shared) > MOST_NAMED else ""
+        print(
+            f"Cells collide at {', '.join(shared[:MOST_NAMED])}{more}, so no macro has such a key. "
+            "Give each row and each column a label of its own.",
+            file=sys.stderr,
+        )
     texts = (
         tables.markdown(table),
         tables.latex(table, paths[0].stem, look),
         tables.tabular(table, look),
-        macros(paths[0].stem, table.results),
+        macros(paths[0].stem, table.results, shared),
     )
     for path, text in zip(paths, texts, strict=False):
         write_text(path, text)

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+MOST_DIGITS = 7  # As many as float32 has.
 DEFINITIONS = r"""% \resultvalue{KEY} is a mean. \resultlow, \resulthigh and \resultrange are its runs' range.
 \providecommand\resultfield[2]{\ifcsname result/#1/\detokenize{#2}\endcsname
   \csname result/#1/\detokenize{#2}\endcsname\else\errmessage{There is no result \detokenize{#2}}\fi}
@@ -45,20 +47,46 @@ class Result(NamedTuple):
 Results = Mapping[tuple[Any, ...], Result]
 
 
-def macros(exhibit: str, results: Results) -> str:
-    """Defines each result under a key such as table_6_2/adam/test_error.
+def fair_digits(*numbers: float) -> str:
+    """The format that shows a user's numbers fairly: 1024, 99.96, 0.123 and 1.19e-07.
 
-    In a key, a hyphen replaces each character that TeX would act on.
+    It has three digits, or two decimals, or as many more as keep a fraction from looking whole.
     """
+    digits = 3
+    for number in (abs(n) for n in numbers if math.isfinite(n)):
+        if number == int(number) and number < 1e15:
+            digits = max(digits, len(str(int(number))))
+        elif number < 1e6:
+            digits = max(digits, len(str(int(number))) + 2)
+            while digits < MOST_DIGITS and float(f"{number:.{digits}g}").is_integer():
+                digits += 1
+    return f".{digits}g"
+
+
+def colliding(exhibit: str, results: Results, repeated: Iterable[tuple[Any, ...]]) -> list[str]:
+    """The keys that several cells would share. `repeated` are those that `results` cannot show."""
+    counts = Counter(_key(exhibit, parts) for parts in (*results, *repeated))
+    return [key for key, count in counts.items() if count > 1]
+
+
+def macros(exhibit: str, results: Results, left_out: Container[str] = ()) -> str:
+    """Defines each result under a key such as table_6_2/adam/test_error."""
     lines = [DEFINITIONS]
     for parts, result in results.items():
-        key = re.sub(r"[%#{}\\^\n]", "-", "/".join([exhibit, *map(str, parts)]))
+        if (key := _key(exhibit, parts)) in left_out:
+            lines.append(f"% {key} would stand for several cells, so it is not defined.")
+            continue
         numbers = [
             _number(number, result.digits) if math.isfinite(number) else rf"\resultabsent{{{key}}}"
             for number in (result.mean, result.low, result.high)
         ]
         lines.append(r"\resultdefine" + "".join(f"{{{text}}}" for text in (key, *numbers)))
     return "\n".join(lines) + "\n"
+
+
+def _key(exhibit: str, parts: tuple[Any, ...]) -> str:
+    """A hyphen replaces each character that TeX would act on, and TeX reads spaces as one."""
+    return re.sub(" +", " ", re.sub(r"[%#{}\\^\n]", "-", "/".join([exhibit, *map(str, parts)])))
 
 
 def _number(number: float, digits: str) -> str:

@@ -1,6 +1,7 @@
 """The figure and the table of a sweep over any exhibit's settings."""
 
 import json
+import math
 from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -8,12 +9,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.drawing.macros import Result
+from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 from overparam.drawing.tables import Cell, Table, stacked
 from overparam.drawing.text import joined, label
 from overparam.errors import UserError
+from overparam.store.arguments import arguments_in, as_column
 
+ABSENT = "-"  # The level of an argument that a run's function does not take.
 LOGARITHMIC_FROM = 20  # The largest value over the least.
 
 
@@ -22,7 +25,7 @@ class Sweep(NamedTuple):
 
     `outcome` is averaged over the rows that agree in the swept `keys` and in the columns `by`, each
     combination of which is one series. Only the rows where the columns `at` are largest count, such
-    as those of the last iteration.
+    as those of the last iteration. Of a user's study, each run's last value counts.
     """
 
     rows: pd.DataFrame
@@ -68,22 +71,29 @@ def sweep_table(frame: pd.DataFrame) -> Table:
         series: _series_label(runs.iloc[0], swept.by) if swept.by else outcome
         for series, runs in swept.rows.groupby("sweep_series")
     }
-    wide_rows, long_rows, results = [], [], {}
+    wide_rows, long_rows, repeated = [], [], []
+    results: dict[tuple[str, ...], Result] = {}
     for _, point in swept.rows.groupby(swept.keys, sort=False):
         settings = [_value(point[key].iloc[0]) for key in swept.keys]
         cells = dict.fromkeys(names, "-")
         for series, runs in point.groupby("sweep_series"):
             result = Result.of(runs.loc[~runs["diverged"], swept.outcome])
+            if "study" in runs:
+                result = result._replace(digits=fair_digits(*result[:3]))
             parts = [_key_part(runs[column].iloc[0]) for column in (*swept.keys, *swept.by)]
+            if (*parts, swept.outcome) in results:
+                repeated.append((*parts, swept.outcome))
             results[*parts, swept.outcome] = result
             cells[series] = "diverged" if runs["diverged"].all() else str(result)
+            if "study" in runs and 0 < (lost := runs["diverged"].sum()) < len(runs):
+                cells[series] += f", {lost} of {len(runs)} diverged"
             long_rows.append([*settings, names[series], stacked(cells[series])])
         wide_rows.append([*settings, *cells.values()])
 
     title = joined(outcome, " at each setting")
     note = f"{_origin(swept)} Cells are means, with the range in brackets."
     header = [*keys, *names.values()]
-    wide = Table(title, header, wide_rows, note, len(keys), results=results)
+    wide = Table(title, header, wide_rows, note, len(keys), results=results, repeated=repeated)
     long = None
     if swept.by:
         series_heading = _listed([_heading(column) for column in swept.by])
@@ -100,10 +110,12 @@ def _read(frame: pd.DataFrame) -> Sweep:
     ]
     if not frame["diverged"].all():
         _require("sweep.outcome", outcome, numeric, f"numeric column of {first['sweep_exhibit']}")
-    for column in by:
+    for column in by or ():
         _require("sweep.by", column, list(frame), f"column of {first['sweep_exhibit']}")
+    if "study" in frame:
+        return _of_study(frame, keys, outcome, by)
 
-    at = [column for column in at if column in frame]  # A user's runs may have no iterations.
+    at = [column for column in at if column in frame]
     rows = frame.assign(**{outcome: frame[outcome].astype(float)}).dropna(subset=by)
     rows = rows[rows[outcome].notna() | rows["diverged"]]
     rows = rows.assign(sweep_series=rows.groupby(by, sort=False).ngroup() if by else 0)
@@ -112,6 +124,42 @@ def _read(frame: pd.DataFrame) -> Sweep:
         largest = finished.groupby([rows[name] for name in (*keys, *by)]).transform("max")
         rows = rows[(rows[column] == largest) | largest.isna()]
     return Sweep(rows, keys, outcome, by, [column for column in at if column not in by])
+
+
+def _of_study(frame: pd.DataFrame, keys: list[str], outcome: str, by: list[str] | None) -> Sweep:
+    """One row for each run. By default, each argument but `seed` that varies tells series apart."""
+    rows = frame.assign(**{outcome: frame[outcome].astype(float) if outcome in frame else math.nan})
+    rows = rows[rows[outcome].notna() | rows["diverged"]]
+    rows = rows.drop_duplicates([*keys, "run_key"], keep="last")
+    given = [arguments_in(settings) for settings in rows["settings"]]
+    levels = {
+        name: pd.Series([_level(each.get(name, ABSENT)) for each in given], rows.index, object)
+        for name in dict.fromkeys(name for each in given for name in each)
+    }
+    if by is None:
+        points = [rows[column] for column in (*keys, "function")]
+        by = [
+            name
+            for name, values in levels.items()
+            if name != "seed" and values.map(repr).groupby(points).nunique().max() > 1
+        ]
+    if rows["function"].nunique() > 1 and "function" not in by:
+        by = ["function", *by]
+    for name in by:
+        rows[name] = levels[name] if name in levels else rows[name].astype(object).map(_level)
+    series = rows[by].map(repr).groupby(by, sort=False).ngroup() if by else 0
+    return Sweep(rows.assign(sweep_series=series), keys, outcome, by, [])
+
+
+class _Nothing:
+    """None as a level, which pandas would leave out."""
+
+    def __repr__(self) -> str:
+        return "None"
+
+
+def _level(value: Any) -> Any:
+    return _Nothing() if pd.isna(value := as_column(value)) else value
 
 
 def _require(setting: str, column: str, allowed: list[Any], kind: str) -> None:
@@ -129,19 +177,25 @@ def _series_styles(swept: Sweep) -> dict[Any, dict[str, Any]]:
     firsts = swept.rows.drop_duplicates("sweep_series").set_index("sweep_series")
     if "optimizer" not in swept.by:
         return {series: theme.style(series) for series in firsts.index}
-    styles = optimizer_styles(firsts["optimizer"])
+    styles = optimizer_styles(names := firsts["optimizer"].map(str))
     others = [column for column in swept.by if column != "optimizer"]
-    numbers = firsts.groupby(others, sort=False).ngroup() if others else [0] * len(firsts)
+    numbers = (
+        firsts[others].map(str).groupby(others, sort=False).ngroup()
+        if others
+        else [0] * len(firsts)
+    )
     return {
         series: styles[name] | {"linestyle": theme.DASHES[number % len(theme.DASHES)]}
-        for series, name, number in zip(firsts.index, firsts["optimizer"], numbers, strict=True)
+        for series, name, number in zip(firsts.index, names, numbers, strict=True)
     }
 
 
 def _series_label(run: pd.Series, by: list[str]) -> str:
     parts = []
     for column in by:
-        if column == "optimizer":
+        if run[column] == ABSENT:
+            continue
+        if column == "optimizer" and isinstance(run[column], str):
             parts.append(optimizer_label(run))
         elif isinstance(run[column], str):
             parts.append(_value(run[column]))
@@ -153,6 +207,8 @@ def _series_label(run: pd.Series, by: list[str]) -> str:
 def _origin(swept: Sweep) -> str:
     exhibit = swept.rows["sweep_exhibit"].iloc[0]
     largest = f", at the largest {' and '.join(swept.at)}" if swept.at else ""
+    if "study" in swept.rows:
+        largest = ", each at its last value"
     return f"The runs are those of {exhibit}{largest}."
 
 

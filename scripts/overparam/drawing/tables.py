@@ -35,7 +35,8 @@ class Table(NamedTuple):
     """A table whose first `labels` columns are set left, and the others right.
 
     `narrow` is the same table in fewer columns, for where this one would not fit, and may have a
-    narrower form in turn. `results` are the numbers that get LaTeX macros.
+    narrower form in turn. `results` are the numbers that get LaTeX macros, and `repeated` the
+    keys among them that another cell has too.
     """
 
     caption: str
@@ -45,6 +46,7 @@ class Table(NamedTuple):
     labels: int = 1
     narrow: "Table | None" = None
     results: Results = MappingProxyType({})
+    repeated: Sequence[tuple[str, ...]] = ()
 
 
 def plain(cell: Cell) -> str:

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from overparam.drawing.optimizers import palette
 from overparam.lab.parts import Exhibit, grid
-from overparam.lab.statistics import log_slope, mean
+from overparam.lab.statistics import log_slope, mean, paired_difference
 from overparam.review.claims import Claim, Control, above, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate
+from overparam.store import watching
 
 if TYPE_CHECKING:
     from overparam.lab.cubic_cnn import CubicCnn, train_cubic_cnn
+    from overparam.lab.networks import cnn, relu_network
+    from overparam.lab.resuming import resumable
 
 __all__ = [
     "Claim",
@@ -21,18 +24,32 @@ __all__ = [
     "above",
     "at_most",
     "below",
+    "cnn",
     "grid",
     "instead",
     "log_slope",
     "mean",
+    "paired_difference",
     "palette",
+    "relu_network",
+    "resumable",
     "shuffled",
     "train_cubic_cnn",
 ]
+_NEED_TORCH = {
+    "CubicCnn": "cubic_cnn",
+    "train_cubic_cnn": "cubic_cnn",
+    "cnn": "networks",
+    "relu_network": "networks",
+    "resumable": "resuming",
+}
 
 
 def __getattr__(name: str) -> Any:
-    """The two names that need torch are imported when they are first used."""
-    if name in ("CubicCnn", "train_cubic_cnn"):
-        return getattr(import_module("overparam.lab.cubic_cnn"), name)
+    """The names that need torch are imported when they are first used."""
+    if name in _NEED_TORCH:
+        return getattr(import_module(f"overparam.lab.{_NEED_TORCH[name]}"), name)
     raise AttributeError(f"overparam.lab has no {name}. It has {', '.join(__all__)}")
+
+
+watching.join()  # For a worker that imports a study without multiprocessing's help, as joblib's do.

@@ -1,15 +1,20 @@
 """Turns an exception in a user's study into a message with its file and line."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 
 from overparam.errors import OptimizerError, UserError, located
 
 
 @contextmanager
-def blaming(culprit: object, doing: str) -> Iterator[None]:
-    """`culprit`, a function or a place, is named if the error passed through no line of theirs."""
+def blaming(culprit: object, doing: str, columns: Collection[str] = ()) -> Iterator[None]:
+    """`culprit`, a function or a place, is named if the error passed through no line of theirs.
+
+    `columns` are those of the rows that the code was given, for a hint at a misspelt one.
+    """
     try:
         yield
     except OptimizerError as error:
@@ -19,4 +24,8 @@ def blaming(culprit: object, doing: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:  # The code is the user's, and may raise anything.
         if code := getattr(culprit, "__code__", None):
             culprit = f"{Path(code.co_filename)}, line {code.co_firstlineno}"
-        raise UserError(f"{located(error, str(culprit))} ({doing})") from error
+        words = re.findall(r"""(?:^|['"`]|found: )(\w+)(?:['"`]|$)""", str(error))
+        unknown = (word for word in words if word not in columns)
+        near = [name for word in unknown for name in get_close_matches(word, columns, 1, 0.8)]
+        hint = f" Did you mean the column {near[0]}?" if near else ""
+        raise UserError(f"{located(error, str(culprit))} ({doing}){hint and '.'}{hint}") from error

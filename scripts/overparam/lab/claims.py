@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import pandas as pd
 
-from overparam.lab.blame import blaming
 from overparam.lab.loading import Study
 from overparam.lab.statistics import Counted
 from overparam.review.claims import Claim
@@ -20,17 +20,18 @@ def claims(study: Study) -> Iterator[Claim]:
     """The study's claims, marked as the user's. An error in one names its file and line."""
     for claim in study.claims:
         place, doing = study.source.find(claim.id, keyword="id"), f"in the claim {claim.id}"
+        showing = partial(study.showing, place, doing)
         controls = claim.controls
         if not isinstance(controls, str):
-            controls = [replace(c, change=_guarded(c.change, place, doing)) for c in controls]
-        others: Any = {name: _guarded(getattr(claim, name), place, doing) for name in OF_THE_ROWS}
-        measure = _guarded(_with_interval(claim.measure), place, doing)
+            controls = [replace(c, change=_guarded(c.change, showing)) for c in controls]
+        others: Any = {name: _guarded(getattr(claim, name), showing) for name in OF_THE_ROWS}
+        measure = _guarded(_with_interval(claim.measure), showing)
         yield replace(claim, by_user=True, measure=measure, controls=controls, **others)
 
 
-def _guarded(function: Callable[..., Any], place: str, doing: str) -> Callable[..., Any]:
+def _guarded(function: Callable[..., Any], showing: Callable[..., Any]) -> Callable[..., Any]:
     def guarded(rows: pd.DataFrame) -> Any:
-        with blaming(place, doing):
+        with showing(rows):
             return function(rows.copy())
 
     return guarded

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -10,12 +11,18 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pandas as pd
+
 from overparam.errors import UserError, located
-from overparam.lab.columns import RESERVED
+from overparam.lab.blame import blaming
+from overparam.lab.importing import import_study
 from overparam.lab.parts import Exhibit, Grid
 from overparam.lab.source import StudySource
 from overparam.review.claims import Claim, Control, Criterion
-from overparam.store.user_code import import_tracked, track
+from overparam.review.runs import RESERVED
+from overparam.store.randomness import seeded
+from overparam.store.user_code import UserCode, track
+from overparam.store.watching import watching
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +35,33 @@ class Study:
     exhibits: dict[str, Exhibit]
     claims: list[Claim]
 
+    @contextmanager
+    def showing(self, culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
+        """Wraps a call that draws or judges `rows`: it is seeded, watched and blamed."""
+        code = self.source.code
+        with watching(code.files) as watch, seeded("show"), blaming(culprit, doing, list(rows)):
+            watch.look(code.named)
+            yield
+
 
 def load(name: str) -> Study:
     """The study in the file `name`.py, in the working folder or on PYTHONPATH."""
     try:
-        files = track(name).files
-        if not files:
+        code = track(name)
+        if not code.files:
             raise UserError(f"{name} is an installed package, and not a file {name}.py of yours.")
-        module = import_tracked(name)
+        module = import_study(name)
     except UserError as error:
         raise UserError(f"studies: {error}") from error
     except (Exception, SystemExit) as error:  # The file is the user's, and may raise anything.
         raise UserError(located(error)) from error
-    return _checked(module, files)
+    return _checked(module, code)
+
+
+def declared(rows: pd.DataFrame) -> tuple[Study, Exhibit]:
+    """The study and the exhibit that some rows are of."""
+    study = load(rows["study"].iloc[0])
+    return study, study.exhibits[rows["exhibit"].iloc[0]]
 
 
 def hint(word: str, known: Any) -> str:
@@ -55,11 +76,11 @@ def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
 
 
 @cache
-def _checked(module: ModuleType, files: tuple[Path, ...]) -> Study:
+def _checked(module: ModuleType, code: UserCode) -> Study:
     if not module.__file__:
         raise UserError(f"studies: {module.__name__} is a folder. A study is one .py file.")
     path = Path(module.__file__)
-    source = StudySource(path, [file for file in files if file != path])
+    source = StudySource(module.__name__, path, code)
     exhibits = _listed(module, source, "EXHIBITS", Exhibit)
     claims = _listed(module, source, "CLAIMS", Claim)
     if not (exhibits or claims):
@@ -115,7 +136,7 @@ def _check_grid(grid: Grid, module: ModuleType, source: StudySource) -> None:
             raise UserError(f"{place}: {name} takes no argument {axis}.{hint(axis, takes)}")
         if not values:
             raise UserError(f"{source.axis(axis)}: {axis} has no values.")
-    for taken in sorted(takes.keys() & RESERVED):
+    for taken in sorted(takes.keys() & RESERVED - {"data"}):
         raise UserError(
             f"{source.find(taken)}: {taken} is a column that overparam adds to every row. "
             "Give the argument another name."

@@ -1,5 +1,6 @@
 """How a user declares runs and exhibits."""
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,10 +18,20 @@ def grid(function: Callable[..., Any], /, **axes: Any) -> Grid:
     """One run of `function` for each combination of the values that its arguments are given.
 
     Each keyword has a list or a range of values, or one value. A value is a number, a string, a
-    boolean, None, or a list or a dict of those. The function returns a dict for one row, or a list
-    of dicts or a DataFrame for several.
+    boolean, None, a path, a numpy array, or a list, a tuple, a set or a dict of those, and reaches
+    the function unchanged. The function returns a dict for one row, or a list of dicts or a
+    DataFrame for several.
+
+    The argument `data` names a data set, "mnist" or "cifar10", and the function gets its images.
     """
     return Grid(function, {name: as_axis(values) for name, values in axes.items()})
+
+
+def takes_our_device(function: Callable[..., Any]) -> bool:
+    """Whether it has an argument `device`, with no default but one that we could choose."""
+    if not (parameter := inspect.signature(function).parameters.get("device")):
+        return False
+    return parameter.default is parameter.empty or str(parameter.default) in ("None", "cpu", "cuda")
 
 
 def as_axis(values: Any) -> list[Any]:
@@ -28,7 +39,7 @@ def as_axis(values: Any) -> list[Any]:
     values = values.tolist() if hasattr(values, "tolist") else values
     several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
     if isinstance(values, set | frozenset):
-        return sorted(values)
+        return sorted(values, key=lambda value: (type(value).__name__, value))
     return list(values) if several else [values]
 
 

@@ -3,66 +3,83 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
+from contextlib import suppress
 from functools import partial
 from itertools import product
 from typing import Any
 
+from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError
 from overparam.lab import parts
-from overparam.lab.columns import RESERVED, TRAINING
 from overparam.lab.loading import Study, hint, parameters
+from overparam.lab.parts import takes_our_device
 from overparam.settings.labels import show
-from overparam.store.runs import Experiment, Run
+from overparam.store.arguments import as_column, decoded, encoded
+from overparam.store.runs import Data, Experiment, Run
 from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.sources import named_data
 
 STUDY = Experiment("study", "overparam.lab.train:run")
+ON_DEVICE = Experiment("study_on_device", STUDY.function, uses_gpu=True)
 MOST_RUNS = 10_000
-SURELY_A_TYPO = 0.8  # difflib's measure of likeness.
 
 
 def exhibits(study: Study) -> Iterator[Exhibit]:
     """The study's exhibits. Their settings are the block of the study's name."""
     for name, declared in study.exhibits.items():
-        series = [axis for axis, values in declared.grids[0].axes.items() if len(values) > 1]
-        by = tuple(axis for axis in series if axis != "seed")
         yield Exhibit(
             name,
             declared.heading,
             partial(_runs, study, declared),
             (study.name,),
-            draw=f"overparam.lab.plots:{'table' if declared.table else 'figure'}",
-            outcome=Outcome(declared.outcome, by, ("iteration",)),
+            draw=f"overparam.lab.{'tables:table' if declared.table else 'plots:figure'}",
+            outcome=Outcome(declared.outcome),
+            summary="overparam.lab.divergence:marked",
             by_default=False,
             study=study.name,
         )
 
 
-def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> Iterator[Run]:
-    given = getattr(settings, study.name)
+def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> list[Run]:
+    given = decoded(getattr(settings, study.name))
     _refuse_unknown_settings(study, given)
-    expected = _doubtful_columns(study, exhibit)
+    runs: dict[str, Run] = {}  # Where grids overlap, a run counts once.
     for grid in exhibit.grids:
         function, axes = grid.function.__name__, _axes(study, grid, given)
-        source = study.source.digest(function)
+        code = study.source.behind(function)
+        told = [name for name in axes if len(axes[name]) > 1 or name in given]
         for values in product(*axes.values()):
             arguments = dict(zip(axes, values, strict=True))
-            told = ", ".join(
-                f"{name} {show(arguments[name])}" for name in axes if len(axes[name]) > 1
-            )
-            yield Run(
-                STUDY,
-                f"{study.name}.{function}: {told}".removesuffix(": "),
+            shown = (f"{name} {show(as_column(decoded(arguments[name])))}" for name in told)
+            run = Run(
+                ON_DEVICE if _wants_device(grid, given) else STUDY,
+                f"{study.name}.{function}: {', '.join(shown)}".removesuffix(": "),
                 {
                     "study": study.name,
                     "function": function,
-                    "source": source,
+                    "source": code.digest,
                     "arguments": arguments,
                 },
+                data=_data(study, arguments["data"]) if "data" in arguments else None,
                 seconds=exhibit.seconds,
                 columns={"exhibit": exhibit.name, "by_user": True},
-                expected=expected if len(exhibit.grids) == 1 else {},
+                named=code.named,
             )
+            runs.setdefault(run.key, run)
+    return list(runs.values())
+
+
+def _wants_device(grid: parts.Grid, given: Mapping[str, Any]) -> bool:
+    return takes_our_device(grid.function) and "device" not in (*grid.axes, *given)
+
+
+def _data(study: Study, name: Any) -> Data:
+    if not isinstance(name, str) or name not in DATASETS:
+        raise UserError(
+            f"{study.source.axis('data')}: data must be one of {', '.join(DATASETS)} "
+            f"(got {decoded(name)!r}). Give a file of your own to an argument of another name."
+        )
+    return named_data(name)
 
 
 def _refuse_unknown_settings(study: Study, given: Mapping[str, Any]) -> None:
@@ -77,9 +94,11 @@ def _refuse_unknown_settings(study: Study, given: Mapping[str, Any]) -> None:
 
 
 def _axes(study: Study, grid: parts.Grid, given: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """Each argument's values: from the settings, or else the grid, or else its default."""
+    """Each argument's values as JSON: from the settings, or else the grid, or else its default."""
     axes, function = {}, grid.function.__name__
     for name, parameter in parameters(grid).items():
+        if name == "device" and _wants_device(grid, given):
+            continue
         if name in given:
             values = parts.as_axis(given[name]) if name in grid.axes else [given[name]]
         elif name in grid.axes:
@@ -89,64 +108,20 @@ def _axes(study: Study, grid: parts.Grid, given: Mapping[str, Any]) -> dict[str,
                 f"{study.source.find(name)}: {function} needs a value for {name}. Give it in the "
                 f"grid, as a default, or as the setting {study.name}.{name}."
             )
-        elif _stored([parameter.default]) is None:
-            continue  # The function's code, which is in the key, has this default.
         else:
-            values = [parameter.default]
-        if not (stored := _stored(values)):
+            with suppress(TypeError):  # Then the function's code, which is in the key, has it.
+                axes[name] = [encoded(parameter.default)]
+            continue
+        try:
+            axes[name] = list({json.dumps(each): each for each in map(encoded, values)}.values())
+        except TypeError as error:
             place = f"{study.name}.{name}" if name in given else study.source.axis(name)
             raise UserError(
-                f"{place}: {name} needs numbers, strings or lists, which can be stored with a run. "
-                f"For a class or a function, pass a name and look it up in {function}."
-            )
-        axes[name] = stored
+                f"{place}: {name} needs numbers, strings or lists, since {error}. For a class or a "
+                f"function, pass a name and look it up in {function}."
+            ) from None
+        if not values:
+            raise UserError(f"{study.name}.{name}: has no values.")
     if math.prod(map(len, axes.values())) > MOST_RUNS:
         raise UserError(f"{study.source.find('runs')}: a grid can have {MOST_RUNS:,} runs.")
     return axes
-
-
-def _stored(values: list[Any]) -> list[Any] | None:
-    """The distinct values as JSON gives them back, or None if it cannot hold them."""
-    try:
-        texts = [json.dumps(value, default=lambda number: number.item()) for value in values]
-    except (AttributeError, RuntimeError, TypeError, ValueError):
-        return None
-    return [json.loads(text) for text in dict.fromkeys(texts)]
-
-
-def _doubtful_columns(study: Study, exhibit: parts.Exhibit) -> dict[str, str]:
-    """The columns that the study reads and that its runs' code never names, each with its error.
-
-    The first run shows whether they exist. One that is nearly a known name is refused at once.
-    """
-    source = study.source
-    functions = [grid.function.__name__ for grid in exhibit.grids]
-    known = TRAINING.union(RESERVED, *map(source.words_behind, functions))
-    doubtful = {}
-    for column, place in _columns_read(study, exhibit):
-        if column not in known:
-            near = get_close_matches(column, sorted(known), 1, SURELY_A_TYPO)
-            doubtful[column] = (
-                f"{place}: {exhibit.name} has no column {column!r}.{hint(column, near)}"
-            )
-            if near and not any(map(source.composes_words, functions)):
-                raise UserError(doubtful[column])
-    return doubtful
-
-
-def _columns_read(study: Study, exhibit: parts.Exhibit) -> Iterator[tuple[str, str]]:
-    """Each column that the exhibit or one of its claims plainly reads, with the place."""
-    source, named = study.source, [exhibit.outcome] if exhibit.outcome else []
-    readers: list[object] = [exhibit.draw, exhibit.table]
-    for claim in study.claims:
-        if claim.exhibit == exhibit.name:
-            readers.append(claim.measure)
-            named += claim.where
-            for control in () if isinstance(claim.controls, str) else claim.controls:
-                readers.append(control.change)
-                named += [*control.where, *control.columns]
-    yield from ((column, source.find(column, last=True)) for column in named)
-    for reader in readers:
-        yield from (
-            (column, source.at(line)) for column, line in source.columns_read(reader).items()
-        )

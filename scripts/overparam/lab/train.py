@@ -1,55 +1,89 @@
-"""One run of a user's study."""
+"""One run of a user's study, in a process of its own."""
 
-import copy
-import random
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import torch
 
+from overparam.datasets.images import Images
+from overparam.lab import resuming
 from overparam.lab.blame import blaming
-from overparam.lab.columns import RESERVED
-from overparam.lab.loading import load
-from overparam.numerics.seeding import seed_from
-from overparam.store.code import digest
+from overparam.lab.divergence import ends_badly
+from overparam.lab.importing import import_study
+from overparam.lab.parts import takes_our_device
+from overparam.lab.worker import welcome_workers
+from overparam.review.runs import RESERVED
+from overparam.store.arguments import decoded
+from overparam.store.randomness import seed_everything
+from overparam.store.tracker import Tracker
 
 
-def run(*, study: str, function: str, source: str, arguments: dict[str, Any]) -> pd.DataFrame:
+def run(
+    *,
+    study: str,
+    function: str,
+    source: str,
+    arguments: dict[str, Any],
+    data: Images | None,
+    device: str,
+    tracker: Tracker,
+) -> pd.DataFrame:
     """The rows that the user's function returns. `source` digests its code, for the run's key."""
-    loaded = load(study)
-    _seed_everything(seed_from(digest(arguments)))
-    called = getattr(loaded.module, function)
-    given = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-    with blaming(called, f"in {function}({given})"):
-        return _as_rows(called(**copy.deepcopy(arguments)))
-
-
-def _seed_everything(seed: int) -> None:
-    """A function that seeds nothing still gives the same rows in any job."""
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
-    torch.manual_seed(seed)
+    called, given = getattr(import_study(study), function), decoded(arguments)
+    told = ", ".join(f"{name}={value!r}" for name, value in given.items())
+    if data:
+        given["data"] = Images(*map(torch.from_numpy, data))  # type: ignore[arg-type]
+    device_is_ours = "device" not in given and takes_our_device(called)
+    if device_is_ours:
+        given["device"] = device
+    resuming.keep_with(tracker)
+    welcome_workers(study, seed := arguments.get("seed"))
+    seed_everything("run", seed)
+    with blaming(called, f"in {function}({told})"):
+        rows = _as_rows(called(**given))
+    return rows.assign(device=device.partition(":")[0]) if device_is_ours else rows
 
 
 def _as_rows(result: Any) -> pd.DataFrame:
+    """The result as rows, with `not_finite`: the columns that end as NaN or infinite."""
     if isinstance(result, pd.Series | Mapping):
         row = _plain(dict(result))
         is_table = row and all(isinstance(value, list) for value in row.values())
-        result = pd.DataFrame(row if is_table else [row])
+        columns = row if is_table else {name: [value] for name, value in row.items()}
     elif isinstance(result, list) and all(isinstance(row, Mapping) for row in result):
-        result = pd.DataFrame(map(_plain, result))
-    if not isinstance(result, pd.DataFrame) or result.empty:
+        plain = list(map(_plain, result))
+        names = dict.fromkeys(name for row in plain for name in row)
+        columns = {name: [row.get(name) for row in plain] for name in names}
+    elif isinstance(result, pd.DataFrame):
+        result = result.reset_index(drop=not any(result.index.names)).rename(columns=str)
+        columns = {name: result[name].tolist() for name in result}
+    else:
+        columns = {}
+    if not any(columns.values()):
         raise TypeError("a run must return a dict, a list of dicts or a DataFrame, with a value")
-    rows = result.reset_index(drop=not any(result.index.names)).rename(columns=str)
-    if taken := sorted(RESERVED.intersection(rows)):
+    if taken := sorted(RESERVED.intersection(columns)):
         raise ValueError(f"overparam adds the column {taken[0]} itself; give yours another name")
-    pa.Table.from_pandas(rows)  # Fails here, and not in the store, on what parquet cannot hold.
-    return rows.astype({"diverged": bool}) if "diverged" in rows else rows
+    verdict = {
+        "diverged": any(flag for flag in columns.get("diverged", []) if not pd.isna(flag)),
+        "not_finite": ", ".join(name for name, values in columns.items() if ends_badly(values)),
+    }
+    if isinstance(result, pd.DataFrame):
+        rows = result.assign(**verdict)
+    else:
+        rows = pd.DataFrame(columns | verdict)
+    for name in rows.columns[rows.dtypes == "object"]:
+        pa.array(rows[name], from_pandas=True)  # Fails here on what parquet cannot hold.
+    return rows
 
 
-def _plain(row: Mapping[str, Any]) -> dict[str, Any]:
+def _plain(row: Mapping[Any, Any]) -> dict[str, Any]:
     """The row with Python's numbers and lists for arrays and tensors."""
-    return {name: v.tolist() if hasattr(v, "tolist") else v for name, v in row.items()}
+    return {str(name): _numbers(value) for name, value in row.items()}
+
+
+def _numbers(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_numbers, value))
+    return value.tolist() if hasattr(value, "tolist") else value

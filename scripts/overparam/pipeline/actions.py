@@ -1,9 +1,13 @@
 """What each rule runs. Each action imports its own libraries, so that none pays for another's."""
 
+from functools import partial
+from pathlib import Path
+
 from overparam.datasets.catalog import DATASETS
 from overparam.pipeline.edits import Edited
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
+from overparam.store import reads
 
 
 def fetch(plan: Plan, dataset: str) -> None:
@@ -13,24 +17,34 @@ def fetch(plan: Plan, dataset: str) -> None:
 
 
 def compute(plan: Plan, job: str) -> None:
+    from overparam.pipeline.apart import apart
     from overparam.pipeline.execute import execute
 
-    execute(plan.job(job).runs, data_dir=plan.data_dir, device=plan.device)
+    runs = plan.job(job).runs
+    computing = partial(execute, runs, data_dir=plan.data_dir, device=plan.device)
+    if all(study.name == runs[0].settings.get("study") for study in plan.studies):
+        computing()
+    else:  # Importing a study may have changed anything here, such as torch's default type.
+        apart(computing, job, fork=False)
 
 
 def gather(plan: Plan, name: str) -> None:
     from overparam.pipeline.gather import gathered, swept
-    from overparam.store.frames import write_frame
+    from overparam.store.frames import reads_of, write_frame
 
     if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
         raise Edited  # The build's jobs have stored the runs of other keys.
-    with Steps(plan).gather(name).making():
+    with Steps(plan).gather(name).making() as read:
         if name == "robustness":
             from overparam.pipeline.robustness import robustness
 
             frame = robustness(plan)
         else:
             frame = swept(plan) if name == "sweep" else gathered(plan, name)
+        read |= reads.together(map(reads_of, plan.runs_of(name)))
+        opened = (reads.split(entry) for entry in reads.changed(read))
+        if edited := [Path(path) for kind, path in opened if kind in (reads.FILE, reads.CODE)]:
+            raise Edited(edited)
         write_frame(frame, plan.parquet(name))
 
 

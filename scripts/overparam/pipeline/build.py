@@ -12,7 +12,7 @@ import sys
 from collections import UserString
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,9 @@ from overparam.pipeline.internals import Snakemake, survive_without_solver
 from overparam.pipeline.jobs import Job
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Step, Steps
+from overparam.pipeline.typed import as_typed
 from overparam.settings.merge import refuse_altered_variant
+from overparam.store import reads
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
 from overparam.store.machine import visible_gpus
 
@@ -48,7 +50,7 @@ class Build:
         survive_without_solver()
         with _without_traceback():
             refuse_altered_variant(config, *self.snakemake.given_config)
-            self.plan = Plan(config)
+            self.plan = Plan(as_typed(config, *self.snakemake.given_config))
 
     @cached_property
     def steps(self) -> Steps:
@@ -98,9 +100,14 @@ class Build:
             markers = {job_of[run.key].marker for run in runs}
             markers = {marker for marker in markers if marker.exists()}
             if self.steps.is_stale(step):
-                from overparam.store.frames import is_intact  # pyarrow is slow to import.
+                from overparam.store.frames import is_intact, reads_of  # pyarrow is slow.
 
-                lacking = [run for run in runs if not is_intact(run.path, run.key)]
+                now = cache(reads.state)
+                lacking = [
+                    run
+                    for run in runs
+                    if not is_intact(run.path, run.key) or reads.changed(reads_of(run), now)
+                ]
                 if self.snakemake.is_main_process:
                     self.plan.refuse_too_large(lacking)
                 self._force(step, forced := {job_of[run.key].marker for run in lacking})
@@ -128,11 +135,11 @@ class Build:
 
     def claim_files(self) -> None:
         """Stops where another build is at work on the same files."""
-        reads = {path for job in self._graph.jobs(to_run=False) for path in job.inputs}
+        inputs = {path for job in self._graph.jobs(to_run=False) for path in job.inputs}
         writes = {path for job in self._graph.jobs(to_run=True) for path in job.outputs}
         with _without_traceback():
-            if reads or writes:
-                self._live.claim(reads, writes)
+            if inputs or writes:
+                self._live.claim(inputs, writes)
 
     def checked(self, wildcards: Any) -> list[str]:
         """The figure or table behind the claim that the setting `claim` names."""

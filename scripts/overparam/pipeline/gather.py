@@ -11,6 +11,7 @@ import pandas as pd
 from overparam.errors import UserError
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.plan import Plan
+from overparam.store.arguments import as_column, decoded
 from overparam.store.frames import read_frame
 from overparam.store.runs import Run
 
@@ -71,7 +72,11 @@ def _rows(run: Run, columns: dict[str, Any]) -> pd.DataFrame:
     frame, settings = read_frame(run.path, run.key), run.settings
     if plugin := settings.get("plugin"):  # `options` are then not those of the row's optimiser.
         settings = settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
-    known = _scalars(settings) | columns | {"diverged": False}
+    known = _scalars(settings)
+    if "study" in settings:  # Each argument is one column, whatever it holds.
+        known = {name: as_column(decoded(value)) for name, value in settings["arguments"].items()}
+        known |= {name: value for name, value in settings.items() if name != "arguments"}
+    known |= columns | {"diverged": False}
     added = {name: value for name, value in known.items() if name not in frame}
     return pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
 

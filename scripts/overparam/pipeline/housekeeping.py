@@ -1,7 +1,9 @@
 """Removes stored runs, on request only."""
 
+import json
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from overparam.errors import UserError
@@ -10,8 +12,9 @@ from overparam.pipeline.catalog import SURVEYS
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import runs_behind
 from overparam.settings.general import SCALES
-from overparam.store.frames import read_frame
+from overparam.store.frames import DamagedFile, read_frame
 from overparam.store.locations import RUNS
+from overparam.store.runs import users_module
 
 
 def forget_runs(plan: Plan) -> None:
@@ -24,7 +27,10 @@ def forget_runs(plan: Plan) -> None:
 
 
 def prune_runs(plan: Plan) -> None:
-    """Removes the runs that no stored exhibit was made from, and no plan or scale needs."""
+    """Removes the runs that no stored exhibit was made from, and no plan or scale needs.
+
+    It keeps those of a study or an optimiser that the settings do not name.
+    """
     plans = (plan, *(Plan({"scale": scale}) for scale in SCALES))
     needs = (each.runs_of(name) for each in plans for name in (*each.exhibits, *SURVEYS))
     used = {run.key for runs in needs for run in runs}
@@ -33,7 +39,19 @@ def prune_runs(plan: Plan) -> None:
             if path.stem != "claims":
                 behind = runs_behind(path)
                 used |= _perhaps_behind(path, plan, used) if behind is None else behind
+        told = {run.users_module for runs in plan.runs.values() for run in runs}
+        unused = {path.with_name(_key(path)) for path in RUNS.glob("*/*") if _key(path) not in used}
+        used |= {stem.name for stem in unused if _owner(stem) not in {"", *told}}
         _remove(path for path in RUNS.glob("*/*") if _key(path) not in used)
+
+
+def _owner(stem: Path) -> str | None:
+    """The user's module behind the run with these files: "" for ours, and None if unknown."""
+    for path in (stem.with_suffix(".parquet"), stem.with_suffix(".outdated")):
+        with suppress(DamagedFile, FileNotFoundError, KeyError):
+            return users_module(json.loads(read_frame(path)["settings"].iloc[0]))
+    unfinished = stem.with_suffix(".checkpoint").exists() and stem.with_suffix(".reads").exists()
+    return None if unfinished else ""
 
 
 def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:

@@ -14,6 +14,7 @@ from overparam.pipeline.catalog import EXHIBITS, Settings
 from overparam.settings.general import Sweeping
 from overparam.settings.labels import show
 from overparam.settings.merge import load_settings, merge
+from overparam.store.arguments import decoded
 from overparam.store.locations import CONFIG
 from overparam.studies.exhibit import Exhibit, Outcome
 
@@ -69,17 +70,20 @@ def robustness(settings: Settings) -> Iterator[Point]:
             yield Point(name, point, {"choice": choice, "only": changes.get("only", "*")})
 
 
-def _outcome(exhibit: Exhibit, sweep: Sweeping) -> Outcome:
-    """The exhibit's own outcome, with the user's choices in place of its defaults."""
+def _outcome(exhibit: Exhibit, sweep: Sweeping) -> list[Any]:
+    """The exhibit's own outcome, with the user's choices in place of its defaults.
+
+    A study has no default for `by`, which is then None: its rows show what tells them apart.
+    """
     default = exhibit.outcome or Outcome("")
     if not (column := sweep.outcome or default.column):
         raise UserError(f"sweep.outcome: {exhibit.name} has no default, so name a numeric column.")
-    return default._replace(column=column, by=default.by if sweep.by is None else tuple(sweep.by))
+    return [column, default.by if sweep.by is None and not exhibit.study else sweep.by, default.at]
 
 
 def _as_column(settings: dict[str, Any], key: str) -> Any:
     """The value of a dotted key, as it ran."""
-    value: Any = reduce(dict.__getitem__, key.split("."), settings)
+    value = decoded(reduce(dict.__getitem__, key.split("."), settings))
     return value if isinstance(value, int | float | str) else show(value)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from overparam.pipeline.commands import commands
 from overparam.pipeline.ingredients import Ingredients
 from overparam.pipeline.looks import writing_code
 from overparam.pipeline.plan import Plan
+from overparam.store import reads, watching
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
 from overparam.store.locations import PACKAGE, REFERENCE, ROOT, RUNS, STATE
@@ -32,7 +33,8 @@ GATHERING = {
 class Step:
     """Makes `outputs` from `sources`. `recipe` digests its code and its settings.
 
-    When it is done it writes a receipt: a file that says what it made, and from what.
+    When it is done it writes a receipt: a file that says what it made, and from what. That
+    includes what a user's code has read, which for a step `by_user` is noted in this process.
     """
 
     receipt: Path
@@ -40,26 +42,36 @@ class Step:
     sources: Sequence[Path]
     outputs: Sequence[Path]
     ingredients: Callable[[], Ingredients]
+    by_user: bool = False
 
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
         if (receipt := _read(self.receipt)).get("recipe") != self.recipe:
             return False
+        if reads.changed(receipt.get("reads", {})):
+            return False
         now = digest(_checksums(self.sources)), _checksums(self.outputs)
         return (receipt["sources"], receipt["outputs"]) == now
 
     @contextmanager
-    def making(self) -> Iterator[None]:
-        """Wraps the making of the outputs, and writes the receipt once they are complete."""
+    def making(self) -> Iterator[reads.Reads]:
+        """Wraps the making of the outputs, and writes the receipt once they are complete.
+
+        The caller adds what the runs have read to the record that it gets.
+        """
         waited_for = f"another process, which makes {self.outputs[0]}"
         with waiting_for(self.receipt.with_suffix(".lock"), waited_for):
             sources = digest(_checksums(self.sources))
-            yield
+            read: reads.Reads = {}
+            yield read
+            if self.by_user:
+                read |= watching.record(watching.in_this_process)
             receipt = {
                 "recipe": self.recipe,
                 "sources": sources,
                 "outputs": _checksums(self.outputs),
                 "ingredients": self.ingredients(),
+                "reads": read,
                 "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
             }
             write_text(self.receipt, json.dumps(receipt))
@@ -110,7 +122,9 @@ class Steps:
         inherited = [
             cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
         ]
-        if causes := [*ingredients.changed(receipt["ingredients"], step.ingredients()), *inherited]:
+        read = map(reads.described, reads.changed(receipt.get("reads", {})))
+        own = ingredients.changed(receipt["ingredients"], step.ingredients())
+        if causes := [*own, *(f"{name} changed" for name in read), *inherited]:
             return ingredients.unique(causes)
         if receipt["recipe"] != step.recipe:
             return ["a setting changed"]
@@ -139,7 +153,8 @@ class Steps:
         settings = [exhibit.title, asdict(plan.look(name))]
         pieces = {"the style": digest(settings)} | self._user_code([exhibit.study])
         files = [plan.parquet(name)], plan.drawings(name)
-        return self._step(f"{name}-draw", code, pieces, *files, pieces.copy)
+        step = self._step(f"{name}-draw", code, pieces, *files, pieces.copy)
+        return replace(step, by_user=bool(exhibit.study))
 
     def _judge(self) -> Step:
         plan = self.plan
@@ -149,7 +164,8 @@ class Steps:
         sources += plan.drawings("robustness") if tries in self._makers else []
         users = self._user_code([study.name for study in plan.studies])
         settings = [self._commands(), users]
-        return self._step("claims", code, settings, sources, self.verdict_files, users.copy)
+        step = self._step("claims", code, settings, sources, self.verdict_files, users.copy)
+        return replace(step, by_user=bool(users))
 
     def _page(self) -> Step:
         plan, code = self.plan, ["overparam.pipeline.judging:present"]

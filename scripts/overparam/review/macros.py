@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from overparam.drawing.macros import fair_digits
 from overparam.drawing.text import tex
 from overparam.review import wording
 from overparam.review.claims import NOT_TESTED
@@ -40,6 +41,7 @@ def _number(claim: pd.Series, column: str) -> str:
         lacks = "finite value" if column == "value" else "interval"
         why = "was not tested" if claim["verdict"] == NOT_TESTED else f"has no {lacks}"
         return rf"\claimmissing{{{claim['claim']} {why}}}"
-    digits, _, power = f"{claim[column] + 0:.3g}".partition("e")
+    form = fair_digits(claim[column]) if claim.get("by_user") else ".3g"
+    digits, _, power = f"{claim[column] + 0:{form}}".partition("e")
     scale = rf"\times10^{{{int(power)}}}" if power else ""
     return rf"\ensuremath{{{digits}{scale}}}"

@@ -4,6 +4,7 @@ import base64
 import gzip
 import io
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -141,21 +142,33 @@ def _packed(picture: Image.Image) -> str:
 
 
 def _csv(frame: pd.DataFrame) -> str:
-    """The rows as CSV with 8 digits, gzipped and in base64. An array is one cell of numbers."""
-
-    def text(value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return value
-        return " ".join(f"{number:.6g}" for number in value.astype(float))
-
+    """The rows as CSV with 8 digits, gzipped and in base64. An array is one cell."""
     columns = {}
     for name, column in frame.items():
         if column.dtype.kind == "f":
             column = column.map({v: float(f"{v:.8g}") for v in column.dropna().unique()})
-        columns[str(name)] = column.map(text) if column.dtype == object else column
+        elif column.dtype.kind == "O":
+            column = column.astype(object).map(_csv_cell, na_action="ignore")
+        columns[_csv_cell(str(name))] = column
     table = pa.Table.from_pandas(pd.DataFrame(columns), preserve_index=False)
     write_csv(table, file := io.BytesIO())
     return base64.b64encode(gzip.compress(file.getvalue(), 6, mtime=0)).decode()
+
+
+def _csv_cell(value: Any) -> Any:
+    """Text that a spreadsheet would take for a formula gets the apostrophe that keeps it text."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        value = " ".join(f"{number:.6g}" for number in value.astype(float))
+    elif isinstance(value, np.ndarray | dict):
+        value = json.dumps(value, default=_listed, ensure_ascii=False)
+    if not isinstance(value, str) or not value.lstrip().startswith(("=", "+", "-", "@")):
+        return value
+    is_numbers = all(re.fullmatch(r"[+-]?[\d.]+(e[+-]?\d+)?|-?inf|nan", n) for n in value.split())
+    return value if is_numbers else f"'{value}"
+
+
+def _listed(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _cost(runs: pd.DataFrame) -> str:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from overparam.drawing.caveats import listed
+from overparam.errors import UserError
+from overparam.review import runs
 from overparam.review.claims import (
     INCONCLUSIVE,
     NOT_REPRODUCED,
@@ -20,6 +22,7 @@ from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
 
 NO_COMMANDS = Commands("", "", "", "")
+ROUNDING = 1e-9
 NEAREST_TO_PASSING = (REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED)
 CONTROL_KINDS = WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
 COLUMNS = [
@@ -43,13 +46,16 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
     rows = selected(frame, claim.where, by_user=claim.by_user)
     reason, command = _obstacle(claim, rows, commands)
     if claim.by_user:
-        reason = _unmatched(claim, frame) or reason
+        reason = _unmatched(claim, frame) or reason or _diverged_control(claim, frame)
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
     control = Tried("", None, math.nan)
     if not reason:
         estimate, detail = _measured(claim, rows), claim.detail(rows)
         control = _best_control(claim, frame)
-        verdict, reason = _verdict(claim, rows, estimate, control)
+        if claim.by_user:
+            estimate, verdict, reason = _checked(claim, rows, estimate, control)
+        else:
+            verdict, reason = _verdict(claim, rows, estimate, control)
     return {
         "claim": claim.id,
         "exhibit": claim.exhibit,
@@ -84,7 +90,10 @@ def selected(
     if "by_user" in frame and not by_user:
         kept = ~frame["by_user"].eq(True)
     for column, value in where.items():
-        kept &= column in frame and frame[column] == value
+        if by_user:
+            kept &= runs.picks(frame, column, value)
+        else:
+            kept &= column in frame and frame[column] == value
     return frame[kept]
 
 
@@ -99,8 +108,9 @@ def _best_control(claim: Claim, frame: pd.DataFrame) -> Tried:
         return Tried("", None, math.nan)
     tried = []
     for control in claim.controls:
-        rows = selected(frame, {**claim.where, **control.where}, by_user=claim.by_user)
-        estimate = _measured(claim, control.change(rows))
+        estimate = _measured(claim, control.change(_rows_of(control, claim, frame)))
+        if claim.by_user and _fault(estimate):
+            return Tried(control.says, NOT_TESTED, math.nan)
         tried.append(Tried(control.says, claim.criterion.verdict(estimate), float(estimate.value)))
     return min(
         tried,
@@ -125,6 +135,54 @@ def _verdict(
     if excuse := claim.inconclusive_miss(rows):
         return INCONCLUSIVE, excuse
     return verdict, claim.cause or f"None of its interval is {claim.criterion}."
+
+
+def _rows_of(control: Control, claim: Claim, frame: pd.DataFrame) -> pd.DataFrame:
+    return selected(frame, {**claim.where, **control.where}, by_user=claim.by_user)
+
+
+def _checked(
+    claim: Claim, rows: pd.DataFrame, estimate: Estimate, control: Tried
+) -> tuple[Estimate, str, str]:
+    """A user's estimate, verdict and reason, once nothing is taken on trust."""
+    if fault := _fault(estimate):
+        return Estimate(math.nan), NOT_TESTED, f"Its estimate {fault}."
+    distinct, repeats = runs.without_repeats(rows)
+    if repeats:
+        estimate = _widened(estimate, claim, distinct)
+    verdict, reason = _verdict(claim, rows, estimate, control)
+    if verdict == REPRODUCED and control.verdict == NOT_TESTED:
+        return estimate, NOT_TESTED, f'The control "{control.says}" gives no estimate.'
+    return estimate, verdict, f"{repeats} {reason}".strip() if reason else ""
+
+
+def _fault(estimate: Estimate) -> str:
+    """Why an estimate can decide nothing, or "". It may lack an interval."""
+    value, low, high = estimate
+    if not math.isfinite(value):
+        return f"is {value}"
+    slack = ROUNDING * abs(value)
+    if value + slack < low or value - slack > high:
+        return f"{value:g} lies outside its own interval, {low:g} to {high:g}"
+    return ""
+
+
+def _widened(estimate: Estimate, claim: Claim, distinct: pd.DataFrame) -> Estimate:
+    """The value of all rows, since seeds may tie by chance, with the interval of both readings."""
+    try:
+        other = _measured(claim, distinct)
+    except UserError:  # The measure needs rows that repeated others.
+        return Estimate(estimate.value)
+    ends = np.array([*estimate[1:], *other[1:]])
+    return Estimate(estimate.value, ends.min(), ends.max())
+
+
+def _diverged_control(claim: Claim, frame: pd.DataFrame) -> str:
+    """Names a control that has a run which diverged, or "". It could not have passed."""
+    for control in () if isinstance(claim.controls, str) else claim.controls:
+        if told := runs.diverged(_rows_of(control, claim, frame)):
+            return f'The control "{control.says}" is none: {told}'
+    return ""
 
 
 def _described(controls: Sequence[Control] | str) -> dict[str, str]:
@@ -173,8 +231,8 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str
         return "Stand-in data: digits take the place of CIFAR-10.", larger
     if not claim.by_user and (changed := listed(rows, "changed")):
         return f"A setting that the paper states was changed: {changed}.", commands.at_own_scale
-    if diverged := rows.loc[rows["diverged"], "run_key"].nunique():
-        return f"{diverged} of its runs diverged.", commands.at_own_scale
+    if told := runs.diverged(rows):
+        return told, commands.at_own_scale
     reason = claim.untestable(rows)
     return reason, larger if reason else commands.rerun
 

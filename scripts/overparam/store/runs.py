@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from overparam.store.code import code_digest, digest
 from overparam.store.locations import RUNS
+from overparam.store.syntax import Named
 
 SAME_NUMBERS = Path(__file__).with_name("same_numbers.csv")
 DECODERS = "overparam.datasets.images"
@@ -51,7 +52,7 @@ class Run:
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
     `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
-    the run starts on a CPU. `expected` maps the columns that it must give to the error for each.
+    the run starts on a CPU. `named` is what a study's code names, and so may read.
     """
 
     experiment: Experiment
@@ -64,7 +65,7 @@ class Run:
     rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     reduced: str = ""
     warning_on_cpu: str = ""
-    expected: Mapping[str, str] = field(default_factory=dict)
+    named: Named | None = None
 
     @property
     def megabytes(self) -> int:
@@ -103,6 +104,15 @@ class Run:
         return self.path.with_suffix(".checkpoint")
 
     @property
+    def users_module(self) -> str:
+        return users_module(self.settings)
+
+    @property
+    def log(self) -> Path:
+        """Where an unfinished run of a user's code notes what it reads."""
+        return self.path.with_suffix(".reads")
+
+    @property
     def failure(self) -> Path:
         """Where a run that an added optimiser could not finish leaves the cause."""
         return self.path.with_suffix(".error")
@@ -111,6 +121,14 @@ class Run:
     def portable(self) -> Path:
         """The result as JSON, from a machine that could write no parquet."""
         return self.path.with_suffix(".json")
+
+
+def users_module(settings: Mapping[str, Any]) -> str:
+    """The top-level module of the study or the added optimiser in a run's settings, or ""."""
+    name: str = (settings.get("plugin") or {}).get("class", "")
+    if name.startswith(("torch.optim.", "overparam.")):
+        return ""
+    return settings.get("study") or name.partition(":")[0].partition(".")[0]
 
 
 @cache

@@ -5,7 +5,7 @@ between the two nor an outdated .pyc file can set them apart.
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
@@ -27,6 +27,11 @@ def edited(paths: Iterable[Path]) -> list[Path]:
     """Those of `paths` that this process has read, and that now hold something else."""
     known = (path for path in paths if path in _read)
     return [path for path in known if not path.is_file() or path.read_bytes() != _read[path]]
+
+
+def adopt(contents: Mapping[Path, bytes]) -> None:
+    """Has `source` give these files as another process read them."""
+    _read.update(contents)
 
 
 def forget(paths: Iterable[Path]) -> None:

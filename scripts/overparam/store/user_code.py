@@ -1,45 +1,48 @@
 """A user's own modules: found, digested without being run, and imported as they were digested.
 
-They are in the working folder or on PYTHONPATH. An installed package is not the user's own.
+They are in the working folder, on PYTHONPATH, or installed as editable. The digest follows import
+statements. A module that is loaded in any other way is noted when it is read (`watching`).
 """
 
 import ast
 import importlib
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import NamedTuple
 
 from overparam.errors import UserError
-from overparam.store import sources
-from overparam.store.code import digest, syntax_digest
+from overparam.store import installed, sources, syntax, watching
+from overparam.store.code import digest
 from overparam.store.locations import PACKAGE
 
-DEEPEST = 4  # How many levels of subfolders are searched for a module that sys.path leads to.
-_STARTING_PATH = [Path(entry).resolve() for entry in sys.path]
 _digests: dict[Path, str] = {}  # Of each file that this process has tracked.
-_homes: dict[str, Path] = {}  # The folder in which each tracked top-level name was found.
+_tops: set[str] = set()  # The user's top-level names that it has tracked or imported.
+starting_path = list(sys.path)  # Before the user's code has added to it.
 
 
 class UserCode(NamedTuple):
     """A module with all of the user's files that it imports, directly or not.
 
-    An installed module has no `files`. `uses` are the dotted names that they import from overparam.
+    An installed module has no `files`. `packages` are the versions of the packages that they
+    import, beyond our dependencies, and `uses` the dotted names that they import from overparam.
     """
 
     files: tuple[Path, ...]
     digest: str
+    packages: tuple[str, ...]
     uses: tuple[str, ...]
+    named: syntax.Named
 
 
 def track(name: str) -> UserCode:
     """The code behind a dotted name, such as mine, my_file.Lion or helpers.optim.Lion."""
-    return _tracked(name.partition(":")[0].partition(".")[0], tuple(_folders()))
+    return _tracked(name.partition(":")[0].partition(".")[0], tuple(folders()))
 
 
 def import_tracked(module: str) -> ModuleType:
@@ -50,165 +53,153 @@ def import_tracked(module: str) -> ModuleType:
     return importlib.import_module(module)
 
 
+def parsed(path: Path) -> ast.Module:
+    """A tracked file's code. One that is not valid has none, and fails if it is ever imported."""
+    try:
+        return ast.parse(sources.source(path))
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
 def edited() -> list[Path]:
     """The tracked files whose meaning has changed since this process read them."""
-    return [path for path in sources.edited(_digests) if _digest_now(path) != _digests[path]]
+    return [
+        path
+        for path in sources.edited(_digests)
+        if not path.is_file() or syntax.meaning_of_file(path.read_bytes()) != _digests[path]
+    ]
+
+
+def view() -> tuple[list[str], dict[Path, bytes]]:
+    """Where this process looks for the user's files, and those files as it has read them."""
+    return starting_path, {path: sources.source(path) for path in _digests}
+
+
+def adopt(path: Sequence[str], files: Mapping[Path, bytes]) -> None:
+    """Gives a new process the `view` of the one that started it, and so the same digests."""
+    starting_path[:] = path
+    sources.adopt(files)
 
 
 def forget() -> None:
     """Lets a long-lived process, such as a notebook's, see the user's files as they now are."""
-    for name, module in list(sys.modules.items()):
-        origin = getattr(vars(module).get("__spec__"), "origin", None) if module else None
-        if Path(origin) in _digests if origin else name.partition(".")[0] in _homes:
-            del sys.modules[name]
+    for name in [name for name in sys.modules if name.partition(".")[0] in _tops]:
+        origin = getattr(sys.modules.pop(name), "__file__", None)
+        sources.forget([Path(origin)] if origin else [])
     sources.forget(_digests)
-    for known in (_digests, _homes):
+    for known in (_digests, _tops, watching.in_this_process):
         known.clear()
     _tracked.cache_clear()
+    starting_path[:] = sys.path
+    installed.forget()
     importlib.invalidate_caches()
 
 
+def folders() -> Iterator[str]:
+    """Where the user's top-level modules are looked for before `sys.path`."""
+    yield str(Path.cwd())
+    for entry in filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)):
+        yield str(Path(entry).resolve())
+
+
 @cache
-def _tracked(top: str, folders: tuple[Path, ...]) -> UserCode:
-    waiting = [] if top == PACKAGE.name else _files(top, folders)
-    if not waiting and top not in sys.modules and not (top.isidentifier() and find_spec(top)):
+def _tracked(top: str, searched: tuple[str, ...]) -> UserCode:
+    if not (spec := _find(top, where := [*searched, *starting_path])):
         raise UserError(
             f"there is no {top}.py in {Path.cwd()} or on PYTHONPATH, "
             f"and no package {top} is installed."
         )
-    found, imported = set[Path](), set[str]()
+    if spec.origin and Path(spec.origin).resolve() in _files(spec):
+        _refuse_invalid(Path(spec.origin).resolve())
+    trees: dict[Path, ast.Module] = {}
+    waiting, seen, names, packages = {top}, set[str](), set[str](), set[str]()
     while waiting:
-        for path in waiting:
-            _digests[path] = syntax_digest(tree := _parsed(path))
-            imported.update(_imported(tree))
-        found.update(waiting)
-        extends_path = any(b"sys.path" in sources.source(path) for path in found)
-        reached = [file for path in waiting for file in _named_files(path, folders)]
-        for name in {name.partition(".")[0] for name in imported} - {PACKAGE.name}:
-            reached += (files := _files(name, folders))
-            if extends_path and not files and not _is_library(name):
-                reached += (f for below in _subfolders(folders) for f in _files_in(below, name))
-        waiting = sorted(set(reached) - found)
-    uses = (name for name in imported if name.partition(".")[0] == PACKAGE.name)
-    texts = sorted(_digests[path] for path in found)
-    return UserCode(tuple(sorted(found)), digest(texts), tuple(sorted(uses)))
+        seen.add(name := waiting.pop())
+        if files := _files(spec := _find(name, where)):
+            _tops.add(name)
+        elif spec:
+            packages.add(installed.version(name))
+        trees |= {path: parsed(path) for path in files}
+        names |= syntax.imported(trees[path] for path in files)
+        waiting |= {dotted.partition(".")[0] for dotted in names} - seen
+    _digests.update({path: syntax.meaning_of_file(sources.source(path)) for path in trees})
+    versions = tuple(sorted(filter(None, packages)))
+    # With each file's name, so that two modules cannot swap their contents unnoticed.
+    texts = sorted(f"{path.name} {_digests[path]}" for path in trees)
+    return UserCode(
+        tuple(sorted(trees)),
+        digest([*texts, *versions]),
+        versions,
+        tuple(sorted(name for name in names if name.partition(".")[0] == PACKAGE.name)),
+        syntax.named(list(trees.values())),
+    )
 
 
-def _folders() -> Iterator[Path]:
-    """Where the user's top-level modules are, in the order of search."""
-    yield Path.cwd()
-    for entry in filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)):
-        if not _is_installed(folder := Path(entry).resolve()):
-            yield folder
+def _search_path() -> list[str]:
+    """`sys.path` as a script in the working folder would have it by now."""
+    inserted = takewhile(lambda entry: entry not in starting_path, sys.path)
+    return [*inserted, *folders(), *sys.path]
 
 
-def _is_installed(path: Path) -> bool:
-    named = {"site-packages", "dist-packages"} & set(path.parts)
-    standard = path.is_relative_to(Path(os.__file__).resolve().parent)
-    return bool(named) or standard or path.is_relative_to(PACKAGE) or any(path.glob("*.dist-info"))
-
-
-def _is_library(top: str) -> bool:
-    installed = [str(entry) for entry in _STARTING_PATH if _is_installed(entry)]
-    return top in sys.stdlib_module_names or PathFinder.find_spec(top, installed) is not None
-
-
-def _files(top: str, folders: Sequence[Path]) -> list[Path]:
-    """The sources of a top-level module or package, if it is the user's."""
-    editable = (entry for entry in _STARTING_PATH if entry.is_relative_to(folders[0]))
-    for folder in (*folders, *(entry for entry in editable if not _is_installed(entry))):
-        if files := _files_in(folder, top):
-            _homes[top] = folder
-            return files
-    return []
-
-
-def _files_in(folder: Path, top: str) -> list[Path]:
+def _find(top: str, search_path: list[str]) -> ModuleSpec | None:
+    """Where Python would find a top-level module."""
     if not top.isidentifier():
+        return None
+    if top in sys.builtin_module_names or top == PACKAGE.name:
+        return ModuleSpec(top, None)
+    on_path = PathFinder.find_spec(top, search_path)
+    if on_path and on_path.origin:
+        return on_path
+    # An editable install may bring a finder of its own. A mere folder of that name yields to it.
+    others = (finder for finder in sys.meta_path if finder not in (PathFinder, _Finder))
+    return next(filter(None, (finder.find_spec(top, None) for finder in others)), on_path)
+
+
+def _files(spec: ModuleSpec | None) -> list[Path]:
+    """The sources of a top-level module or package, if it is the user's."""
+    if not spec:
         return []
-    paths = [*folder.glob(f"{top}.py"), *(folder / top).rglob("[!.]*.py")]
-    return [path.resolve() for path in paths]
+    places = [p for p in spec.submodule_search_locations or [] if not installed.is_installed(p)]
+    paths = [path for place in places for path in Path(place).rglob("[!.]*.py")]
+    if spec.origin and spec.origin.endswith(".py") and not installed.is_installed(spec.origin):
+        paths.append(Path(spec.origin))
+    return sorted({path.resolve() for path in paths if path.is_file()})
 
 
-def _subfolders(folders: Sequence[Path], depth: int = DEEPEST) -> Iterator[Path]:
-    for folder in folders if depth else ():
-        inside = [
-            path
-            for path in sorted(folder.glob("[!._]*"))
-            if path.is_dir() and not (path / "pyvenv.cfg").exists() and not _is_installed(path)
-        ]
-        yield from inside
-        yield from _subfolders(inside, depth - 1)
-
-
-def _parsed(path: Path) -> ast.Module:
+def _refuse_invalid(path: Path) -> None:
     try:
-        return ast.parse(sources.source(path))
+        ast.parse(sources.source(path))
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
 
 
-def _digest_now(path: Path) -> str | None:
-    try:
-        return syntax_digest(ast.parse(path.read_bytes()))
-    except (OSError, SyntaxError):
-        return None
-
-
-def _imported(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        match node:
-            case ast.ImportFrom(str(module), names):
-                yield from (f"{module}.{alias.name}" for alias in names)
-            case ast.Import(names) | ast.ImportFrom(None, names):
-                yield from (alias.name for alias in names)
-            case ast.Call(function, [ast.Constant(str(module)), *_]):
-                if ast.unparse(function).endswith(("import_module", "__import__")):
-                    yield module
-
-
-def _named_files(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
-    """The files that the code names in full, as it must to load one by its path."""
-    for node in ast.walk(_parsed(file)):
-        if isinstance(node, ast.Constant) and str(node.value).endswith(".py"):
-            paths = (folder / str(node.value) for folder in (file.parent, *folders))
-            yield from (path.resolve() for path in paths if os.path.isfile(path))  # noqa: PTH113
-
-
 class _Finder:
-    """Imports tracked files as they were read, and refuses the user's other files."""
+    """Imports the user's modules as they were read, and notes the packages that they import."""
 
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        by_user = _importing_file() in _digests
-        if not by_user and name.partition(".")[0] not in _homes:
+        top = name.partition(".")[0]
+        if top not in _tops and (path or not _is_imported_by_user()):
             return None
-        folders = [_homes[name]] if name in _homes else list(_folders())
-        spec = PathFinder.find_spec(name, path or [*map(str, folders), *sys.path])
-        if not spec or not spec.origin:
-            return spec  # A folder without __init__.py, or nothing.
-        if (origin := Path(spec.origin).resolve()) in _digests:
-            return sources.as_read(spec)
-        if origin.suffix == ".py" and _is_users(origin):
-            raise UserError(
-                f"{origin} is imported in a way that cannot be followed, so an edit to it would "
-                "rerun nothing. Name it in an import statement, and keep it in the working folder "
-                "or on PYTHONPATH."
-            )
-        return spec
+        if not (spec := PathFinder.find_spec(name, path) if path else _find(name, _search_path())):
+            return None
+        places = [spec.origin] if spec.origin else spec.submodule_search_locations or []
+        if spec.loader is None and not places:
+            return None
+        if all(map(installed.is_installed, places)):
+            if not installed.is_ours(top):
+                watching.note_package(top)
+            return spec
+        _tops.add(top)
+        return sources.as_read(spec)
 
 
-def _importing_file() -> Path | None:
+def _is_imported_by_user() -> bool:
     frame: FrameType | None = sys._getframe(2)
     while frame and frame.f_globals.get("__name__", "").startswith(("importlib", "_frozen")):
         frame = frame.f_back
-    return Path(frame.f_code.co_filename) if frame else None
-
-
-def _is_users(path: Path) -> bool:
-    if _is_installed(path):
-        return False
-    at_home = any(map(path.is_relative_to, _folders()))
-    return at_home or not any(map(path.is_relative_to, _STARTING_PATH))
+    return frame is not None and (
+        frame.f_globals.get("__name__", "").partition(".")[0] in _tops or watching.is_on(frame)
+    )

@@ -9,17 +9,11 @@ from overparam.errors import OptimizerError, UserError, located
 from overparam.store.code import code_digest, digest
 from overparam.store.user_code import import_tracked, track
 
-# In the key of every class that may have modes or use an optional closure, so that a run which
-# was stored without them is not taken for one of today's.
-CALLING_CONVENTION = "train(), eval() and a closure"
-
 
 def plugin(given: Mapping[str, Any], setting: str) -> dict[str, Any]:
     """An entry of `optimizers` as a run's setting, with the digest of the user's code."""
     arguments = {name: value for name, value in given.items() if name != "class"}
     source = _digest(given["class"], setting)
-    if not given["class"].startswith(("torch.optim.", "overparam.")):
-        source = digest([source, CALLING_CONVENTION])
     return {"class": given["class"], "arguments": arguments, "source": source}
 
 
@@ -28,9 +22,12 @@ def _digest(name: str, setting: str) -> str:
     if name.startswith("overparam."):
         return code_digest(name)
     try:
-        return track(name).digest
+        code = track(name)
     except UserError as error:
         raise UserError(f"{setting}: {error}") from None
+    if name.startswith("torch.optim."):
+        return code.digest
+    return digest([code.digest, code_digest(*code.uses)])
 
 
 def load_class(name: str) -> type:

@@ -7,15 +7,16 @@ import re
 import pandas as pd
 import pytest
 import torch
+import yaml
 
 from overparam import cli, lab
 from overparam.drawing.style import Look, using
 from overparam.errors import UserError
-from overparam.lab import plots
-from overparam.lab.columns import RESERVED, TRAINING
+from overparam.lab import plots, tables
 from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
+from overparam.review.runs import RESERVED
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge, shipped
 from overparam.store import user_code
@@ -141,9 +142,7 @@ def test_a_helper_and_our_training_are_in_the_key(write, own_folder, monkeypatch
         found.append(keys())
     assert found[0] != found[1]
     write("return width**-POWER", "return lab.train_cubic_cnn()")
-    monkeypatch.setattr(
-        "overparam.lab.source.code_digest", lambda *used: found.append(used)
-    )
+    monkeypatch.setattr("overparam.lab.source.code_digest", lambda *used: found.append(used))
     keys()
     assert "overparam.lab.train_cubic_cnn" in found[-1]
 
@@ -170,9 +169,6 @@ def test_a_sweep_goes_through_its_settings():
     [
         ("POWER = 1", "POWER = 1 +", "invalid syntax"),
         ("POWER = 1", "POWER = 1 / 0", "ZeroDivisionError"),
-        ('rows["error"], "o")', 'rows["eror"], "o")', "no column 'eror'. Did you mean error"),
-        ('rows["error"]),', 'rows["errror"]),', "no column 'errror'"),
-        ('error="guess"', 'error="gues"', "no column 'gues'"),
         ("width=[10, 20, 40]", "widht=[10]", "takes no argument widht. Did you mean width"),
         ("width=[10, 20, 40]", "width=[print]", "needs numbers, strings or lists"),
         ("seed=range(2)", "seed=[]", "has no values"),
@@ -201,11 +197,12 @@ def test_a_repeated_id_is_named_at_its_second_line(write):
         Plan(MINE)
 
 
-def test_a_column_that_only_a_run_can_rule_out_stops_after_the_first(write, own_folder):
-    write('rows["error"], "o")', 'rows["accuracy"], "o")')
-    with pytest.raises(UserError, match=r"mine.py, line 15: by_width has no column 'accuracy'"):
-        made("by_width", MINE)
-    assert len(list(own_folder.glob("results/runs/*/*.parquet"))) == 1
+def test_a_misspelt_column_costs_no_run(write):
+    before = keys()
+    write('rows["error"], "o")', 'rows["eror"], "o")')
+    with pytest.raises(UserError, match=r"mine.py, line 15: .*Did you mean the column error"):
+        drawn(plots.figure, made("by_width", MINE))
+    assert keys() == before
 
 
 def test_a_column_that_is_made_on_the_way_is_no_mistake(write):
@@ -225,6 +222,8 @@ def test_a_column_that_is_made_on_the_way_is_no_mistake(write):
         ("    return {", "    return 3 or {", r"line 10: .*must return a dict"),
         ('"guess": 1', '"scale": 2, "guess": 1', r"line 10: .*adds the column scale itself"),
         ('lab.log_slope(rows["width"], rows["error"])', "rows.nothing", r"line 30: AttributeError"),
+        ('rows["error"]),', 'rows["errror"]),', r"line 30: .*Did you mean the column error"),
+        ('error="guess"', 'error="gues"', r"line 27: .*Did you mean the column guess"),
         ('lab.log_slope(rows["width"], rows["error"])', "0.5", r"line 27: .*with its interval"),
     ],
 )
@@ -242,7 +241,7 @@ def test_a_figure_that_stays_empty_is_a_mistake(write):
 
 def test_a_table_has_the_users_cells_and_macros(write):
     write("draw=draw", 'table=lambda rows: rows.groupby("width")[["error"]].min()')
-    table = plots.table(made("by_width", MINE))
+    table = tables.table(made("by_width", MINE))
     assert EXHIBITS["by_width"].is_table
     assert [table.header, *table.rows] == [
         ["width", "error"],
@@ -253,7 +252,7 @@ def test_a_table_has_the_users_cells_and_macros(write):
     assert table.results["20", "error"].mean == 0.05
     assert math.isnan(table.results["20", "error"].low)  # The cell's runs are not known to us.
     with using(Look(labels={"error": "Test error"})):
-        assert plots.table(made("by_width", MINE)).header == ["width", "Test error"]
+        assert tables.table(made("by_width", MINE)).header == ["width", "Test error"]
 
 
 def test_a_run_that_seeds_nothing_still_repeats(write, own_folder):
@@ -262,7 +261,7 @@ def test_a_run_that_seeds_nothing_still_repeats(write, own_folder):
     for path in own_folder.glob("results/runs/*/*.parquet"):
         path.unlink()
     assert made("by_width", MINE)["error"].equals(first)
-    assert first.nunique() == 6
+    assert first.nunique() == 2  # One for each seed.
 
 
 def test_the_public_training_is_table_6_2s():
@@ -277,7 +276,10 @@ def test_the_public_training_is_table_6_2s():
     ours = made("fig_6_2", merge(TINY, {"cubic_cnn": rates | {"seeds": [1]}}))
     for name, rows in ours.groupby("optimizer"):
         public = lab.train_cubic_cnn(name, seed=1, **SMALL)
-        assert set(public) == TRAINING
+        assert set(public) == {
+            *("iteration", "loss", "feature_learning", "noise_memorisation"),
+            *("train_error", "test_error", "diverged"),
+        }
         pd.testing.assert_frame_equal(public, rows[list(public)].reset_index(drop=True))
 
 
@@ -302,6 +304,15 @@ def test_new_writes_a_short_study_and_never_overwrites(own_folder):
         cli.new(["new", "mine"])
     assert (own_folder / "mine.py").read_text() == STUDY
     assert not (own_folder / "mine.yaml").exists()
+
+
+def test_the_settings_from_new_repeat_no_value(own_folder):
+    cli.new(["new", "other"])
+    settings = yaml.safe_load((own_folder / "other.yaml").read_text())
+    path = own_folder / "other.py"
+    path.write_text(path.read_text().replace("range(5)", "[9]").replace("= 0.2,", "= 0.3,"))
+    given = [run.settings["arguments"] for run in Plan(settings).runs["other_margin"]]
+    assert {(each["seed"], each["feature_noise"]) for each in given} == {(9, 0.3)}
 
 
 @pytest.mark.parametrize("name", ["my-study", "../up", "random", "torch", "style", "fig_6_2"])

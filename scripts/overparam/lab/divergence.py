@@ -1,0 +1,43 @@
+"""Which of a user's runs have diverged, whether or not they say so."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import pandas as pd
+
+from overparam.lab.loading import declared
+from overparam.review.runs import apart_from
+
+
+def ends_badly(values: Sequence[Any]) -> bool:
+    """Whether a run's column turns infinite or NaN. None stands for "not measured".
+
+    So does NaN between two numbers. NaN at the end counts unless such a gap is as long.
+    """
+    if values and isinstance(values[-1], list):
+        return ends_badly(values[-1])
+    numbers = [value for value in values if isinstance(value, int | float)]
+    finite = [place for place, number in enumerate(numbers) if math.isfinite(number)]
+    if not finite:
+        return bool(numbers)
+    longest_gap = max((after - before - 1 for before, after in pairwise(finite)), default=0)
+    return any(map(math.isinf, numbers[finite[0] :])) or len(numbers) - 1 - finite[-1] > longest_gap
+
+
+def marked(rows: pd.DataFrame) -> pd.DataFrame:
+    """An exhibit's rows, in which `diverged` also marks the runs with a column that ends badly.
+
+    Where the exhibit names its outcome, another column may be one that does not apply to a run.
+    It then has no number at any of that run's seeds.
+    """
+    outcome = declared(rows)[1].outcome
+    diverged = rows["diverged"].astype(bool)
+    for names in set(rows["not_finite"]) - {""}:
+        for column in names.split(", "):
+            counts = rows["not_finite"].eq(names)
+            if outcome and column != outcome and column in rows:
+                counts &= rows[column].notna().groupby(apart_from(rows, "seed")).transform("any")
+            diverged |= counts
+    return rows.assign(diverged=diverged)

@@ -1,0 +1,232 @@
+"""The loop of a user's run, which goes on from a checkpoint after an interruption."""
+
+import io
+import json
+import pickle
+import random
+import sys
+import time
+import zlib
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import FrameType, FunctionType, ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+
+from overparam.store import randomness
+from overparam.store.arguments import decoded, encoded
+from overparam.store.tracker import Tracker
+
+T = TypeVar("T")
+LEAST_SECONDS = 1.0  # Between two saves.
+WORK_PER_SAVE = 20  # So saving takes at most a twentieth of the time.
+DEEPEST = 4  # How far into the run's other variables a change is looked for.
+GENERATORS = (torch.Generator, np.random.Generator, np.random.RandomState, random.Random)
+
+
+@dataclass
+class _Run:
+    """The run of this process. It has begun `loops` loops, and `is_looping` while in one."""
+
+    tracker: Tracker | None = None
+    saved: dict[str, Any] | None = None
+    loops: int = 0
+    is_looping: bool = False
+
+
+_run = _Run()
+
+
+def keep_with(tracker: Tracker) -> None:
+    """Has this process's loops keep their checkpoint with `tracker`."""
+    _run.tracker, _run.saved = tracker, tracker.resume()
+
+
+def resumable(steps: Iterable[T], /, *state: Any) -> Iterator[T]:
+    """Goes through `steps`, such as epochs. After a kill, it goes on from the last one saved.
+
+    `state` is all that the loop changes: networks, optimisers, schedulers and anything else with a
+    `state_dict`; tensors, arrays and generators; and lists and dicts of plain values, such as the
+    rows so far. Each is restored in place, and so are the generators of `random`, numpy and torch.
+
+    If the loop changes another variable of the run, such as a counter, a resumed run would be
+    wrong. Nothing more is then saved, and a message names the variable. Outside a build, and
+    inside another such loop, this is a plain loop.
+    """
+    for thing in state:
+        if not hasattr(thing, "state_dict") and not isinstance(
+            thing, (list, dict, torch.Tensor, np.ndarray, *GENERATORS)
+        ):
+            raise TypeError(
+                f"resumable cannot restore a {type(thing).__name__} in place; keep it in a dict"
+            )
+    if _run.tracker is None or _run.is_looping:
+        return iter(steps)
+    return _loop(list(steps), state, sys._getframe(1), _run.tracker)
+
+
+def _loop(
+    steps: Sequence[T], state: Sequence[Any], frame: FrameType, tracker: Tracker
+) -> Iterator[T]:
+    _run.loops += 1
+    saved, first = _run.saved or {"loop": 0}, 0
+    if saved["loop"] == _run.loops:
+        first = saved["done"]
+        for thing, content in zip((*state, *_generators()), saved["state"], strict=True):
+            _restore(thing, content)
+        if saved["cuda"] is not None and torch.cuda.is_initialized():
+            torch.cuda.set_rng_state(saved["cuda"])
+    saves = saved["loop"] <= _run.loops  # An earlier loop is done again, under a later checkpoint.
+    before, due = _others(frame, state), time.monotonic() + LEAST_SECONDS
+    _run.is_looping = True
+    try:
+        for done, step in enumerate(steps[first:], first + 1):
+            yield step
+            if not saves or done == len(steps) or (start := time.monotonic()) < due:
+                continue
+            kept = {
+                "loop": _run.loops,
+                "done": done,
+                "state": [_content(thing) for thing in (*state, *_generators())],
+                "cuda": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
+            }
+            if obstacle := _obstacle(kept, before, _others(frame, state), frame, step):
+                print(f"{tracker.label}: no checkpoint, since {obstacle}", file=sys.stderr)
+                saves = False
+                continue
+            tracker.update(done, len(steps), kept, save=True)
+            due = time.monotonic() + max(LEAST_SECONDS, WORK_PER_SAVE * (time.monotonic() - start))
+    finally:
+        _run.is_looping = False
+
+
+def _obstacle(
+    kept: Any, before: Mapping[str, Any], now: Mapping[str, Any], frame: FrameType, step: Any
+) -> str:
+    """Why a run that went on from `kept` would not be this one, or ""."""
+    for name in before:
+        if now.get(name) != before[name] and frame.f_locals.get(name) is not step:
+            return f"the loop changes {name}. Pass it to resumable, in a dict if it is a number."
+    torch.save(kept, stream := io.BytesIO())
+    try:
+        torch.load(io.BytesIO(stream.getvalue()), map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        return "its state holds more than tensors and plain values."
+    return ""
+
+
+def _generators() -> list[Any]:
+    return [random, np.random, torch.default_generator, randomness.entropy]
+
+
+def _content(thing: Any) -> Any:
+    """What to save of a thing, as tensors and plain values."""
+    if thing is np.random or isinstance(thing, np.random.RandomState):
+        return encoded(thing.get_state())
+    if thing is random or isinstance(thing, random.Random):
+        return thing.getstate()
+    if isinstance(thing, np.random.Generator):
+        return json.dumps(encoded(thing.bit_generator.state))  # Its numbers have 128 bits.
+    if isinstance(thing, torch.Generator):
+        return thing.get_state()
+    return _packed(thing.state_dict() if hasattr(thing, "state_dict") else thing)
+
+
+def _restore(thing: Any, content: Any) -> None:
+    if thing is np.random or isinstance(thing, np.random.RandomState):
+        thing.set_state(decoded(content))
+    elif thing is random or isinstance(thing, random.Random):
+        thing.setstate(content)
+    elif isinstance(thing, np.random.Generator):
+        thing.bit_generator.state = decoded(json.loads(content))
+    elif isinstance(thing, torch.Generator):
+        thing.set_state(content)
+    elif hasattr(thing, "state_dict"):
+        thing.load_state_dict(_unpacked(content))
+    elif isinstance(thing, torch.Tensor):
+        thing.detach().copy_(content)
+    elif isinstance(thing, dict):
+        restored = {key: _into(thing.get(key), item) for key, item in content.items()}
+        thing.clear()
+        thing.update(restored)
+    elif isinstance(thing, list):
+        olds = [*thing, *[None] * len(content)]
+        thing[:] = map(_into, olds, content)
+    else:
+        thing[...] = _unpacked(content)
+
+
+def _into(old: Any, content: Any) -> Any:
+    """An item of a list or a dict. One that others may refer to is restored in place."""
+    if isinstance(old, torch.Tensor) and isinstance(content, torch.Tensor):
+        if not (old.is_leaf and old.requires_grad):
+            return content.to(old.device)
+    elif not (
+        isinstance(old, list | dict)
+        and isinstance(content, list if isinstance(old, list) else dict)
+    ):
+        return _unpacked(content)
+    _restore(old, content)
+    return old
+
+
+def _packed(value: Any) -> Any:
+    """A value without numpy's types, which torch loads only from a file that it trusts."""
+    if isinstance(value, np.ndarray | np.generic):
+        return {"$numpy": encoded(value)}
+    if type(value) in (list, tuple):
+        return type(value)(map(_packed, value))
+    if type(value) in (dict, defaultdict):
+        return {key: _packed(item) for key, item in value.items()}
+    return value
+
+
+def _unpacked(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_unpacked, value))
+    if type(value) is not dict:
+        return value
+    if "$numpy" in value:
+        return decoded(value["$numpy"])
+    return {key: _unpacked(item) for key, item in value.items()}
+
+
+def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
+    """A mark for each variable that the loop can see, which changes if what is not saved does."""
+    saved, waiting = set[int](), [*state, *_generators()]
+    while waiting:
+        saved.add(id(thing := waiting.pop()))
+        if isinstance(thing, torch.nn.Module):
+            saved.update(map(id, (*thing.modules(), *thing.parameters(), *thing.buffers())))
+        elif isinstance(thing, list | dict):
+            items = thing.values() if isinstance(thing, dict) else thing
+            waiting += (item for item in items if isinstance(item, list | dict | torch.Tensor))
+    variables = {name: value for name, value in frame.f_globals.items() if name[:2] != "__"}
+    return {name: _mark(value, saved) for name, value in (variables | frame.f_locals).items()}
+
+
+def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
+    if isinstance(value, bool | int | float | str | None):
+        return repr(value)
+    if id(value) in saved or not depth or isinstance(value, type | ModuleType | FunctionType):
+        return id(value) if depth else None
+    if isinstance(value, torch.Tensor):
+        return value.data_ptr() if value.layout == torch.strided else 0, value._version
+    if isinstance(value, np.ndarray):
+        return zlib.adler32(value.tobytes())
+    if isinstance(value, GENERATORS):
+        content = _content(value)
+        return content.tolist() if isinstance(content, torch.Tensor) else content
+    if hasattr(value, "state_dict"):
+        return _mark(value.state_dict(), saved, depth)
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set | deque):
+        return [_mark(item, saved, depth - 1) for item in value]
+    if isinstance(value, Iterator):  # How far it has got cannot be seen, so it may have moved.
+        return None if isinstance(value, io.IOBase) else object()
+    public = {k: v for k, v in getattr(value, "__dict__", {}).items() if not k.startswith("_")}
+    return id(value), _mark(public, saved, depth)

@@ -1,0 +1,96 @@
+"""A user's table, with a macro for each of its numbers."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+import pandas as pd
+
+from overparam.drawing.macros import Result, fair_digits
+from overparam.drawing.optimizers import NAMES
+from overparam.drawing.tables import Table
+from overparam.drawing.text import label
+from overparam.lab.loading import declared
+from overparam.review import runs
+
+
+def table(rows: pd.DataFrame) -> Table:
+    """The DataFrame that the user's function makes of the rows."""
+    study, exhibit = declared(rows)
+    assert exhibit.table
+    if rows["diverged"].all():
+        return Table(exhibit.heading, ["Result"], [["diverged"]], exhibit.note)
+    arguments = runs.arguments(rows)
+    with study.showing(exhibit.table, f"making the table {exhibit.name}", rows):
+        made = exhibit.table(_without_diverged_results(rows))
+        if not isinstance(made, pd.DataFrame | pd.Series):
+            raise TypeError("a table's function must return a DataFrame")
+        frame, labels = _with_labels(pd.DataFrame(made), arguments)
+    header, cells = list(frame.columns), frame.astype(object).to_numpy().tolist()
+    absent = ["None" if heading in arguments else "-" for heading in header]
+    body = [list(map(_cell, row, absent)) for row in cells]
+    results: dict[tuple[str, ...], Result] = {}
+    repeated = []
+    for row, texts in zip(cells, body, strict=True):
+        for heading, value in zip(header[labels:], row[labels:], strict=True):
+            if isinstance(value, int | float):
+                result = Result(value, math.nan, math.nan, fair_digits(value))
+                if repr(results.setdefault(key := (*texts[:labels], heading), result)) != repr(
+                    result
+                ):
+                    repeated.append(key)
+    return Table(
+        exhibit.heading,
+        list(map(labelled, header)),
+        [list(map(labelled, row)) for row in body],
+        exhibit.note,
+        labels,
+        results=results,
+        repeated=repeated,
+    )
+
+
+def labelled(name: str) -> str:
+    """What `style` calls a name."""
+    return label(name, NAMES.get(name, name))
+
+
+def _without_diverged_results(rows: pd.DataFrame) -> pd.DataFrame:
+    """A run that diverged keeps one row, so that it can be counted, and no result."""
+    if not rows["diverged"].any():
+        return rows.copy()
+    rows = rows[~(rows["diverged"] & rows.duplicated("run_key", keep="last"))]
+    return rows.assign(**{name: rows[name].mask(rows["diverged"]) for name in runs.results(rows)})
+
+
+def _with_labels(frame: pd.DataFrame, arguments: Collection[str]) -> tuple[pd.DataFrame, int]:
+    """The frame with its rows' labels as its first columns, and the number of those.
+
+    They are its index or else its first column, and the next ones if those tell the rows apart.
+    """
+    frame = frame.set_axis([_heading(name) for name in frame.columns], axis=1)
+    can_label = [name in arguments or kind.kind != "f" for name, kind in frame.dtypes.items()]
+    index, labels = frame.index, 1
+    is_count = index.dtype.kind in "iu" and not any(index.names)
+    if not (is_count and (any(can_label) or sorted(index) == list(range(len(frame))))):
+        names = ["" if name is None else str(name) for name in index.names]
+        levels = index.to_frame(index=False).set_axis(names, axis=1)
+        frame, labels = pd.concat([levels, frame.reset_index(drop=True)], axis=1), index.nlevels
+        can_label = [True] * labels + can_label
+    for count in range(labels, len(frame.columns)):
+        if count > labels and not can_label[count - 1]:
+            break
+        if not frame.iloc[:, :count].map(repr).duplicated().any():
+            return frame, count
+    return frame, labels
+
+
+def _heading(name: Any) -> str:
+    parts = name if isinstance(name, tuple) else [name]
+    return " ".join(_cell(part, "None") for part in parts).strip()
+
+
+def _cell(value: Any, absent: str) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return absent
+    return f"{value:{fair_digits(value)}}" if isinstance(value, float) else str(value)

@@ -1,0 +1,98 @@
+"""A user's rows as runs: which have an argument, which diverged, and which only repeat others."""
+
+from typing import Any
+
+import pandas as pd
+
+from overparam.store.arguments import alike, arguments_in, as_column
+
+# What every row gets. A user's argument or result cannot have one of these names.
+RESERVED = {
+    *("run_key", "settings", "data_checksum", "code_digest", "versions", "hardware", "threads"),
+    *("peak_megabytes", "wall_seconds", "cpu_seconds", "format_version", "experiment"),
+    *("description", "scale", "data", "stand_in", "stand_in_note", "stand_in_alike", "addition"),
+    *("rounded", "reduced", "changed", "adjusted", "choices", "recorded_with", "by_user"),
+    *("study", "function", "source", "exhibit", "not_finite"),
+}
+
+
+def picks(rows: pd.DataFrame, name: str, value: Any) -> pd.Series:
+    """Which rows are of a run with that argument or, if no run has it, hold that value."""
+    if "study" in rows:
+        given = _arguments(rows)
+        runs = [text for text, each in given.items() if name in each and alike(each[name], value)]
+        if runs:
+            return rows["settings"].isin(runs)
+    return holds(rows[name], value) if name in rows else pd.Series(False, rows.index)
+
+
+def holds(column: pd.Series, value: Any) -> pd.Series:
+    """Where a column has that value. One that mixes kinds of values has them as text."""
+    if pd.isna(value := as_column(value)):
+        return column.isna()
+    as_text = pd.api.types.infer_dtype(column) == "string"
+    return (column == (str(value) if as_text else value)).fillna(False)
+
+
+def apart_from(rows: pd.DataFrame, name: str) -> pd.Series:
+    """For each row, text that stands for its run's function and all its arguments but one."""
+    others = {
+        text: repr([(key, value) for key, value in each.items() if key != name])
+        for text, each in _arguments(rows).items()
+    }
+    return rows["function"].astype(str) + rows["settings"].map(others).astype(str)
+
+
+def arguments(rows: pd.DataFrame) -> list[str]:
+    """The names of the runs' arguments."""
+    return list(dict.fromkeys(name for each in _arguments(rows).values() for name in each))
+
+
+def results(rows: pd.DataFrame) -> list[str]:
+    """The columns that the runs' functions returned."""
+    others = {*RESERVED, *arguments(rows), "diverged", "device"}
+    return [str(name) for name in rows if name not in others]
+
+
+def diverged(rows: pd.DataFrame) -> str:
+    """A sentence on how many of the runs diverged, or ""."""
+    if (lost := rows[rows["diverged"]]).empty:
+        return ""
+    columns = next(filter(None, lost.get("not_finite", [])), "")
+    why = f": {columns} turned NaN or infinite" if columns else ""
+    return f"{lost['run_key'].nunique()} of its runs diverged{why}."
+
+
+def without_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The rows without the seeds that give the rows of an earlier seed, and a sentence on those.
+
+    Another whole number counts as a seed if it changes nothing at all, as `trial` may.
+    """
+    if "study" not in rows or not (columns := results(rows)):
+        return rows, ""
+    given, told = _arguments(rows), []
+    for name in arguments(rows):
+        values = {text: each.get(name) for text, each in given.items()}
+        if name != "seed" and not all(type(value) is int for value in values.values()):
+            continue
+        levels = rows["settings"].map({text: repr(value) for text, value in values.items()})
+        outcomes = rows[columns].itertuples(index=False, name=None)
+        found: dict[str, dict[str, list[Any]]] = {}  # By level and by the other arguments.
+        for level, other, outcome in zip(levels, apart_from(rows, name), outcomes, strict=True):
+            found.setdefault(level, {}).setdefault(other, []).append(list(map(_text, outcome)))
+        first = {repr(sorted(runs.items())): level for level, runs in reversed(found.items())}
+        if len(first) < len(found) and (name == "seed" or len(first) == 1):
+            rows = rows[levels.isin(first.values())]
+            told.append(
+                f"Values of {name} that give identical rows count as one, "
+                f"which leaves {len(first)} of {len(found)}."
+            )
+    return rows, " ".join(told)
+
+
+def _arguments(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    return {text: arguments_in(text) for text in rows["settings"].unique()}
+
+
+def _text(value: Any) -> str:
+    return repr(value.tolist() if hasattr(value, "tolist") else value)

@@ -1,0 +1,116 @@
+"""Tells installed packages from a user's own code, and gives their versions."""
+
+import importlib.metadata as metadata
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from overparam.store.code import digest
+from overparam.store.locations import PACKAGE
+
+# This package and its dependencies, by the names that they are imported and installed under.
+# Their versions are a run's provenance, and not in its key, so that runs can be copied in.
+OURS = {
+    *("filelock", "jinja2", "matplotlib", "mpl_toolkits", "mlxtend", "numpy", "overparam"),
+    *("pandas", "pyarrow", "pydantic", "pyyaml", "yaml", "requests", "scipy", "seaborn"),
+    *("snakemake", "torch", "tqdm", "tueplots"),
+}
+_STANDARD = os.path.dirname(os.__file__)  # noqa: PTH120
+_LIBRARIES = tuple(f"{path}/" for path in (_STANDARD, Path(_STANDARD).resolve(), PACKAGE))
+
+
+def is_ours(module: str) -> bool:
+    """Whether a module is of the standard library, of this package or of a dependency."""
+    top = module.partition(".")[0]
+    return top in OURS or top in sys.stdlib_module_names
+
+
+def is_installed(path: str | Path) -> bool:
+    """Whether an absolute path is in a library. The files of an editable install are not."""
+    inside = f"{path}/"
+    return "/site-packages/" in inside or "/dist-packages/" in inside or inside.startswith(_all())
+
+
+@cache
+def version(top: str) -> str:
+    """Identifies the release of a top-level module, and those of the packages that it requires."""
+    if is_ours(top):
+        return ""
+    waiting = [top] if _distribution(top) else list(_providers().get(top, []))
+    found: dict[str, str] = {}
+    while waiting:
+        name = re.sub(r"[-.]", "_", waiting.pop().lower())
+        if name not in found and name not in OURS and (distribution := _distribution(name)):
+            found[name] = _release(distribution)
+            required = (text for text in distribution.requires or [] if "extra ==" not in text)
+            waiting += (re.split(r"[^\w.-]", text)[0] for text in required)
+    return ", ".join(f"{name} {release}" for name, release in sorted(found.items()))
+
+
+def forget() -> None:
+    """Lets this process see the packages that have been installed since it looked."""
+    for remembered in (version, _providers, _all):
+        remembered.cache_clear()
+
+
+def once_imported(name: str, action: Callable[[Any], object]) -> None:
+    """Calls `action` on a slow library now if it is imported, and otherwise as soon as it is."""
+    if name in sys.modules:
+        action(sys.modules[name])
+        return
+    _AfterImport.actions.setdefault(name, []).append(action)
+    if _AfterImport not in sys.meta_path:
+        sys.meta_path.insert(0, _AfterImport)
+
+
+class _AfterImport:
+    actions: dict[str, list[Callable[[Any], object]]] = {}  # noqa: RUF012
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name not in cls.actions or not (spec := PathFinder.find_spec(name, path)):
+            return None
+        loader: Any = spec.loader
+        execute = loader.exec_module
+
+        def execute_and_act(module: ModuleType) -> None:
+            execute(module)
+            for action in cls.actions.pop(name, []):
+                action(module)
+
+        loader.exec_module = execute_and_act
+        return spec
+
+
+@cache
+def _all() -> tuple[str, ...]:
+    """The libraries' folders, with those that `pip install --target` has filled."""
+    entries = [*sys.path, *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    folders = {Path(entry).resolve() for entry in entries} - {Path.cwd(), *Path.cwd().parents}
+    return (*_LIBRARIES, *(f"{path}/" for path in folders if any(path.glob("*.dist-info"))))
+
+
+def _distribution(name: str) -> metadata.Distribution | None:
+    return next(iter(metadata.distributions(name=name)), None)
+
+
+@cache
+def _providers() -> Any:
+    return metadata.packages_distributions()
+
+
+def _release(distribution: metadata.Distribution) -> str:
+    """A package from a folder or a repository changes under one version, so its files count."""
+    if distribution.read_text("direct_url.json") is None:
+        return distribution.version
+    listed = (distribution.read_text("RECORD") or "").splitlines()
+    files = sorted(line for line in listed if re.match(r"\w.*\.(py|so),", line))
+    return f"{distribution.version} {digest(files)}"

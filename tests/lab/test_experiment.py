@@ -1,0 +1,137 @@
+"""What a real experiment needs: data, a device, a checkpoint, pairing and the papers' networks."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import torch
+from scipy import stats
+
+from overparam import lab
+from overparam.deep_relu.descent import in_chunks, loss_and_gradients
+from overparam.errors import UserError
+from overparam.lab import resuming
+from overparam.pipeline.execute import execute
+
+ON_IMAGES = """
+def train(*, data, device):
+    return {"x": len(data.train_images.to(device)), "shape": str(tuple(data.test_images.shape))}
+"""
+
+
+def test_data_comes_with_its_provenance(study):
+    study.write(ON_IMAGES, "data='mnist_5k'", "claim(where={'data': 'mnist_5k'})")
+    [row] = study.rows().to_dict("records")
+    assert (row["x"], row["shape"], row["device"]) == (4000, "(1000, 1, 28, 28)", "cpu")
+    assert (row["data"], len(row["data_checksum"])) == ("MNIST (5,000-digit sample)", 16)
+    assert study.verdicts()["c"]["value"] == 4000
+
+
+def test_cifar10_is_the_real_one_at_every_scale(study, real_data):
+    [row] = (
+        study.write(ON_IMAGES, "data='cifar10'").rows(data_dir=str(real_data)).to_dict("records")
+    )
+    assert (row["x"], row["data"], row["stand_in"]) == (50_000, "CIFAR-10", False)
+
+
+def test_data_that_is_missing_or_unknown_is_named(study):
+    [job] = study.write(ON_IMAGES, "data='cifar10'").plan().job_of("").values()
+    assert job.downloads == ["cifar10"]
+    with pytest.raises(UserError, match="CIFAR-10 is missing from data"):
+        study.rows()
+    with pytest.raises(UserError, match=r"line \d+: data must be one of mnist, cifar10"):
+        study.write(ON_IMAGES, "data='cifar'").plan()
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_a_study_that_asks_for_a_gpu_does_not_run_without_one(study):
+    runs = study.write("def train(*, seed, device):\n    return {'x': 1}").plan().runs["t"]
+    with pytest.raises(UserError, match="A GPU was asked for"):
+        execute(runs, data_dir=Path(), device="cuda")
+
+
+def test_a_device_that_the_grid_gives_is_an_ordinary_argument(study):
+    study.write("def train(*, device):\n    return {'x': device}", "device='phone'")
+    assert study.rows()["x"].tolist() == ["phone"]
+
+
+LOOP = """
+import random
+def train(*, seed):
+    for _ in lab.resumable(range(2)):
+        pass
+    scale = float(open("scale").read())
+    network = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Dropout(), torch.nn.Linear(4, 1))
+    optimizer = torch.optim.Adam(network.parameters(), 0.1)
+    schedule = torch.optim.lr_scheduler.StepLR(optimizer, 2)
+    rng, rows, kept, steps = np.random.default_rng(), [], {"sum": np.zeros(1)}, 0
+    for epoch in lab.resumable(range(6), network, optimizer, schedule, rng, rows, kept):
+        os.write(2, b"epoch %d\\n" % epoch)
+        if epoch == 4 and os.access("kill", os.F_OK):
+            os.kill(os.getpid(), 9)
+        noise = random.random() + np.random.rand() + rng.random() + np.random.default_rng().random()
+        loss = network(scale * torch.randn(5, 3)).sub(noise).square().mean()
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+        kept["sum"] += noise
+        rows.append({"x": loss.item(), "sum": kept["sum"][0], "steps": steps})
+    return rows
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "epochs"), [("nothing", 2), ("the data", 6), ("a counter is not passed", 6)]
+)
+def test_a_killed_run_ends_as_an_unbroken_one(study, change, epochs, monkeypatch, capfd):
+    monkeypatch.setattr(resuming, "LEAST_SECONDS", 0)
+    monkeypatch.setattr(resuming, "WORK_PER_SAVE", 0)
+    study.write(LOOP)
+    if "counter" in change:
+        study.edit("schedule.step()", "schedule.step(); steps += 1")
+    Path("scale").write_text("1"), Path("kill").touch()
+    with pytest.raises(UserError, match="SIGKILL"):
+        study.rows()
+    assert ("the loop changes steps" in capfd.readouterr().err) == ("counter" in change)
+    Path("kill").unlink(), Path("scale").write_text("2" if "data" in change else "1")
+    resumed = study.rows()[["x", "sum", "steps"]]
+    assert capfd.readouterr().err.count("epoch ") == epochs
+    [stored] = Path("results/runs/study").glob("[!.]*")
+    stored.unlink()
+    pd.testing.assert_frame_equal(study.rows()[list(resumed)], resumed, check_exact=True)
+
+
+def test_outside_a_build_resumable_is_a_plain_loop():
+    assert list(lab.resumable("ab", [])) == ["a", "b"]
+    with pytest.raises(TypeError, match="keep it in a dict"):
+        lab.resumable("ab", 0.5)
+
+
+def test_the_paired_difference_is_the_paired_t_tests():
+    first, second = [5.0, 7.5, 9.0], [4.0, 7.0, 7.5]
+    ends = pd.DataFrame({"arm": [1.0] * 3 + [None] * 3, "seed": [0, 1, 2, 2, 1, 0]})
+    ends = ends.assign(x=first + second[::-1], run_key=list("fbcdea"))
+    rows = pd.concat([ends.assign(x=0.0), ends])
+    found = lab.paired_difference(rows, "x", arm=(1, None))
+    assert found == pytest.approx((1, *stats.ttest_rel(first, second).confidence_interval()))
+    with pytest.raises(ValueError, match="has a run at seed 0"):
+        lab.paired_difference(ends[1:], "x", arm=(1, None))
+    with pytest.raises(ValueError, match="several runs at one seed"):
+        lab.paired_difference(ends.assign(seed=0), "x", arm=(1, None))
+
+
+@pytest.mark.parametrize("name", ["alexnet", "vgg16", "resnet18"])
+def test_a_cnn_classifies_cifar10s_images(name):
+    assert lab.cnn(name)(torch.zeros(2, 3, 32, 32)).shape == (2, 10)
+
+
+def test_the_relu_network_has_chapter_4s_loss_and_gradients():
+    torch.manual_seed(0)
+    network, X, y = lab.relu_network(5, width=8, depth=3), torch.randn(7, 5), torch.randn(7).sign()
+    (loss := torch.nn.functional.softplus(-y * network(X)).mean()).backward()
+    ours, gradients = loss_and_gradients(
+        [W.detach() for W in network.parameters()], in_chunks(X, y)
+    )
+    assert loss.item() == pytest.approx(ours)
+    torch.testing.assert_close([W.grad for W in network.parameters()], gradients)

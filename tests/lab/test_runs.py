@@ -1,0 +1,150 @@
+"""A run gets its arguments unchanged, and starts as it would in a new Python."""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from overparam.errors import UserError
+from overparam.pipeline import actions
+from overparam.pipeline.housekeeping import prune_runs
+from overparam.pipeline.plan import Plan
+from overparam.pipeline.typed import as_typed
+from overparam.store.arguments import decoded, encoded
+
+VALUES = (
+    "(0.9, 0.5), [0.9, 0.4], {3: 0.1}, {'b': 1, 'a': (2,)}, '1.10', 1.1, None, 'None', 32, '32', "
+    "True, 1, Path('a/b'), {1, 2}, np.float32(0.5), np.arange(2), math.inf"
+)
+ECHO = "def train(*, value, seed=0):\n    return {'got': repr(value), 'x': seed}"
+
+
+def test_each_value_arrives_unchanged_and_where_picks_it(study):
+    claims = f"""*(
+        claim(f"c{{i}}", where={{"value": v}}, detail=lambda rows: " ".join(rows["got"]))
+        for i, v in enumerate([{VALUES}])
+    )"""
+    study.write(ECHO, f"value=[{VALUES}]", claims)
+    expected = list(map(repr, eval(VALUES, {"np": np, "Path": Path, "math": __import__("math")})))
+    assert study.rows()["got"].tolist() == expected
+    assert [row["detail"] for row in study.verdicts().values()] == expected
+
+
+def test_a_default_is_the_functions_own(study):
+    study.write("def train(*, seed, drops={3: 0.1}, kind=int):\n    return {'x': drops[kind(3)]}")
+    assert study.rows()["x"].tolist() == [0.1]
+
+
+def test_a_dict_that_looks_like_our_notation_survives():
+    assert decoded(json.loads(json.dumps(encoded({"$tuple": [1]})))) == {"$tuple": [1]}
+
+
+def test_each_argument_is_one_column(study):
+    code = "def train(*, a, b):\n    return {'x': 1}"
+    [row] = study.write(code, "a={'width': 1}, b={'width': 9}").rows().to_dict("records")
+    assert (row["a"], row["b"], "width" in row) == ("{'width': 1}", "{'width': 9}", False)
+
+
+@pytest.mark.parametrize("source", ["file", "flag"])
+def test_settings_arrive_as_they_were_typed(study, source):
+    from overparam.cli import users_settings
+
+    block = """{value: ["1.10", 5e-5, {3: 0.1, "4": "true"}, adam]}"""
+    Path("mine.yaml").write_text("studies: [mine]\n" + f"mine: {block}" * (source == "file"))
+    given = [f"mine={block}"] * (source == "flag"), [Path("mine.yaml")]
+    settings = json.loads(
+        json.dumps(as_typed(users_settings(*given), *given))
+    )  # As a job has them.
+    got = study.write(ECHO, "value=[0]").rows(**settings)["got"]
+    assert got.tolist() == ["'1.10'", "5e-05", "{3: 0.1, '4': 'true'}", "'adam'"]
+
+
+def test_nothing_passes_from_one_run_to_the_next(study):
+    code = """
+    SEEN, STREAM = [], open("numbers")
+    def train(*, seed):
+        SEEN.append(seed)
+        before = torch.ones(1).element_size()
+        torch.set_default_dtype(torch.float64)
+        return {"x": before, "seen": len(SEEN), "first": STREAM.readline()}
+    """
+    Path("numbers").write_text("1\n2\n")
+    rows = study.write(code, "seed=range(2)").rows()
+    assert rows[["x", "seen", "first"]].to_numpy().tolist() == [[4, 1, "1\n"]] * 2
+
+
+DRAWS = """
+import random
+def draws():
+    numbers = random.random(), np.random.rand(), np.random.default_rng().random(), torch.rand(())
+    return [float(number) for number in numbers]
+ON_IMPORT = draws()
+def train(*, seed, method):
+    torch.optim.SGD([torch.ones(1)])  # It imports much of torch, in the first run alone.
+    return [{"x": draws(), "on_import": ON_IMPORT}]
+"""
+
+
+def test_methods_at_one_seed_are_paired_and_every_build_draws_alike(study):
+    first = study.write(DRAWS, "seed=range(2), method=['a', 'b']").rows()
+    a, b, c, d = np.array(first["x"].tolist())
+    assert (a == b).all() and (c == d).all() and (a != c).all()
+    study.edit("range(2)", "range(3)")
+    second = study.rows()
+    assert len({tuple(numbers) for numbers in second["on_import"]}) == 1
+    assert study.computed == 2
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_a_worker_has_the_study_and_its_reads_count(study, method, monkeypatch):
+    code = f"""
+    import multiprocessing, sys
+    sys.path.insert(0, "lib")
+    import helper
+    X = np.random.default_rng().random()
+    def work(name):
+        return X, int(open(name).read()), np.random.default_rng().random()
+    def train(*, seed):
+        multiprocessing.set_start_method({method!r})
+        with multiprocessing.Pool(1) as pool:
+            theirs, number, drawn = pool.apply(work, ["num" + "ber"])
+        ours = np.random.default_rng().random()
+        return {{"x": number, "same": theirs == X, "own": drawn not in (X, ours)}}
+    """
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("lib").mkdir(), Path("lib/helper.py").touch(), Path("number").write_text("1")
+    study.write(code).edit("import torch\n", "")
+    assert study.rows()[["x", "same", "own"]].to_numpy().tolist() == [[1, True, True]]
+    Path("number").write_text("2")
+    assert study.stale("gather") == "number changed"
+
+
+def test_another_studys_import_does_not_reach_a_run(study):
+    Path("other.py").write_text(
+        "import os\nos.LEFT_BY_OTHER = 1\nfrom overparam import lab\n"
+        "CLAIMS = [lab.Claim(id='o', exhibit='t', says='', measure=len, criterion=lab.below(0))]"
+    )
+    study.write("def train(*, seed):\n    return {'x': hasattr(os, 'LEFT_BY_OTHER')}")
+    plan = study.plan(studies=["mine", "other"])
+    [job] = plan.job_of("").values()
+    actions.compute(plan, job.name)
+    assert (study.rows()["x"].tolist(), study.computed) == ([False], 0)
+
+
+def test_a_run_that_is_killed_says_so(study):
+    study.write("def train(*, seed):\n    os.kill(os.getpid(), 9)")
+    with pytest.raises(UserError, match=r"mine\.train ended without a result: .*SIGKILL"):
+        study.rows()
+
+
+def test_prune_keeps_the_runs_of_a_study_that_it_was_not_told_about(study):
+    study.write(ECHO, "value=[1, 2]").rows()
+    study.edit("[1, 2]", "[1]")
+    study.rows()
+    Path("results/quick/t.parquet").unlink()
+    prune_runs(Plan({}))
+    assert len(list(Path("results/runs/study").glob("*.parquet"))) == 2
+    prune_runs(Plan({"studies": ["mine"]}))
+    assert [path.stem for path in Path("results/runs/study").glob("*.parquet")] == study.keys()
