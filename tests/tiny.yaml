@@ -8,7 +8,7 @@ image_classifiers:
   vgg16: &least { train_images: 4, test_images: 4, epochs: 1, batch_size: 4 }
   resnet18: *least
 cubic_cnn: { dimension: 40, sparsity: 5, examples: 20, test_examples: 100, width: 4, iterations: 60, adam_step_size: 0.01, gd_step_size: 1, seeds: [0, 1] }
-concentration: { samples: [20, 40], steps: 8, runs: 4 }
+concentration: { samples: [20, 40], steps: 8, runs: 4, problems: 2, problems_up_to: 20 }
 resolvent: { samples: [16, 32], random_features: 20, draws: 2 }
 theory_bounds: { dimension: 10, steps: [500, 600], instances: 2 }
 theory_rates: { steps: [16, 32], dimension: 20 }
@@ -20,7 +20,7 @@ theory_separation: { dimension: 5, sizes: [6, 10], margins: [0.5, 0.8], examples
 theory_optimizers: { rate_factors: [1, 10], duration: 0.2, seeds: [0] }
 theory_convex: { max_iterations: 50 }
 theory_adam_sweep: { batch_sizes: [5], feature_noises: [0], penalties: [0], duration: 0.5, seeds: [0] }
-theory_volterra: { samples: [20, 40], steps: 5, runs: 3, digits: 100, digits_step_size: 2, digits_batch_fraction: 0.1, tuning_samples: 20, tuning_step_sizes: [0.2, 0.4], tuning_momenta: [0, 0.5] }
+theory_volterra: { samples: [20, 40], steps: 5, runs: 3, problems: 2, problems_up_to: 20, digits: 100, digits_runs: 3, digits_step_size: 2, digits_batch_fraction: 0.1, tuning_samples: 20, tuning_step_sizes: [0.2, 0.4], tuning_momenta: [0, 0.5] }
 theory_seeds: { batch_size: 5, seeds: [0, 1] }
 theory_assumptions: { samples: [16, 32], random_features: 20, contour_points: 2, draws: 2 }
 custom: { samples: [20, 1000], steps: 10, runs: 4 }

@@ -138,7 +138,9 @@ concentration: # volterra_fig_1, volterra_fig_3
   penalty: 0.01
   steps: 40
   runs: 30
-  seed: 0
+  problems: 6
+  problems_up_to: 1600
+  seed: 100
 
 resolvent: # volterra_fig_2
   samples: [32, 64, 128, 256, 512, 1024, 2048, 4096]
@@ -205,7 +207,7 @@ theory_ntrf:
   linearisation_radius: 2
   online_radius: 8
   samples: [50, 100, 200, 400, 800, 1600]
-  seeds: [0, 1, 2]
+  seeds: [100, 101, 102]
 
 theory_separation:
   dimension: 20
@@ -255,8 +257,11 @@ theory_volterra:
   batch_fraction: 0.5
   steps: 40
   runs: 20
-  seed: 0
+  problems: 6
+  problems_up_to: 1600
+  seed: 100
   digits: 10000
+  digits_runs: 400
   digits_step_size: 100 # Large enough that noise is 15% of Psi.
   digits_batch_fraction: 0.01
   tuning_samples: 400

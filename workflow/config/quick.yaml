@@ -23,6 +23,10 @@ image_classifiers:
 cubic_cnn:
   seeds: [0, 1, 2]
 
+concentration:
+  problems: 3
+  problems_up_to: 400
+
 resolvent:
   samples: [32, 64, 128, 256, 512, 1024]
   draws: 3
@@ -70,7 +74,10 @@ theory_optimizers:
 
 theory_volterra:
   samples: [100, 200, 400, 800]
+  problems: 3
+  problems_up_to: 200
   digits: 2000
+  digits_runs: 40
   digits_step_size: 20
   digits_batch_fraction: 0.05
   tuning_samples: 200

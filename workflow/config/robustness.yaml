@@ -105,7 +105,7 @@
     d = n instead of 2n: { concentration: { ratio: 1 } }
     four times the label noise: { concentration: { noise: 1 } }
     penalty 0.1 instead of 0.01: { concentration: { penalty: 0.1 } }
-    another seed: { concentration: { seed: 1 } }
+    another seed: { concentration: { seed: 101 } }
 
 - exhibits: [volterra_fig_2]
   scale: quick
@@ -123,8 +123,9 @@
 
 - exhibits: [theory_volterra]
   scale: quick
+  size: { theory_volterra: { problems: 6, problems_up_to: 1600, digits_runs: 400 } }
   choices:
     d = n instead of 2n: { theory_volterra: { ratio: 1 } }
     momentum 0.5 instead of 0.7: { theory_volterra: { momentum: 0.5 } }
-    another seed: { theory_volterra: { seed: 1 } }
+    another seed: { theory_volterra: { seed: 101 } }
     penalty 0.1 instead of 0.01: { theory_volterra: { penalty: 0.1 } }

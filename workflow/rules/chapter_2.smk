@@ -43,6 +43,12 @@ use rule compute as rate_limit with:
         job=r"rate_limit-\w+",
 
 
+use rule compute as slack_limit with:
+    """The same beside the upper and the lower bound."""
+    wildcard_constraints:
+        job=r"slack_limit-\w+",
+
+
 use rule gather as gather_rates with:
     wildcard_constraints:
         exhibit="theory_rates",

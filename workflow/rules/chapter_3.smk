@@ -10,6 +10,12 @@ use rule compute as tuned_ridge with:
         job=r"tuned_ridge-\w+",
 
 
+use rule compute as hard_problem with:
+    """Both on the two-dimensional problem of section 3.4, as a control."""
+    wildcard_constraints:
+        job=r"hard_problem-\w+",
+
+
 use rule gather as gather_sample_sizes with:
     wildcard_constraints:
         exhibit="fig_3_1|table_3_1",

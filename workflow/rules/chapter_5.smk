@@ -67,12 +67,6 @@ use rule draw as theory_ntrf with:
         logged("theory_ntrf"),
 
 
-use rule compute as separation with:
-    """The NTRF class's best loss at one proposition's radius."""
-    wildcard_constraints:
-        job=r"separation-\w+",
-
-
 use rule compute as separation_radius with:
     """The least radius at which the NTRF class reaches each loss."""
     wildcard_constraints:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from overparam.review.claims import HIDDEN, Claim, at_most, instead
-from overparam.review.estimates import Estimate, exact, slope
+from overparam.review.estimates import Estimate, exact, log_slope, slope
 from overparam.studies.chapter_2.summary import slack
 
 RISK_OVER_BOUND = (
@@ -39,6 +39,25 @@ def slack_in_words(bound: str, rows: pd.DataFrame) -> str:
 def power_of_log(rows: pd.DataFrame) -> Estimate:
     last = rows[rows["steps"] >= 2**24]
     return exact(slope(np.log(np.log(last["steps"])), np.log(last["risk"] / last["rate"])).value)
+
+
+def growth_of_slack(rows: pd.DataFrame) -> Estimate:
+    curves = rows[rows["steps"] >= 2**24].groupby(["case", "part"])
+    growths = [
+        log_slope(curve["steps"], slack(curve, bound)).value
+        for _, curve in curves
+        for bound in ("upper", "lower")
+    ]
+    return exact(np.max(growths))
+
+
+def last_slack(rows: pd.DataFrame) -> str:
+    last = rows[rows["steps"] == rows["steps"].max()]
+    upper, lower = (slack(last, bound) for bound in ("upper", "lower"))
+    return (
+        f"At the largest N the upper bound is {upper.min():,.0f} to {upper.max():,.0f} times the "
+        f"risk, and the risk is {lower.min():,.0f} to {lower.max():,.0f} times the lower bound."
+    )
 
 
 CLAIMS = [
@@ -76,6 +95,28 @@ CLAIMS = [
         ],
         where={"averaging": "all"},
         detail=partial(slack_in_words, "lower"),
+    ),
+    Claim(
+        id="T2.2.6-tight",
+        exhibit="theory_rates",
+        place="After Theorem 2.2.6",
+        says="For the average of all iterates, the upper and the lower bound stay within a "
+        "constant factor of the risk as N grows.",
+        statistic="log-log slope of the factor between bound and risk, from N = 2^24 to 2^32: the "
+        "largest over both bounds, three spectra, and bias and variance",
+        measure=growth_of_slack,
+        criterion=at_most(0.1, refuted_above=0.5),
+        controls=[
+            instead("an upper bound whose bias is of the order of 1 / N", upper="crude"),
+            instead("the lower bound without SGD's own noise", lower="lower_without_sampling"),
+        ],
+        where={"panel": "slack"},
+        remark="The risk is exact, so no seed bears on it. A slope cannot rule out a factor of "
+        "log N.",
+        post_hoc="In theory_bounds, which ends at N = 16,000, we had seen the bias's upper bound "
+        "draw away from it on one spectrum. We then chose these sizes, and fixed the criterion "
+        "before we computed them.",
+        detail=last_slack,
     ),
     Claim(
         id="T2.2.7",

@@ -13,6 +13,7 @@ RISK_BOUNDS = Experiment("risk_bounds", "overparam.studies.chapter_2.train:risk_
 RANDOM_BOUNDS = Experiment("random_bounds", "overparam.studies.chapter_2.train:random_bounds")
 SPECIAL_BOUNDS = Experiment("special_bounds", "overparam.studies.chapter_2.train:special_bounds")
 RATE_LIMIT = Experiment("rate_limit", "overparam.studies.chapter_2.train:rate_limit")
+SLACK_LIMIT = Experiment("slack_limit", "overparam.studies.chapter_2.train:slack_limit")
 RISK_RATE = Experiment("risk_rate", "overparam.studies.chapter_2.train:risk_rate")
 WRONG_BOUNDS = [  # The columns of the controls.
     *(
@@ -68,6 +69,13 @@ def rates(settings: Settings) -> Iterator[Run]:
             f"SGD's exact risk up to N = 2^32: {name.lower()}",
             s.model_dump(include={"step_size", "noise_variance"}) | {"case": case},
             columns={"panel": "limit"},
+        )
+    for case in ("polynomial", "logarithmic", "exponential"):
+        yield Run(
+            SLACK_LIMIT,
+            f"SGD's exact risk and its bounds up to N = 2^32: {case}",
+            {"case": case, "step_size": s.step_size},
+            columns={"panel": "slack"},
         )
 
 

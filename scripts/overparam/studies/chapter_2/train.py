@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from overparam.linear import bounds
-from overparam.linear.limits import Bins, binned, risks_at_powers_of_2
+from overparam.linear.limits import Bins, binned, bounds_on_bins, risks_at_powers_of_2
 from overparam.linear.problem import power_law
 from overparam.linear.rates import example_rate, example_spectrum
 from overparam.linear.sgd import risk_weights, sgd_risk
@@ -114,6 +114,29 @@ def rate_limit(*, case: str, step_size: float, noise_variance: float) -> pd.Data
     steps = [2**p for p in POWERS]
     rates = [example_rate(case, steps=N) for N in steps]
     return pd.DataFrame({"steps": steps, "risk": stated, "slower_risk": slower, "rate": rates})
+
+
+def slack_limit(*, case: str, step_size: float) -> pd.DataFrame:
+    """For each N up to 2^32, the bias and the variance beside Theorems 2.2.4 and 2.2.6.
+
+    Two bounds that are true but not tight are the controls: an upper one whose bias is of the order
+    of 1 / N, as in Corollary 2.2.8, and a lower one without SGD's own noise.
+    """
+    bins, rows = binned(SPECTRA[case][0]), []
+    bias, variance = (
+        risks_at_powers_of_2(problem, noise_variance=noise, step_size=step_size, largest=POWERS[-1])
+        for problem, noise in ((bins, 0), (bins._replace(signal=0 * bins.signal), 1))
+    )
+    for power in POWERS:
+        N = 2**power
+        lower, upper = bounds_on_bins(bins, noise_variance=1, step_size=step_size, steps=N)
+        crude = 4 * bins.signal.sum().item() / (step_size * N)
+        rows += [
+            (N, "bias", bias[power], lower.bias, upper.bias, lower.effective_bias, crude),
+            (N, "variance", variance[power], *[lower.variance, upper.variance] * 2),
+        ]
+    columns = ["steps", "part", "exact", "lower", "upper", "lower_without_sampling", "crude"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _two_levels(N: float, r: float) -> Bins:

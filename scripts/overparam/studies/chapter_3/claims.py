@@ -8,11 +8,30 @@ from overparam.review.estimates import Estimate, exact, log_slope
 RISK_RATIO = "log-log slope, on N, of SGD's risk over ridge's at the stated sample sizes"
 IDLE_SGD = instead("an SGD that learns nothing", sgd_risk="null_risk")
 UNINFLATED_SGD = instead("SGD with only ridge's samples", sgd_risk="sgd_risk_uninflated")
+HARD_PROBLEM = instead(
+    "section 3.4's two-dimensional problem, with a second eigenvalue of 1 / N",
+    n_ridge="n_ridge_hard",
+)
+ONE_PROBLEM = (
+    "This is about one problem. Theorem 3.4.2's factor grows with the ratio of signal to noise and "
+    "with the spread of the eigenvalues. The control's problem gets harder as N grows."
+)
+LATE_CONTROL = "We added the control after the verdict was known, and kept the criterion."
 
 
 def advantage(rows: pd.DataFrame) -> Estimate:
     last = rows.sort_values("n_sgd").iloc[-1]
     return Estimate(*(last[["n_ridge", "n_ridge_low", "n_ridge_high"]] / last["n_sgd"]))
+
+
+def on_hard_problem(rows: pd.DataFrame) -> str:
+    last = rows.sort_values("n_sgd").iloc[-1]
+    if pd.isna(last["n_ridge_hard"]):
+        return ""
+    return (
+        f"To match SGD with {last['n_sgd']:,} samples, ridge needs {last['n_ridge']:,.0f} here, "
+        f"and {last['n_ridge_hard']:,.0f} on the control's problem."
+    )
 
 
 def growth_of_risk_ratio(rows: pd.DataFrame) -> Estimate:
@@ -45,8 +64,11 @@ CLAIMS = [
         statistic="log-log slope of ridge's sample size on SGD's",
         measure=lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
         criterion=Criterion(0.8, 1.25),
-        controls="None: we know no problem in which tuned SGD falls behind by a power of N.",
+        controls=[HARD_PROBLEM],
         where={"spectrum_decay": 1, "target_decay": 0},
+        remark=ONE_PROBLEM,
+        post_hoc=LATE_CONTROL,
+        detail=on_hard_problem,
     ),
     Claim(
         id="3.1-head-decay1",
@@ -69,8 +91,11 @@ CLAIMS = [
         statistic="log-log slope of ridge's sample size on SGD's",
         measure=lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
         criterion=Criterion(0.8, 1.25),
-        controls="None: we know no problem in which tuned SGD falls behind by a power of N.",
+        controls=[HARD_PROBLEM],
         where={"spectrum_decay": 2, "target_decay": 0},
+        remark=ONE_PROBLEM,
+        post_hoc=LATE_CONTROL,
+        detail=on_hard_problem,
     ),
     Claim(
         id="3.1-head-decay2",
@@ -115,8 +140,8 @@ CLAIMS = [
         id="T3.4.2",
         exhibit="theory_inflation",
         place="Theorem 3.4.2",
-        says="On Gaussian data, SGD rivals ridge regression with more samples by a factor that "
-        "depends on the signal and the spectrum.",
+        says="On Gaussian data where ridge regression generalises, SGD rivals it with more samples "
+        "by a factor that grows with the signal and with the spread of the eigenvalues.",
         statistic=RISK_RATIO,
         measure=growth_of_risk_ratio,
         criterion=at_most(0.1, refuted_above=0.5),
@@ -178,8 +203,8 @@ CLAIMS = [
         id="T3.7.1",
         exhibit="theory_orders",
         place="Theorem 3.7.1",
-        says="The risk of tail-averaged SGD is at most a constant times a bias term plus a "
-        "variance term.",
+        says="At the step size 1 / (3 tr H), the risk of tail-averaged SGD is at most a constant "
+        "times a bias term plus a variance term.",
         statistic="log-log slope, on N, of the largest ratio of risk to order, over two spectra "
         "and every w* and noise",
         measure=growth_of_sgd_over_order,
@@ -187,7 +212,9 @@ CLAIMS = [
         controls=[
             instead("the order without its bias term", worst_ratio="worst_ratio_without_bias")
         ],
-        remark=f"{HIDDEN} SGD's risk is exact, so no seed bears on it.",
+        remark=f"{HIDDEN} SGD's risk is exact, so no seed bears on it. Our copy of the theorem "
+        "allows three times this step, at which the exact risk can diverge. The slip may be the "
+        "text extraction's.",
         post_hoc="We first judged six fixed problems. They passed, but so did the order without "
         "its bias term, so we now take the worst w* at each N.",
         untestable=lacks_worst_case,

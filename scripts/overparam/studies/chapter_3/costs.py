@@ -27,6 +27,10 @@ def tuned_ridge(s: SgdVsRidge) -> Cost:
     )
 
 
+def hard_problem(s: SgdVsRidge, n: int) -> Cost:
+    return Cost(seconds=n * 5e-5 + s.runs * 2e-3, memory={"sgd_vs_ridge.runs": 1000 * s.runs})
+
+
 def sample_inflation(theorem: str, setting: str, N: int, runs: int) -> Cost:
     """`setting` is the one that lists N."""
     seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N * 8e-3, "3.4.5": N**4 * 4e-7}

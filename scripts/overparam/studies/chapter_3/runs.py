@@ -11,6 +11,9 @@ from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
 TUNED_SGD = Experiment("tuned_sgd", "overparam.studies.chapter_3.train:tuned_sgd")
 TUNED_RIDGE = Experiment("tuned_ridge", "overparam.studies.chapter_3.train:ridge_curve")
+HARD_PROBLEM = Experiment(
+    "hard_problem", "overparam.studies.chapter_3.train_hard_problem:hard_problem"
+)
 SAMPLE_INFLATION = Experiment(
     "sample_inflation", "overparam.studies.chapter_3.train_inflation:sample_inflation"
 )
@@ -37,6 +40,13 @@ def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
                 problem | {"max_samples": s.max_ridge_samples, "penalties": s.penalties},
                 **costs.tuned_ridge(s),
             )
+    for n in s.sgd_samples:
+        yield Run(
+            HARD_PROBLEM,
+            f"SGD against ridge on section 3.4's two-dimensional problem, {n} samples",
+            {"n_sgd": n, "runs": s.runs, "seed": s.seed},
+            **costs.hard_problem(s, n),
+        )
 
 
 def inflation(settings: Settings) -> Iterator[Run]:
@@ -79,7 +89,8 @@ EXHIBITS = [
         ("sgd_vs_ridge",),
         draw="overparam.studies.chapter_3.plots:fig_3_1",
         outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
-        summary="overparam.studies.chapter_3.summary:table_3_1",
+        summary="overparam.studies.chapter_3.summary:with_control",
+        later_columns=unknown("n_ridge_hard"),
     ),
     Exhibit(
         "table_3_1",
@@ -88,7 +99,8 @@ EXHIBITS = [
         ("sgd_vs_ridge",),
         draw="overparam.studies.chapter_3.tables:table_3_1",
         outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
-        summary="overparam.studies.chapter_3.summary:table_3_1",
+        summary="overparam.studies.chapter_3.summary:with_control",
+        later_columns=unknown("n_ridge_hard"),
         addition=True,
     ),
     Exhibit(

@@ -9,6 +9,13 @@ INSTANCE = ["spectrum_decay", "target_decay"]
 STANDARD_ERRORS = 1.96
 
 
+def with_control(rows: pd.DataFrame) -> pd.DataFrame:
+    """The table, each row with ridge's sample size on the two-dimensional problem."""
+    hard = rows[rows["experiment"] == "hard_problem"].set_index("n_sgd")["n_ridge_hard"]
+    table = table_3_1(rows).astype({"dimension": int})
+    return table.assign(n_ridge_hard=table["n_sgd"].map(hard))
+
+
 def table_3_1(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per instance and SGD sample size. A flagged row has no `n_ridge`."""
     sgd, ridge = (rows[rows["experiment"] == name] for name in ("tuned_sgd", "tuned_ridge"))

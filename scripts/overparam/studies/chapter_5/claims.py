@@ -1,5 +1,7 @@
 """Chapter 5's claims."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from overparam.review.estimates import Estimate, log_slope, mean
 
 NO_WIDER_MODEL = "None: we have no network whose least width is known to grow faster."
 VACUOUS = f"{HIDDEN} At these sizes the bound itself is above 1."
+UNTRAINED_LOSS = math.log(2)  # That of a network whose outputs are all 0.
 LEAST_RADIUS = (
     "We first judged the loss at the stated radius. That passed, but it measured where our solver "
     "stopped, and passed with a constant for the radius's factor too. We now judge the least "
@@ -19,10 +22,32 @@ def growth_beyond_log_cubed(rows: pd.DataFrame) -> Estimate:
     return log_slope(rows["samples"], rows["least_width"] / np.log(rows["samples"]) ** 3)
 
 
+def steps_of_the_fits(rows: pd.DataFrame) -> str:
+    fits = rows[rows["least_width"].notna()]
+    if fits.empty:
+        return ""
+    last = fits[fits["samples"] == fits["samples"].max()]
+    steps = [used[-1] for used in last["iterations_used"]]
+    return (
+        f"At n = {last['samples'].iloc[0]:,} the fits took {min(steps):,} to {max(steps):,} of the "
+        f"{last['max_iterations'].iloc[0]:,} steps allowed."
+    )
+
+
+def promise(rows: pd.DataFrame) -> pd.Series:
+    """3 times the lower end of eps_NTRF, or NaN where that asks for no training."""
+    promised = 3 * (rows["ntrf_loss"] - rows["ntrf_gap"]).clip(lower=1e-12)
+    return promised.where(promised < UNTRAINED_LOSS)
+
+
 def loss_over_promise(rows: pd.DataFrame) -> Estimate:
-    """The promise is 3 times the lower end of eps_NTRF."""
-    promise = 3 * (rows["ntrf_loss"] - rows["ntrf_gap"]).clip(lower=1e-12)
-    return mean((rows["gd_loss"] / promise).groupby(rows["seed"]).max())
+    return mean((rows["gd_loss"] / promise(rows)).groupby(rows["seed"]).max().dropna())
+
+
+def promises_nothing(rows: pd.DataFrame) -> str:
+    if promise(rows).isna().all():
+        return "At these radii the theorem promises no more than an untrained network gives."
+    return ""
 
 
 def stopped_early(rows: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +100,13 @@ CLAIMS = [
         measure=growth_beyond_log_cubed,
         criterion=at_most(0),
         controls=NO_WIDER_MODEL,
-        remark="Over two decades of n, a polylogarithm cannot be told from a small power.",
+        remark="It is not counted, because the slope may measure our training and not the "
+        "network. At small n, narrow networks fail because their units die. At the largest n, the "
+        "fits take most of the steps that we allow. Nor can two decades of n tell a polylogarithm "
+        "from a small power.",
+        post_hoc="It was reproduced, and we took it out of the count after reading its runs.",
+        detail=steps_of_the_fits,
+        counted=False,
     ),
     Claim(
         id="T5.3.3",
@@ -83,14 +114,19 @@ CLAIMS = [
         place="Theorem 5.3.3",
         says="Within the stated number of steps, GD reaches 3 times the best loss of the network's "
         "linearisation near its start.",
-        statistic="largest ratio, over the radii, of GD's loss to 3 times that loss, eps_NTRF",
+        statistic="largest ratio of GD's loss to 3 times that loss, over the radii at which this "
+        "promise is below log 2",
         measure=loss_over_promise,
         criterion=at_most(1, refuted_above=10),
         controls=[
             Control("GD stopped after the steps that the least radius allows", stopped_early)
         ],
         where={"panel": "optimisation"},
-        remark="The step size and the step count hide constants, which we set to 1.",
+        remark="The step size and the step count hide constants, which we set to 1. An "
+        "untrained network has a loss of about log 2, so a promise above that asks for nothing.",
+        post_hoc="We first took every radius. The largest ratio then came from one at which an "
+        "untrained network keeps the promise too. We now leave such radii out, on fresh seeds.",
+        untestable=promises_nothing,
     ),
     Claim(
         id="T5.6-linearisation",
@@ -143,9 +179,12 @@ CLAIMS = [
         criterion=at_most(0.1, refuted_above=0.5),
         controls=[instead("the radius with a constant for its 1 / gamma", radius="logarithms")],
         where={"proposition": "5.4.2", "panel": "least radius"},
-        remark=HIDDEN,
-        post_hoc=LEAST_RADIUS,
+        remark="It is not counted, because it could hardly have failed. The margin is measured on "
+        "the same gradients as the radius, and a margin gives such a radius almost by definition. "
+        "It checks our two solvers against each other.",
+        post_hoc=f"{LEAST_RADIUS} That passed too, and we then took it out of the count.",
         detail=share_of_stated_radius,
+        counted=False,
     ),
     Claim(
         id="T5.4.4",
@@ -168,7 +207,7 @@ CLAIMS = [
         exhibit="theory_separation",
         place="Proposition 5.4.6",
         says="Even with random labels, the linearised network fits n points within a radius of "
-        "about n^1.5.",
+        "at most about n^1.5.",
         statistic="log-log slope, on n, of the largest ratio of the least radius to the stated one",
         measure=growth_with_samples,
         criterion=at_most(0.1, refuted_above=0.5),
@@ -176,7 +215,9 @@ CLAIMS = [
             instead("the radius with a constant for its n^1.5 / sqrt(phi)", radius="logarithms")
         ],
         where={"proposition": "5.4.6", "panel": "least radius"},
-        remark=f"{HIDDEN} The width is far below the proposition's.",
+        remark=f"{HIDDEN} The width is far below the proposition's. The proposition covers the "
+        "worst data, and random points are not that, so a slower growth here does not show that it "
+        "is loose.",
         post_hoc=LEAST_RADIUS,
         detail=share_of_stated_radius,
     ),

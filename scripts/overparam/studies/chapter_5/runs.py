@@ -17,7 +17,6 @@ PUBLISHED_BOUNDS = Experiment(
 LEAST_WIDTH = Experiment("least_width", "overparam.studies.chapter_5.train:least_width")
 NTRF_DIGITS = Experiment("ntrf_digits", "overparam.studies.chapter_5.train_ntrf:ntrf_digits")
 ONLINE_SGD = Experiment("online_sgd", "overparam.studies.chapter_5.train_ntrf:online_sgd")
-SEPARATION = Experiment("separation", "overparam.studies.chapter_5.train_separation:separation")
 SEPARATION_RADIUS = Experiment(
     "separation_radius", "overparam.studies.chapter_5.train_radius:separation_radius"
 )
@@ -76,27 +75,22 @@ def ntrf(settings: Settings) -> Iterator[Run]:
 def separation(settings: Settings) -> Iterator[Run]:
     s = settings.theory_separation
     shared = s.model_dump(include={"dimension", "width", "losses"})
-    margins = {"5.4.2": s.margins, "5.4.4": s.margins, "5.4.6": [0.0]}
-    for proposition, n, seed in product(margins, s.sizes, s.seeds):
-        for margin in margins[proposition]:
-            yield Run(
-                SEPARATION_RADIUS,
-                f"The least radius for Proposition {proposition}: {n} points, "
-                f"margin {margin:g}, seed {seed}",
-                shared
-                | {"proposition": proposition, "examples": n, "margin": margin, "seed": seed},
-                columns={"panel": "least radius"},
-                **costs.separation(s, "sizes", n, min(s.margins)),
-            )
-    problem = shared | {"examples": s.examples, "margin": s.margin}
-    for proposition, seed in product(margins, s.seeds):
-        yield Run(
-            SEPARATION,
-            f"The NTRF class at the radius of Proposition {proposition}, seed {seed}",
-            problem | {"proposition": proposition, "seed": seed},
-            columns={"panel": "stated radius"},
-            **costs.separation(s, "examples", s.examples, s.margin),
-        )
+    panels = {
+        "least radius": ("sizes", s.sizes, s.margins),
+        "by loss": ("examples", [s.examples], [s.margin]),
+    }
+    for panel, (setting, sizes, margins) in panels.items():
+        for proposition, n, seed in product(("5.4.2", "5.4.4", "5.4.6"), sizes, s.seeds):
+            for margin in [0.0] if proposition == "5.4.6" else margins:
+                yield Run(
+                    SEPARATION_RADIUS,
+                    f"The least radius for Proposition {proposition}: {n} points, "
+                    f"margin {margin:g}, seed {seed}",
+                    shared
+                    | {"proposition": proposition, "examples": n, "margin": margin, "seed": seed},
+                    columns={"panel": panel},
+                    **costs.separation(s, setting, n, min(margins)),
+                )
 
 
 EXHIBITS = [
@@ -132,8 +126,8 @@ EXHIBITS = [
         separation,
         ("theory_separation",),
         draw="overparam.studies.chapter_5.plots_separation:theory_separation",
-        outcome=Outcome("ntrf_loss", ("proposition",), ("target_loss",)),
+        outcome=Outcome("least_radius", ("proposition", "panel"), ("target_loss",)),
         addition=True,
-        later_columns={"panel": "stated radius"},
+        later_columns={"panel": "by loss", **unknown("logarithms", "least_radius")},
     ),
 ]

@@ -1,4 +1,4 @@
-"""Whether images meet the Volterra paper's assumptions on the data."""
+"""Images beside the Volterra paper's assumptions. These are comparisons, and none is counted."""
 
 from functools import partial
 
@@ -8,12 +8,16 @@ from overparam.review.claims import Claim, Control, above, below, shuffled
 from overparam.review.estimates import Estimate, log_slope
 
 ON_CONTOUR = "log-log slope, on n, of the condition's largest value over the contour"
-BOUNDED = "A is scaled to a bounded norm, as Assumption 1 asks."
+BOUNDED = (
+    "It is not counted, because the slope follows largely from our scaling of A to the norm 1. "
+    "That leaves little but the top few directions: five rows, repeated, meet the off-diagonal "
+    "condition, and in a trial Gaussian rows did not. The paper states no scaling."
+)
 CIFAR_10 = "CIFAR-10 stands in for CIFAR-5M, unless the exhibit names that as its data."
 NOT_CLAIMED = "The paper assumes this condition, and does not say that these data meet it."
 ON_THE_CONTOUR = (
     "We first judged the single point z = -1/2, without scaling A. We then moved to the contour "
-    "and the bounded norm that Assumptions 1 and 3 state."
+    "and the bounded norm that Assumptions 1 and 3 state, and later took it out of the count."
 )
 BY_CHANCE = shuffled("samples", "sizes", by="draw")
 
@@ -23,7 +27,7 @@ def slope_on_contour(rows: pd.DataFrame) -> Estimate:
 
 
 def no_contour(rows: pd.DataFrame) -> str:
-    return "contour_points is 0." if rows["contour_value"].isna().all() else ""
+    return "No point of the contour was measured." if rows["contour_value"].isna().all() else ""
 
 
 def levels(rows: pd.DataFrame, column: str = "contour_value") -> str:
@@ -59,6 +63,7 @@ CLAIMS = [
         post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was -0.08: not reproduced.",
         untestable=no_contour,
         detail=levels,
+        counted=False,
     ),
     Claim(
         id="V2-cifar-features",
@@ -75,6 +80,7 @@ CLAIMS = [
         post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was 0.10: not reproduced.",
         untestable=no_contour,
         detail=levels,
+        counted=False,
     ),
     Claim(
         id="V2-mnist",
@@ -91,6 +97,7 @@ CLAIMS = [
         post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 it was reproduced too.",
         untestable=no_contour,
         detail=levels,
+        counted=False,
     ),
     Claim(
         id="V2-mnist-cut",
@@ -107,6 +114,7 @@ CLAIMS = [
         post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was -0.13: not reproduced.",
         untestable=no_contour,
         detail=levels,
+        counted=False,
     ),
     Claim(
         id="V2-mnist-features-cut",
@@ -123,6 +131,7 @@ CLAIMS = [
         post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was -0.12: not reproduced.",
         untestable=no_contour,
         detail=levels,
+        counted=False,
     ),
     Claim(
         id="V2-target-cifar",
@@ -137,6 +146,7 @@ CLAIMS = [
         where={"dataset": "cifar10"},
         remark=f"{BOUNDED} {CIFAR_10}",
         detail=partial(level_and_features, "target"),
+        counted=False,
     ),
     Claim(
         id="V2-diagonal-cifar",
@@ -150,6 +160,7 @@ CLAIMS = [
         where={"dataset": "cifar10"},
         remark=f"{BOUNDED} {CIFAR_10}",
         detail=partial(level_and_features, "diagonal"),
+        counted=False,
     ),
     Claim(
         id="V2-start-cifar",

@@ -21,7 +21,8 @@ def gaussian(s: Concentration | TheoryVolterra, n: int, d: int, runs: int) -> Co
 
 def digits(s: TheoryVolterra) -> Cost:
     memory = _memory(s, "theory_volterra", "digits", s.digits, 784)
-    return Cost(seconds=s.digits * 4e-4, memory=memory)
+    memory["theory_volterra.digits_runs"] = s.digits_runs * (40 * s.digits + 200 * s.steps)
+    return Cost(seconds=s.digits * (4e-4 + s.digits_runs * s.steps * 1e-7), memory=memory)
 
 
 def tuning(s: TheoryVolterra, n: int, d: int) -> Cost:

@@ -29,6 +29,7 @@ ASSUMPTIONS = Experiment(
     "volterra_assumptions", "overparam.studies.volterra.train_assumptions:volterra_assumptions"
 )
 METHOD_SETTINGS = ("method", "step_size", "step_decay", "momentum", "batch_fraction", "steps")
+SEEDS_APART = 1000  # Between the problems of one seed, so that nearby seeds share none.
 # The settings that version 1's keys have no entry for, at the values that it ran.
 VERSION_1 = {
     "scaling": "standardised",
@@ -40,35 +41,38 @@ VERSION_1 = {
 
 def loss_concentration(settings: Settings) -> Iterator[Run]:
     s = settings.concentration
-    for n, method in product(s.samples, ("momentum", "nesterov")):
-        yield from gaussian(s, n, method)
+    for (n, number), method in product(_problems(s), ("momentum", "nesterov")):
+        yield from gaussian(s, n, number, method)
 
 
 def risk_concentration(settings: Settings) -> Iterator[Run]:
     s = settings.concentration
-    for n in s.samples:
-        yield from gaussian(s, n, "momentum")
+    for n, number in _problems(s):
+        yield from gaussian(s, n, number, "momentum")
 
 
 def gaussian(
     s: Concentration | TheoryVolterra,
     n: int,
+    number: int,
     method: str,
     followed: str = "risk",
     step_decay: float = 0.0,
     **columns: str,
 ) -> Iterator[Run]:
-    """Runs of one method on the Gaussian problem of size n, then its wrong predictions."""
+    """Runs of one method on the Gaussian problem `number` of size n, then its wrong predictions."""
     stepping = s.model_dump(include={"step_size", "momentum", "batch_fraction"})
     problem = _problem(s, n)
+    if number:
+        problem |= {"seed": s.seed + SEEDS_APART * number, "runs": max(2, s.runs // 5)}
     d = problem["dimension"]
     run = Run(
         GAUSSIAN,
-        f"{METHODS[columns.get('series', method)]} on a Gaussian problem, n = {n}",
+        f"{METHODS[columns.get('series', method)]} on Gaussian problem {number}, n = {n}",
         problem | stepping | {"method": method, "followed": followed, "step_decay": step_decay},
-        columns=dict(columns),
+        columns={"problem": number, **columns},
         rounded={"ratio": (s.ratio, d / n), **_whole_rows(s.batch_fraction, n)},
-        **costs.gaussian(s, n, d, s.runs),
+        **costs.gaussian(s, n, d, problem["runs"]),
     )
     yield run
     method_settings = {key: run.settings[key] for key in METHOD_SETTINGS}
@@ -125,18 +129,20 @@ def assumptions(settings: Settings) -> Iterator[Run]:
 
 def theorem_7(settings: Settings) -> Iterator[Run]:
     s = settings.theory_volterra
-    for n, series in product(s.samples, METHODS):
+    for (n, number), series in product(_problems(s), METHODS):
         method, decay = ("momentum", s.step_decay) if series == "decaying" else (series, 0.0)
-        yield from gaussian(s, n, method, "distance", decay, panel="gaussian", series=series)
+        yield from gaussian(
+            s, n, number, method, "distance", decay, panel="gaussian", series=series
+        )
 
-    shared = s.model_dump(include={"penalty", "momentum", "steps", "runs", "seed"})
+    shared = s.model_dump(include={"penalty", "momentum", "steps", "seed"})
     shared |= {"step_size": s.digits_step_size, "batch_fraction": s.digits_batch_fraction}
     yield Run(
         DIGITS,
         f"Heavy-ball momentum on {s.digits} digits",
-        shared | {"samples": s.digits, "method": "momentum"},
+        shared | {"samples": s.digits, "runs": s.digits_runs, "method": "momentum"},
         images(settings, "mnist", "theory_volterra.digits", s.digits),
-        columns={"panel": "digits"},
+        columns={"panel": "digits", "problem": 0},
         rounded=_whole_rows(s.digits_batch_fraction, s.digits),
         **costs.digits(s),
     )
@@ -146,16 +152,22 @@ def theorem_7(settings: Settings) -> Iterator[Run]:
         TUNING,
         "Heavy-ball momentum over a grid of step sizes and momenta",
         problem | {"step_sizes": s.tuning_step_sizes, "momenta": s.tuning_momenta},
-        columns={"panel": "tuning"},
+        columns={"panel": "tuning", "problem": 0},
         rounded=_whole_rows(s.batch_fraction, n),
         **costs.tuning(s, n, int(problem["dimension"])),
     )
 
 
+def _problems(s: Concentration | TheoryVolterra) -> list[tuple[int, int]]:
+    """Each size n, with the number of each of its problems."""
+    counts = {n: s.problems if n <= s.problems_up_to else 1 for n in s.samples}
+    return [(n, number) for n, count in counts.items() for number in range(count)]
+
+
 def _problem(s: GaussianProblem, n: int) -> dict[str, Any]:
     """The settings that every experiment on the Gaussian problem takes."""
-    shared = s.model_dump(include=set(GaussianProblem.model_fields) - {"ratio"})
-    return shared | {"samples": n, "dimension": max(1, round(s.ratio * n))}
+    names = set(GaussianProblem.model_fields) - {"ratio", "problems", "problems_up_to"}
+    return s.model_dump(include=names) | {"samples": n, "dimension": max(1, round(s.ratio * n))}
 
 
 def _whole_rows(fraction: float, n: int) -> dict[str, tuple[float, float]]:
@@ -180,7 +192,10 @@ def _cifar5m(typed: str, needed: int) -> Data:
     return file_data("cifar5m", "CIFAR-5M", path, megabytes=400)
 
 
-NO_CONTROLS = unknown("psi_noiseless", "psi_doubled", "omega_noiseless", "omega_doubled")
+LATER_COLUMNS = {
+    "problem": 0,
+    **unknown("psi_noiseless", "psi_doubled", "omega_noiseless", "omega_doubled"),
+}
 EXHIBITS = [
     Exhibit(
         "volterra_fig_1",
@@ -190,7 +205,8 @@ EXHIBITS = [
         draw="overparam.studies.volterra.plots:volterra_fig_1",
         outcome=Outcome("loss", ("method", "samples"), ("step",)),
         summary="overparam.studies.volterra.summary:with_controls",
-        later_columns=NO_CONTROLS,
+        before_recording="overparam.studies.volterra.summary:in_single_precision",
+        later_columns=LATER_COLUMNS,
     ),
     Exhibit(
         "volterra_fig_2",
@@ -211,7 +227,8 @@ EXHIBITS = [
         outcome=Outcome("statistic", ("samples",), ("step",)),
         summary="overparam.studies.volterra.summary:with_controls",
         borrows=True,
-        later_columns=NO_CONTROLS,
+        before_recording="overparam.studies.volterra.summary:in_single_precision",
+        later_columns=LATER_COLUMNS,
     ),
     Exhibit(
         "theory_volterra",
@@ -222,7 +239,8 @@ EXHIBITS = [
         outcome=Outcome("loss", ("series",), ("samples", "step")),
         summary="overparam.studies.volterra.summary:with_controls",
         addition=True,
-        later_columns=NO_CONTROLS,
+        before_recording="overparam.studies.volterra.summary:in_single_precision",
+        later_columns=LATER_COLUMNS,
     ),
     Exhibit(
         "theory_assumptions",

@@ -42,8 +42,12 @@ class GaussianProblem(Block):
     start: NonNegative = chosen("E|x_0|^2")
     penalty: NonNegative = chosen("delta")
     steps: Count = chosen("Steps", size=True)
-    runs: Several = chosen("Simulated runs", size=True)
-    seed: Index = chosen("Seed")
+    runs: Several = chosen("Simulated runs on the first problem, which is drawn", size=True)
+    problems: Annotated[Count, Field(le=100)] = chosen(
+        "Problems of each size. All but the first have a fifth as many runs", size=True
+    )
+    problems_up_to: Several = chosen("A larger n has only the first problem", size=True)
+    seed: Annotated[Index, Field(lt=2**63 - 10**5)] = chosen("Seed")
 
 
 class Concentration(GaussianProblem):
@@ -88,6 +92,7 @@ class TheoryVolterra(GaussianProblem):
     momentum: BelowOne = chosen("Delta")
     batch_fraction: Fraction = chosen("zeta")
     digits: Several = chosen("MNIST digits, regressed on parity", size=True)
+    digits_runs: Several = chosen("Simulated runs on MNIST", size=True)
     digits_step_size: Positive = chosen("gamma on MNIST, where |A| = 1")
     digits_batch_fraction: Fraction = chosen("zeta on MNIST")
     tuning_samples: Several = chosen("n for the search over gamma and Delta", size=True)

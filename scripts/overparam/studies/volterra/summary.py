@@ -12,18 +12,27 @@ SERIES = {  # The data set, whether it has random features, and the statistic's 
     "mnist_cut": ("mnist", False, "at_percentile", "contour_at_percentile"),
     "mnist_features_cut": ("mnist", True, "at_percentile", "contour_at_percentile"),
 }
+WRONG = [f"{name}_{how}" for name in ("psi", "omega") for how in ("noiseless", "doubled")]
 
 
 def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
-    """The runs' rows, each with the wrong predictions for its step."""
-    is_control, same = (
-        rows["experiment"] == "volterra_controls",
-        ["samples", "method", "step_decay", "step"],
-    )
-    wrong = [f"{name}_{how}" for name in ("psi", "omega") for how in ("noiseless", "doubled")]
+    """The runs' rows, each with the wrong predictions for its step.
+
+    The numbers of the runs go on from one problem to the next.
+    """
+    is_control = rows["experiment"] == "volterra_controls"
+    same = ["samples", "problem", "method", "step_decay", "step"]
     runs = rows[~is_control].astype({"run": int, "runs": int}).reset_index(drop=True)
-    found = runs[same].merge(rows.loc[is_control, [*same, *wrong]], "left")
-    return runs.fillna(found[wrong])
+    found = runs[same].merge(rows.loc[is_control, [*same, *WRONG]], "left")
+    counts = runs[runs["experiment"] == "volterra_gaussian"].groupby("problem")["runs"].max()
+    numbers = runs["run"] + runs["problem"].map(counts.cumsum() - counts)
+    return runs.fillna(found[WRONG]).assign(run=numbers)
+
+
+def in_single_precision(rows: pd.DataFrame) -> pd.DataFrame:
+    """The curves to seven digits, which halves the recorded file."""
+    with np.errstate(over="ignore"):  # A diverged run may become infinite.
+        return rows.astype(dict.fromkeys(["loss", "statistic", "psi", "omega", *WRONG], "float32"))
 
 
 def volterra_fig_2(rows: pd.DataFrame) -> pd.DataFrame:
