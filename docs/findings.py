@@ -10,7 +10,6 @@ import pandas as pd
 from overparam.pipeline.catalog import chapter
 from overparam.pipeline.gather import read_exhibit
 from overparam.review import wording
-from overparam.review.estimates import log_slope
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
 TEMPLATE = Path(__file__).parent / "templates" / "findings.md"
@@ -36,10 +35,8 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         bounds = (pair for pair in BOUNDS.values() if (pair[1] == "lower") == (side == "lower"))
         return pd.concat(slack(rows("theory_bounds", averaging=a), column) for a, column in bounds)
 
-    def radius_growth() -> float:
-        runs = rows("theory_separation", proposition="5.4.6", panel="least radius")
-        runs = runs[runs["target_loss"] == runs["target_loss"].min()]
-        return log_slope(runs["examples"], runs["least_radius"]).value
+    def last_slack(bound: str) -> float:
+        return slack(rows("theory_rates", panel="slack", steps=2**32), bound).max()
 
     leads = {
         "Table 6.1's seed": sgd_lead(rows("table_6_1", model="alexnet", epochs=100)),
@@ -58,7 +55,7 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         tally=tally,
         spread=spread,
         slacks=slacks,
-        radius_growth=radius_growth(),
+        last_slack=last_slack,
         sgd_leads=leads,
         sgd_ahead_from=[np.flatnonzero(lead <= 0).max() + 2 for lead in leads.values()],
     )

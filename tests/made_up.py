@@ -78,14 +78,16 @@ def curves(holds):
 
 
 def bands(holds):
-    f = grid(series=METHODS, samples=SIZES, run=range(10), step=[0, 1])
-    f = f.assign(method=f.series, psi=1.0, omega=1.0, panel="digits")
+    f = grid(series=METHODS, samples=SIZES, problem=SEEDS, run=range(10), step=[0, 1])
+    f = f.assign(method=f.series, psi=1.0, omega=1.0, panel="gaussian")
     value = f.wobble + (f.samples**-0.5 if holds else f.samples / 1000)
     tuning = grid(step_size=[0.1, 0.2], momentum=[0], run=range(5)).assign(panel="tuning")
     tuning = tuning.assign(
         psi=tuning.step_size, loss=tuning.step_size ** (1 if holds else -1) * tuning.wobble
     )
-    return pd.concat([f.assign(loss=value, statistic=value), tuning], ignore_index=True)
+    digits = grid(run=range(10), step=[0, 1, 2]).assign(panel="digits", psi=1.0)
+    digits = digits.assign(loss=digits.wobble + (0 if holds else 0.2) * (-1) ** digits.step)
+    return pd.concat([f.assign(loss=value, statistic=value), digits, tuning], ignore_index=True)
 
 
 def resolvent(holds):
@@ -101,8 +103,11 @@ def bounds(holds):
 
 
 def rates(holds):
-    f = grid(case=SPECTRA, steps=[2**24, 2**28, 2**32], panel=["stepped", "limit"])
+    f = grid(case=SPECTRA, steps=[2**24, 2**28, 2**32], panel=["stepped", "limit", "slack"])
     risk = f.steps ** (-0.6 if holds else -0.1)
+    f = f.assign(
+        part="bias", exact=risk, upper=9 * risk, lower=0.1 * risk if holds else 1 / f.steps
+    )
     return f.assign(rate=f.steps**-0.5, risk=risk, risk_longer=risk * (1 if holds else 1.1))
 
 

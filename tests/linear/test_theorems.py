@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from overparam import deep_relu, linear
-from overparam.linear.limits import Bins, binned, risks_at_powers_of_2
+from overparam.linear.limits import Bins, binned, bounds_on_bins, risks_at_powers_of_2
 from overparam.linear.orders import ridge_order, sgd_order
 from overparam.linear.rates import CASES
 
@@ -194,3 +194,29 @@ ONE = {"spectrum": [1], "w_star": [1], "noise_variance": 1}
 def test_arguments_outside_a_theorems_conditions_are_refused(function, arguments, named):
     with pytest.raises(ValueError, match=named):
         function(**arguments)
+
+
+@pytest.mark.parametrize("steps", [500, 4000, 10**6])
+def test_the_bounds_on_bins_are_those_on_each_eigenvalue(steps):
+    own = {"noise_variance": 0.5, "step_size": 0.1, "steps": steps}
+    bins = Bins(*torch.tensor([[1, 0.01, 1e-4], [1, 3, 2], [4, 0.75, 18]], dtype=torch.float64))
+    spectrum, w_star = [1, 0.01, 0.01, 0.01, 1e-4, 1e-4], [2, 0.5, 0.5, 0.5, 3, 3]
+    lower, upper = bounds_on_bins(bins, **own)
+    assert lower == pytest.approx(linear.lower_bound(spectrum, w_star, **own), rel=1e-9, abs=0)
+    assert upper == pytest.approx(linear.upper_bound(spectrum, w_star, **own), rel=1e-9, abs=0)
+
+
+def test_the_largest_step_of_theorem_3_7_1_can_diverge_and_a_third_of_it_does_not():
+    def risk(spectrum, share, N):
+        own = {"noise_variance": 1, "step_size": share / sum(spectrum), "burn_in": N, "steps": N}
+        return linear.sgd_risk(spectrum, np.ones(len(spectrum)), **own)
+
+    # In one dimension, a step multiplies the squared error by E[(1 - x^2)^2] = 2.
+    doubled = [
+        linear.sgd_risk([1], [1], noise_variance=0, step_size=1, burn_in=k, steps=1)
+        for k in range(5)
+    ]
+    assert doubled == pytest.approx([0.5, 1, 2, 4, 8])
+    cubic = np.arange(1.0, 101) ** -3
+    assert risk(cubic, 1, 128) > 1e6 * risk(cubic, 1, 64)
+    assert risk(cubic, 1 / 3, 128) < risk(cubic, 1 / 3, 64) < 1

@@ -18,8 +18,8 @@ def test_no_two_claims_say_the_same():
 
 
 def test_what_rests_on_published_points_or_on_our_own_method_is_not_counted():
-    comparisons = ("V2-caption-", "V2-points-", "T2.2.9-truncation")
-    assert [c.counted for c in CLAIMS if c.id.startswith(comparisons)] == [False] * 11
+    comparisons = ("V2-", "T2.2.9-truncation", "T5.4.2", "5.1-polylog")
+    assert [c.counted for c in CLAIMS if c.id.startswith(comparisons)] == [False] * 26
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_one_click_lists_the_reproduced_claims_that_a_choice_flips(page, claims)
     page.click('#kinds [value="flipped"]')
     rows = claims[claims["exhibit"].isin(CHAPTERS) & claims["counted"]]
     flipped = rows[(rows["verdict"] == "reproduced") & (rows["choices_flipping"] != "")]
-    assert shown(page) == set(flipped["claim"]) >= {"V2-mnist"}
+    assert shown(page) == set(flipped["claim"]) >= {"T2.2.9-logarithmic"}
 
 
 def test_the_menus_and_the_rows_follow_the_address(page, address):

@@ -42,17 +42,17 @@ def test_theory_orders_of_an_earlier_release_shows_the_problems_that_it_has():
 
 def test_what_theory_separation_shows():
     radii = {"Stated radius": "radius", "alone": "logarithms", "Least radius": "least_radius"}
-    losses = {"Stated radius": "ntrf_loss", "alone": "wrong_ntrf_loss"}
-    rows = scrambled(recorded("theory_separation"), *radii.values(), *losses.values())
+    rows = scrambled(recorded("theory_separation"), *radii.values())
     figure = drawn("theory_separation", rows)
     for proposition, swept in (("5.4.2", "margin"), ("5.4.4", "margin"), ("5.4.6", "examples")):
         least = where(rows, proposition=proposition, panel="least radius", target_loss=0.001)
         least = where(least, examples=200) if swept == "margin" else least
+        by_loss = where(rows, proposition=proposition, panel="by loss")
+        first = panel(figure, proposition, x="margin" if swept == "margin" else "Points")
+        second = panel(figure, proposition, x="Target loss")
         for label, column in radii.items():
-            assert_means(panel(figure, proposition, y="Radius"), label, least, swept, column)
-        stated = where(rows, proposition=proposition, panel="stated radius")
-        for label, column in losses.items():
-            assert_means(panel(figure, proposition, y="Loss"), label, stated, "target_loss", column)
+            assert_means(first, label, least, swept, column)
+            assert_means(second, label, by_loss, "target_loss", column)
 
 
 def test_what_theory_seeds_shows():

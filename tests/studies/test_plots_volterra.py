@@ -7,10 +7,13 @@ from numpy.testing import assert_allclose
 from overparam.drawing.style import Look
 from overparam.settings.merge import merge
 from overparam.studies.volterra.names import METHODS
+from overparam.studies.volterra.plots_resolvent import volterra_fig_2
 from plotted import (
+    appearance,
     assert_means,
     assert_points,
     drawn,
+    legend_entry,
     line,
     panel,
     recorded,
@@ -30,7 +33,7 @@ def test_what_volterra_fig_1_shows():
     rows = recorded("volterra_fig_1")
     figure = drawn("volterra_fig_1", rows)
     titles = {"momentum": "Heavy-ball", "nesterov": "Nesterov"}
-    for (method, n), runs in rows.groupby(["method", "samples"]):
+    for (method, n), runs in where(rows, problem=0).groupby(["method", "samples"]):
         assert_runs_and_prediction(
             panel(figure, f"{titles[method]}, n = {n:,}"), runs, "loss", "psi"
         )
@@ -50,21 +53,28 @@ def test_what_volterra_fig_2_shows():
         statistic = "at_percentile" if series.endswith("_cut") else "largest"
         label = "Random features, " if features else "Pixels, "
         label += "at the percentile" if series.endswith("_cut") else "largest"
-        contour, single = (panel(figure, f"{data}, {at}") for at in ("over the contour", "at z"))
-        assert_means(contour, label, draws, "samples", f"contour_{statistic}")
-        assert_means(single, label, draws, "samples", statistic)
-        points = draws.drop_duplicates("samples")
-        n = points["samples"]
-        assert_points(line(single, label, linestyle=":"), n, points["paper_value"])
-        for ax in (contour, single):
-            assert_points(line(ax, "the limit"), n, n**-0.25)
+        ax, means = panel(figure, data, x="Samples"), draws.groupby("samples")[statistic].mean()
+        assert_points(line(ax, label, marker="None"), n := means.index, means)
+        published = draws.drop_duplicates("samples")["paper_value"]
+        assert_points(line(ax, label, linestyle="None"), n, published)
+        assert_points(line(ax, "the limit"), n, n**-0.25)
+
+
+@pytest.mark.parametrize(
+    ("z", "written", "fitted"),
+    [("1+1j", "1 + i", True), (-0.5, "-0.5", False), ("2-0.5j", "2 - 0.5i", False)],
+)
+def test_volterra_fig_2_writes_z_as_mathematics_does(z, written, fitted):
+    note = volterra_fig_2(recorded("volterra_fig_2").assign(z=z)).note
+    assert f"at z = {written}. " in note
+    assert ("we fitted" in note) == fitted
 
 
 def test_what_volterra_fig_3_shows():
     rows = recorded("volterra_fig_3")
     figure, d = drawn("volterra_fig_3", rows), rows["dimension"]
     rows = rows.assign(statistic=d * rows["statistic"], omega=d * rows["omega"])
-    for n, runs in rows.groupby("samples"):
+    for n, runs in where(rows, problem=0).groupby("samples"):
         ax = panel(figure, f"n = {n:,}", x="Step")
         assert_runs_and_prediction(ax, runs, "statistic", "omega")
     assert figure.axes[0].get_ylabel() == r"Population risk $\times\, d$"
@@ -79,10 +89,12 @@ def test_what_theory_volterra_shows():
         ax = panel(figure, "Theorem 7", x="Samples")
         assert_means(ax, METHODS[series], worst, "samples", "gap", cover=0.5)
     n = gaussian["samples"].max()
-    largest = where(gaussian, samples=n, series="momentum")
+    largest = where(gaussian, samples=n, series="momentum", problem=0)
     assert_runs_and_prediction(panel(figure, f"signal, n = {n:,}"), largest, "statistic", "omega")
     digits = where(rows, panel="digits")
     assert_runs_and_prediction(panel(figure, "MNIST", y="Loss"), digits, "loss", "psi")
+    psi, omega = (appearance(legend_entry(ax, rf"Predicted, $\{s}$")) for s in ("Psi", "Omega"))
+    assert psi != omega
 
 
 def test_the_grid_of_theory_volterra_shows_psi_and_each_best_cell():

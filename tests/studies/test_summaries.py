@@ -96,7 +96,7 @@ def test_start_kept_is_the_coefficient_of_the_random_start():
 
 
 def test_each_step_gets_its_own_wrong_predictions():
-    shared = {"samples": 9, "method": "sgd", "step_decay": 0, "run": 0, "runs": 1}
+    shared = {"samples": 9, "method": "sgd", "step_decay": 0, "run": 0, "runs": 1, "problem": 0}
     wrong = {f"{a}_{b}": [20, 10] for a in ("psi", "omega") for b in ("noiseless", "doubled")}
     runs = pd.DataFrame(shared | {"experiment": "volterra_gaussian", "step": [0, 1]})
     controls = pd.DataFrame(shared | wrong | {"experiment": "volterra_controls", "step": [1, 0]})

@@ -34,17 +34,19 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
 
     datasets = {"MNIST": "4.1-faster-mnist", "CIFAR-10": "4.1-faster-cifar10"}
     reduced = " and ".join(name for name, id in datasets.items() if quoted.loc[id, "reduced"])
-    error = quoted[["low", "high"]].abs().max(axis=1)["T7-mnist"]
     return [
         line(
             "Chapter 2",
             "Averaged SGD generalises on least squares in any dimension, within stated bounds.",
-            f"They hold, but are loose by a factor of {1 / value['T2.2.4']:.0f} or more",
+            f"They held on every problem that we tried, by a factor of "
+            f"{1 / value['T2.2.4']:.0f} or more",
         ),
         line(
             "Chapter 3",
-            "Tuned SGD is never far behind ridge regression, and can be far ahead.",
-            f"On one problem, ridge needed {value['3.1-head-decay1']:.1f} times the samples",
+            "Tuned SGD is not far behind ridge regression if the signal is moderate and the "
+            "eigenvalues fall slowly, and it can be far ahead.",
+            f"On one problem, ridge needed {value['3.1-head-decay1']:.1f} times the samples; on "
+            "the chapter's example outside those conditions, SGD is far behind",
         ),
         line(
             "Chapter 4",
@@ -55,8 +57,8 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
         line(
             "Chapter 5",
             "A width that is polylogarithmic in the sample size n is enough.",
-            f"The least width grew far slower than n, as n^{value['5.1-sublinear']:.2f}; our sizes "
-            "cannot confirm the rates of the test error",
+            f"The least width grew far slower than n, as n^{value['5.1-sublinear']:.2f}; our runs "
+            "cannot confirm a polylogarithm, or the rates of the test error",
         ),
         line(
             "Chapter 6",
@@ -68,7 +70,8 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
         line(
             "Volterra",
             "One deterministic curve predicts the loss of mini-batch SGD on least squares.",
-            f"On MNIST the runs' mean is within {error:.1%} of it",
+            f"On MNIST the mean of many runs was off by {value['T7-mnist']:.1%} at its worst step, "
+            "and a single run by far more",
         ),
         Headline(
             "Beyond the papers",

@@ -84,8 +84,9 @@ def _slacks(ax: Axes, frame: pd.DataFrame) -> None:
 
 
 def theory_rates(frame: pd.DataFrame) -> theme.Drawing:
-    figure, axes = theme.panels(2, 2, height=2.1)
-    for ax, (case, (spectrum, rate)) in zip(axes.flat, FORMULAS.items(), strict=True):
+    slacks = frame[frame["panel"] == "slack"]
+    figure, axes = theme.panels(3 if len(slacks) else 2, 2, height=2.1)
+    for ax, (case, (spectrum, rate)) in zip(axes[:2].flat, FORMULAS.items(), strict=True):
         rows = frame[frame["case"] == case]
         rows = rows.assign(**{c: rows[c] / rows["rate"] for c in ("risk", "slower_risk")})
         stepped, limit = (rows[rows["panel"] == panel] for panel in ("stepped", "limit"))
@@ -101,6 +102,8 @@ def theory_rates(frame: pd.DataFrame) -> theme.Drawing:
         ax.set(title=f"{SPECTRA[case]}: {spectrum}", xlabel="Samples, $N$", xscale="log")
         ax.set_ylabel(f"Risk over {rate}")
         theme.log_y(ax)
+    for ax, (part, rows) in zip(axes[2:].flat, slacks.groupby("part"), strict=True):
+        _slack_by_steps(ax, rows, PARTS[str(part)])
     theme.legend(figure)
     first = frame.iloc[0]
     note = (
@@ -109,4 +112,20 @@ def theory_rates(frame: pd.DataFrame) -> theme.Drawing:
         f"infinite spectra are cut at d = {first['dimension']:,.0f}. In bins, eigenvalues within "
         "22% of each other are taken as equal."
     )
+    if len(slacks):
+        note += (
+            " Last two panels: Theorem 2.2.4's upper bound (filled markers) and Theorem 2.2.6's "
+            "lower one (hollow) are tight if they level off."
+        )
     return theme.Drawing(figure, note)
+
+
+def _slack_by_steps(ax: Axes, rows: pd.DataFrame, part: str) -> None:
+    for index, (case, curve) in enumerate(rows.groupby("case", sort=False)):
+        look = theme.style(3 + index)
+        ax.plot(curve["steps"], curve["upper"] / curve["exact"], **look, label=SPECTRA[str(case)])
+        ax.plot(curve["steps"], curve["lower"] / curve["exact"], **look, markerfacecolor="white")
+    ax.axhline(1, color=theme.GREY, linewidth=0.5)
+    ax.set(title=f"{part}: both bounds", xlabel="Samples, $N$", ylabel="Bound over risk")
+    ax.set_xscale("log")
+    theme.log_y(ax)

@@ -30,7 +30,8 @@ def theory_orders(frame: pd.DataFrame) -> theme.Drawing:
     note = (
         "The theorems say that the solid lines stay bounded. Gaussian data with d = "
         f"{frame['dimension'].iloc[0]}. SGD averages iterates N to 2N - 1 at the step size "
-        f"1 / (3 tr H); its risk is exact, and the worst is over {worst_of}. Ridge's worst "
+        "1 / (3 tr H), a third of the largest that the theorem allows; "
+        f"its risk is exact, and the worst is over {worst_of}. Ridge's worst "
         f"is over Figure 3.1's three w* and the penalties 1 and sqrt(N). {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)

@@ -1,5 +1,7 @@
 """Chapter 5's figures."""
 
+import math
+
 import pandas as pd
 
 from overparam.drawing import theme
@@ -72,6 +74,7 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
         **theme.style(0),
         label=r"GD, within $L^2R^2/\epsilon_\mathrm{NTRF}$ steps",
     )
+    descent.axhline(math.log(2), color=theme.GREY, linestyle=":", label="Outputs of 0")
     descent.set(title="Theorem 5.3.3", xlabel="Radius, $R$", ylabel="Training loss")
 
     theme.band(errors, sizes, "samples", "gd_error", **theme.style(0), label="GD")

@@ -11,6 +11,7 @@ from overparam.studies.volterra.names import METHODS
 
 
 def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
+    frame = _first_problem(frame)
     figure, methods = _by_method_and_size(frame, "loss", "psi", label="Loss", height=1.9)
     for axes in methods:
         theme.log_y(axes[0])
@@ -19,12 +20,18 @@ def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:
+    frame = _first_problem(frame)
     d = frame["dimension"]
     scaled = frame.assign(statistic=d * frame["statistic"], omega=d * frame["omega"])
     label = r"Population risk $\times\, d$"
     figure, _ = _by_method_and_size(scaled, "statistic", "omega", label=label, height=2.3)
     note = f"{_settings_note(frame)} The risk is of order 1/d, so it is scaled."
     return theme.Drawing(figure, note)
+
+
+def _first_problem(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each problem has a prediction of its own, so a panel of curves shows one."""
+    return frame[frame["problem"] == 0]
 
 
 def _by_method_and_size(
@@ -70,13 +77,9 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
     )
 
     n = gaussian["samples"].max()
-    theme.around(
-        distance,
-        gaussian[(gaussian["samples"] == n) & (gaussian["series"] == "momentum")],
-        "statistic",
-        "omega",
-        theme.RED,
-    )
+    largest = _first_problem(gaussian).query("samples == @n and series == 'momentum'")
+    theme.around(distance, largest, "statistic", "omega", theme.RED)
+    distance.lines[-1].set(linestyle=":", linewidth=1.6)  # Psi is dashed.
     distance.set(
         title=f"Theorem 4: distance to the signal, n = {n:,}", ylabel=r"$\|x - \beta\|^2 / 2$"
     )
@@ -87,8 +90,10 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
     _grid(tuning, grid)
     theme.legend(figure)
     note = (
-        f"{frame['run'].nunique()} runs each. First panel: means, and the middle half of the runs. "
-        "The other panels use heavy-ball momentum. In the grid, blank cells diverge."
+        "First panel: the mean and the middle half of all runs, on up to "
+        f"{gaussian['problem'].nunique()} problems for each n. The others use heavy-ball momentum "
+        f"on one problem, with {largest['run'].nunique()} runs, or {images['run'].nunique()} on "
+        "MNIST. In the grid, blank cells diverge."
     )
     return theme.Drawing(figure, note)
 

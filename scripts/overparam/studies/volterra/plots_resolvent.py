@@ -14,35 +14,38 @@ SERIES = {
 
 
 def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
-    first = frame.iloc[0]
-    readings = {"contour_value": "over the contour", "value": f"at z = {first['z']}"}
-    readings = {column: text for column, text in readings.items() if frame[column].notna().any()}
-    figure, axes = theme.panels(len(readings), 2, height=2.4)
-    for row, (column, reading) in zip(axes, readings.items(), strict=True):
-        for ax, (_, dataset) in zip(row, frame.groupby("dataset"), strict=False):
-            for series, rows in dataset.groupby("series"):
-                label, index = SERIES[str(series)]
-                theme.band(ax, rows, "samples", column, **theme.style(index), label=label)
-                points = rows.drop_duplicates("samples")
-                if column == "value":
-                    hollow = theme.style(index) | {"markerfacecolor": "white", "linewidth": 0.8}
-                    ax.plot(points["samples"], points["paper_value"], ":", **hollow)
-            n = points["samples"]
-            ax.plot(n, n**-0.25, "--", color=theme.GREY, label="$n^{-1/4}$, the limit")
-            theme.log_ticks(ax, n)
-            theme.log_y(ax)
-            ax.set(title=f"{dataset['data'].iloc[0]}, {reading}", xlabel="Samples, $n$")
-            ax.set_ylabel("Off-diagonal entry")
-    ax.plot([], [], ":o", color=theme.GREY, markerfacecolor="white", label="Published")
+    figure, panels = theme.facets(frame, "dataset", height=2.6, sharey=True)
+    for ax, dataset in panels:
+        for series, rows in dataset.groupby("series"):
+            label, index = SERIES[str(series)]
+            look, means = (
+                theme.style(index),
+                rows.groupby("samples")[["value", "paper_value"]].mean(),
+            )
+            n = means.index
+            ax.plot(n, means["value"], color=look["color"], linewidth=1.5)
+            ax.plot(n, means["paper_value"], **look, linestyle="none", markerfacecolor="white")
+            ax.plot([], [], **look, markerfacecolor="white", label=label)
+        ax.plot(n, n**-0.25, "--", color=theme.GREY, linewidth=0.9, label="$n^{-1/4}$, the limit")
+        theme.log_ticks(ax, n)
+        ax.set(title=dataset["data"].iloc[0], xlabel="Samples, $n$", ylabel="Off-diagonal entry")
+    theme.log_y(ax)
     theme.legend(figure)
-    fitted = ", which we fitted to the published points," if str(first["z"]) == "1+1j" else ""
-    norm = ""
-    if "contour_value" in readings:
-        norm = f"Over Assumption 3's contour, A has the norm {first['contour_norm']:g}. "
+    first = frame.iloc[0]
+    z = complex(first["z"])
+    fitted = ", and we fitted this one to the markers" if z == 1 + 1j else ""
     note = (
-        f"The mean and range of {frame['draw'].nunique()} draws; the percentile is the "
-        f"{first['percentile']:g}th. {norm}The single z{fitted} is not the paper's statement. The "
-        "published points were read from a sister paper: Figure 2 of Paquette and Paquette, "
-        '"High-dimensional Optimization".'
+        f"Lines are our means over {frame['draw'].nunique()} draws, at z = {_written(z)}. The "
+        f"paper gives no z{fitted}. Markers are the published points, read from Figure 2 of "
+        'Paquette and Paquette, "High-dimensional Optimization". The percentile is the '
+        f"{first['percentile']:g}th."
     )
     return theme.Drawing(figure, note)
+
+
+def _written(z: complex) -> str:
+    """As in mathematics: 1 + i, and not Python's 1+1j."""
+    if not z.imag:
+        return f"{z.real:g}"
+    size = "" if abs(z.imag) == 1 else f"{abs(z.imag):g}"
+    return f"{z.real:g} {'+' if z.imag > 0 else '-'} {size}i"
