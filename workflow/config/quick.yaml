@@ -29,7 +29,7 @@ concentration:
 
 resolvent:
   samples: [32, 64, 128, 256, 512, 1024]
-  draws: 3
+  draws: 2
 
 theory_bounds:
   instances: 30
