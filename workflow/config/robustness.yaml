@@ -112,10 +112,11 @@
     d = n instead of 2n: { concentration: { ratio: 1 } }
     four times the label noise: { concentration: { noise: 1 } }
     penalty 0.1 instead of 0.01: { concentration: { penalty: 0.1 } }
-    another seed: { concentration: { seed: 1 } }
+    another seed: { concentration: { seed: 101 } }
 
 - exhibits: [volterra_fig_2]
   scale: quick
+  size: { resolvent: { draws: 3 } }
   choices:
     z = -1/2 instead of 1 + i: { only: "V2-points-*", resolvent: { z: -0.5, contour_points: 0 } }
     raw pixels instead of standardised ones: { resolvent: { scaling: unit_rows } }
@@ -130,8 +131,9 @@
 
 - exhibits: [theory_volterra]
   scale: quick
+  size: { theory_volterra: { problems: 6, problems_up_to: 1600, digits_runs: 400 } }
   choices:
     d = n instead of 2n: { theory_volterra: { ratio: 1 } }
     momentum 0.5 instead of 0.7: { theory_volterra: { momentum: 0.5 } }
-    another seed: { theory_volterra: { seed: 1 } }
+    another seed: { theory_volterra: { seed: 101 } }
     penalty 0.1 instead of 0.01: { theory_volterra: { penalty: 0.1 } }
