@@ -13,10 +13,13 @@ endif
 RUN = "$(VENV)/bin/python" -m
 INSTALL = $(RUN) pip install --constraint envs/constraints.txt
 
-.PHONY: figures test test-slow test-lock lint lock bench record redraw docs rulegraph same-numbers
+.PHONY: figures verify test test-slow test-lock lint lock bench record redraw docs rulegraph same-numbers
 
 figures: $(VENV)/.workflow
 	$(RUN) snakemake --cores=$(CORES) $(ARGS)
+
+verify: $(VENV)/.workflow
+	"$(VENV)/bin/overparam" verify $(ARGS)
 
 test: $(VENV)/.tools
 	$(RUN) pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)

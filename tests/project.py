@@ -16,6 +16,7 @@ from overparam.pipeline.execute import execute
 from overparam.pipeline.gather import gathered
 from overparam.pipeline.plan import Plan
 from overparam.settings.merge import merge
+from overparam.store.machine import CIRCUMSTANCES
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -121,8 +122,7 @@ class Project:
 
     def numbers(self, exhibit):
         """The exhibit's rows, without what describes the machine."""
-        machine = ["wall_seconds", "cpu_seconds", "peak_megabytes", "threads", "versions"]
-        return self.frame(exhibit).drop(columns=machine)
+        return self.frame(exhibit).drop(columns=list(CIRCUMSTANCES))
 
     def drawing(self, name, folder="quick"):
         return (self.path / "figures" / folder / name).read_bytes()

@@ -13,11 +13,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from overparam.store.locations import ROOT
+from overparam.store.rounding import ON_ONE_PROCESSOR, differences
 from overparam.store.runs import SAME_NUMBERS, Run
 from tools.samples import (
-    ON_ONE_PROCESSOR,
     all_samples,
-    differences,
     store_samples,
     stored_samples,
     tiny_runs,

@@ -3,12 +3,10 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Mapping
 from contextlib import chdir
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 import yaml
 
@@ -22,12 +20,6 @@ from overparam.studies.sources import file_data, named_data
 FIXTURES = ROOT / "tests" / "fixtures"
 STORED = FIXTURES / "runs"
 LISTED = ROOT / "tests" / "samples"
-PROVENANCE = {
-    *("wall_seconds", "cpu_seconds", "peak_megabytes", "threads", "versions", "hardware"),
-    *("run_key", "code_digest"),
-}
-BETWEEN_PROCESSORS = (2e-3, 2e-3)  # Rounding: of each value, and of its column's largest.
-ON_ONE_PROCESSOR = (1e-4, 1e-6)
 
 
 class Sample(NamedTuple):
@@ -116,26 +108,3 @@ def computed(run: Run) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         execute([run], data_dir=Path(), device="cpu")
         return read_frame(run.path)
-
-
-def differences(
-    old: pd.DataFrame | Mapping[str, Any],
-    new: pd.DataFrame | Mapping[str, Any],
-    rounding: tuple[float, float] = BETWEEN_PROCESSORS,
-) -> list[str]:
-    """The columns in which two results differ by more than rounding."""
-
-    def agree(name: str) -> bool:
-        if name not in old or name not in new:
-            return False
-        before, after = (_values(result[name]) for result in (old, new))
-        if before.dtype.kind != "f" or before.shape != after.shape:
-            return np.array_equal(before, after)
-        largest = np.abs(before[np.isfinite(before)]).max(initial=0)
-        return np.allclose(after, before, rounding[0], rounding[1] * largest, equal_nan=True)
-
-    return sorted(name for name in {*map(str, old), *map(str, new)} - PROVENANCE if not agree(name))
-
-
-def _values(column: Any) -> Any:
-    return np.hstack(column.tolist()) if isinstance(column, pd.Series) else column

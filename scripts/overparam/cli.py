@@ -25,6 +25,7 @@ examples:
   overparam fig_4_1 --cores 2 --config scale=laptop data_dir=~/datasets
   overparam fig_6_2 --cores 2 --configfile my_settings.yaml
   overparam check 6.2-tests-adam
+  overparam verify
   overparam new mine && overparam --cores 2 --configfile mine.yaml
   overparam tune mine.csv --target price --batch-size 32 --steps 500
 """
@@ -34,15 +35,18 @@ PROFILE += ["--nolock"]
 USAGE = """\
 overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
        overparam check CLAIM [SNAKEMAKE'S FLAGS]
+       overparam verify [--seed N] [--minutes M] [--data-dir FOLDER]
        overparam new NAME
        overparam tune FILE --target NAME --batch-size B --steps T"""
 
 
 def main() -> None:
-    """Handles `new`, `tune`, --help, --version and --list, and otherwise becomes Snakemake."""
+    """Handles our own commands, --help, --version and --list, and otherwise becomes Snakemake."""
     refuse_windows()
     try:
-        {"new": new, "tune": tune}.get("".join(sys.argv[1:2]), build)(sys.argv[1:])
+        {"new": new, "tune": tune, "verify": verify}.get("".join(sys.argv[1:2]), build)(
+            sys.argv[1:]
+        )
     except (UserError, OSError) as error:
         sys.exit(f"overparam: {error}")
 
@@ -94,6 +98,12 @@ def new(arguments: list[str]) -> None:
     code, settings = write_study(study_name(parser.parse_args(arguments[1:]).name))
     print(f"Wrote {code} and {settings}. Build it with:")
     print(f"  overparam --cores 2 --configfile {settings}")
+
+
+def verify(arguments: list[str]) -> None:
+    from overparam.pipeline.verify import verify  # pandas is slow to import.
+
+    verify(arguments)
 
 
 def claim_among(words: list[str], config: list[str]) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from overparam.store.frames import write_frame
 from project import TINY, Project
 
 TARGETS = ("table_6_2", "fig_6_2", "table_5_1")
@@ -128,8 +129,31 @@ def test_another_workflow_can_use_this_one_as_a_module(original, tmp_path):
 
 def test_a_forced_job_hides_no_stale_table(built):
     built.edit("studies/chapter_5/tables.py", '"Network"]', '"Depth"]')
-    assert not built.snakemake("table_5_1", "--forcerun", "published_bounds").computed
+    assert len(built.snakemake("table_5_1", "--forcerun", "published_bounds").computed) == 1
     assert b"| Depth |" in built.drawing("table_5_1.md")
+
+
+def test_forcing_an_experiment_computes_and_forcing_an_exhibit_only_draws(built):
+    assert not built.snakemake("fig_6_2", "--force").computed
+    shutil.rmtree(built.path / "results/.state/jobs")  # As if the runs had been copied in.
+    output = built.snakemake("fig_6_2", "--forcerun", "cubic_cnn")
+    assert len(output.computed) == 4
+    assert "Computed 4 runs again, as forced: all came out as stored." in output.last_screen
+    assert NOTHING in built.snakemake("fig_6_2")
+
+
+def test_a_forced_run_keeps_the_earlier_one_if_it_fails_or_differs(built):
+    path = built.path / f"results/runs/cubic_cnn/{built.frame('fig_6_2')['run_key'][0]}.parquet"
+    write_frame(pd.read_parquet(path).assign(loss=7.0), path)
+    edited = path.read_bytes()
+    built.edit("pipeline/execute.py", "    refuse_edited_code(run)\n", "    1 / 0\n")
+    built.snakemake("fig_6_2", "--forceall", fails=True)
+    assert path.read_bytes() == edited
+    built.edit("pipeline/execute.py", "    1 / 0\n", "    refuse_edited_code(run)\n")
+    output = built.snakemake("fig_6_2", "--forceall")
+    assert re.search(r"4 runs again, as forced: 1 came out otherwise:\n.* differs in loss", output)
+    assert path.with_suffix(".earlier").read_bytes() == edited
+    assert built.frame("fig_6_2")["loss"].max() < 7
 
 
 def test_a_changed_data_file_reruns_its_run(built):

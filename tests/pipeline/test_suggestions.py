@@ -51,12 +51,8 @@ def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch
     assert not refusal(Plan(user | {"max_cpu_hours": limit}), "table_6_1")
 
 
-def test_stored_runs_and_a_demand_for_a_gpu_cost_the_cpu_nothing():
+def test_a_demand_for_a_gpu_costs_the_cpu_nothing():
     assert not refusal(Plan({"scale": "paper", "device": "cuda"}), "table_6_1")
-    for run in (plan := Plan({"scale": "paper"})).runs["table_6_1"]:
-        run.path.parent.mkdir(parents=True, exist_ok=True)
-        run.path.touch()
-    assert not refusal(plan, "table_6_1")
 
 
 @pytest.mark.parametrize("works", [True, False])

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tools.samples import computed, differences, stored_samples, tiny_runs
+from overparam.store.rounding import differences
+from tools.samples import computed, stored_samples, tiny_runs
 
 RUNS = tiny_runs()
 

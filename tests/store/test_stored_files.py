@@ -15,8 +15,9 @@ from overparam.pipeline.judging import verdicts
 from overparam.pipeline.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store.frames import DamagedFile, read_frame, write_frame
+from overparam.store.rounding import differences
 from project import BIN, FIXTURES
-from tools.samples import computed, differences
+from tools.samples import computed
 
 VERSION_1 = FIXTURES / "version_1"  # Every file here was written by ae0a3cc.
 TINY_1 = yaml.safe_load((VERSION_1 / "tiny.yaml").read_text())

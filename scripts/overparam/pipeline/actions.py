@@ -63,7 +63,11 @@ def judge(plan: Plan) -> None:
 
     with (steps := Steps(plan)).judge().making():
         claims = verdicts(plan.results, dict.fromkeys(plan.reviewed, plan), steps.robustness())
-        write_verdicts(claims, steps.verdict_files, f"A run at scale {plan.results.name}")
+        exhibits, origin = (
+            list(map(plan.parquet, plan.reviewed)),
+            f"A run at scale {plan.results.name}",
+        )
+        write_verdicts(claims, exhibits, steps.verdict_files, origin, recorded=False)
 
 
 def page(plan: Plan) -> None:

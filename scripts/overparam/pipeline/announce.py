@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.judging import verdicts
 from overparam.pipeline.ledger import find_claim
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Steps
 from overparam.review import wording
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
+from overparam.review.agreement import agreement
+from overparam.review.claims import NOT_REPRODUCED, NOT_TESTED, REPRODUCED
 from overparam.store.frames import read_frame
 
 
@@ -19,35 +21,43 @@ def announce(steps: Steps, rules: set[str]) -> str:
     plan, lines = steps.plan, [""]
     drawn = [name for name in steps.names if name in rules and not steps.is_stale(steps.draw(name))]
     judged = "claims" in rules and not steps.is_stale(steps.judge())
+    names = plan.reviewed if judged else [name for name in drawn if name in plan.runs]
     if judged:
         claims = read_frame(plan.parquet("claims"))
-        doubtful = claims["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE])
-        shown = claims[((doubtful & claims["counted"]) | claims["by_user"]) & ~claims["key_result"]]
-        if len(key := wording.key_results(claims)) and "check" not in rules:
-            lines.append(f"Key results, the papers' headline claims: {wording.short_tally(key)}.")
-            lines += [_line(claim) for _, claim in key.iterrows()]
-            lines += ["Other claims to look at:"] if len(shown) else []
     else:
-        plans = dict.fromkeys((name for name in drawn if name in plan.runs), plan)
-        shown = claims = verdicts(plan.results, plans, steps.robustness())
+        claims = verdicts(plan.results, dict.fromkeys(names, plan), steps.robustness())
     if "check" in rules and len(claims):
         lines += _card(
             claims[claims["claim"] == find_claim(plan.settings.claim, plan.studies).id].iloc[0]
         )
     elif len(claims):
-        lines += [_line(claim) for _, claim in shown.iterrows()]
-        lines += [
-            f"  Recorded as {c['recorded_verdict']} at scale {c['recorded_scale']}, "
-            f"but {c['verdict']} here: {c['claim']}"
-            for _, c in claims.iterrows()
-            if wording.differs(c)
-        ]
+        agreed = agreement(claims, (read_exhibit(plan.parquet(name)) for name in names))
+        lines += [textwrap.fill(f"{agreed.conclusion} {agreed.runs}", 100)] if agreed else []
+        lines += _highlights(claims) if judged else map(_line, _each(claims))
+        if agreed and agreed.differences:
+            lines.append("Different from the record:")
+            lines += [f"  {name}: {told}" for name, told in agreed.differences.items()]
         lines += _tallies(claims, plan)
     if "custom" in drawn:
         lines.append(read_frame(plan.parquet("custom"))["used"].iloc[0])
     return "\n".join(
         [*lines, *_places(steps, [n for n in drawn if not judged or n not in plan.reviewed], drawn)]
     )
+
+
+def _highlights(claims: pd.DataFrame) -> list[str]:
+    """Of a whole build: the key results, and then any other miss and the user's own claims."""
+    key, others = wording.key_results(claims), claims[~claims["key_result"]]
+    others = others[(others["counted"] & (others["verdict"] == NOT_REPRODUCED)) | others["by_user"]]
+    lines = []
+    if len(key):
+        lines += [f"Key results: {wording.short_tally(key)}.", *map(_line, _each(key))]
+        lines += ["Other claims:"] if len(others) else []
+    return [*lines, *map(_line, _each(others))]
+
+
+def _each(claims: pd.DataFrame) -> list[pd.Series]:
+    return [claim for _, claim in claims.iterrows()]
 
 
 def _tallies(claims: pd.DataFrame, plan: Plan) -> list[str]:

@@ -33,6 +33,7 @@ from overparam.settings.merge import refuse_altered_variant
 from overparam.store import reads
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
 from overparam.store.machine import visible_gpus
+from overparam.store.runs import Run
 
 SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
 CUDA_MEGABYTES = 4000  # An allowance, not a measurement, for CUDA's libraries in the host's memory.
@@ -99,7 +100,7 @@ class Build:
                 raise UserError(f"{name} needs its settings, as in: --config '{NEEDS[name]}'")
             step, job_of = self.steps.gather(name), self.plan.job_of(name)
             markers = {job_of[run.key].marker for run in runs}
-            markers = {marker for marker in markers if marker.exists()}
+            markers = {m for m in markers if m.exists() or self._graph.user_forces_file(m)}
             if self.steps.is_stale(step):
                 from overparam.store.frames import is_intact, reads_of  # pyarrow is slow.
 
@@ -134,12 +135,19 @@ class Build:
         step = self._reasons.get(str(output[0]))
         return UserString(f" ({self.steps.why_stale(step) if step else 'as asked'})")
 
+    def forced_runs(self) -> list[Run]:
+        """The stored runs of the jobs that the user has forced."""
+        jobs = (job for job in self._computing() if self._graph.user_forces_file(job.marker))
+        return [run for job in jobs for run in job.runs if run.is_stored]
+
     def refuse_long_training(self) -> None:
         """Stops before any job where the CNNs would keep a CPU busy for days."""
-        names = (job.name for job in self._graph.jobs(to_run=True) if job.name)
         with _without_traceback():
-            runs = [run for name in names for run in self.plan.job(name).runs]
-            refuse_long_cpu_training(self.plan, runs)
+            new = [run for job in self._computing() for run in job.runs if not run.is_stored]
+            refuse_long_cpu_training(self.plan, [*new, *self.forced_runs()])
+
+    def _computing(self) -> list[Job]:
+        return [self.plan.job(job.name) for job in self._graph.jobs(to_run=True) if job.name]
 
     def claim_files(self) -> None:
         """Stops where another build is at work on the same files."""

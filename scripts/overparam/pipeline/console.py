@@ -14,11 +14,12 @@ from types import FrameType
 
 from snakemake.logging import logger
 
-from overparam.pipeline import recovery, warm
+from overparam.pipeline import forcing, recovery, warm
 from overparam.pipeline.build import Build
 from overparam.pipeline.imports import stages
 from overparam.pipeline.steps import Steps
 from overparam.store.code import remember_digests
+from overparam.store.runs import Run
 
 STEP_SECONDS = 1  # Of a job that computes no run, and of any job's start.
 WARM_FROM = 3  # Jobs.
@@ -30,6 +31,7 @@ class Console:
     def __init__(self, build: Build) -> None:
         self._build, self._snakemake, self._started = build, build.snakemake, time.time()
         self._interrupted = False
+        self._forced: list[Run] = []
         if self._snakemake.is_main_process:
             atexit.register(self._idle)
 
@@ -38,6 +40,8 @@ class Console:
         atexit.unregister(self._idle)
         self._build.refuse_long_training()
         self._build.claim_files()
+        self._forced = self._build.forced_runs()
+        forcing.ask_again(self._forced)
         remember_digests()
         plan, jobs = self._build.plan, self._snakemake.jobs(to_run=True)
         if self._snakemake.is_local and not self._snakemake.uses_conda and len(jobs) >= WARM_FROM:
@@ -53,6 +57,7 @@ class Console:
     def succeeded(self) -> None:
         """Prints, after all else, the verdicts on what was made or asked for, and where to look."""
         logger.info("", extra={"jobs_ended": True})
+        self._report_forced()
         atexit.register(print, self._announcement(), file=sys.stderr)
 
     def failed(self) -> None:
@@ -60,6 +65,11 @@ class Console:
         logger.info("", extra={"jobs_ended": True})
         for cause in reversed(recovery.causes(self._started, interrupted=self._interrupted)):
             atexit.register(print, f"\noverparam: {cause}", file=sys.stderr)
+        self._report_forced()
+
+    def _report_forced(self) -> None:
+        if report := forcing.report(self._forced):
+            atexit.register(print, report, file=sys.stderr)
 
     def _notice(self, number: int) -> None:
         """Notes the signal, and then leaves it to the handler that it has."""

@@ -24,7 +24,7 @@ LESSER: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
-    """Stops if those of `runs` that are not stored would take a CPU more than `max_cpu_hours`."""
+    """Stops if these runs would take a CPU more than `max_cpu_hours`."""
     hours, limit = _hours(runs), plan.settings.max_cpu_hours
     if hours <= limit or plan.device == "cuda":  # Then a job fails at once without a GPU.
         return
@@ -48,7 +48,7 @@ def _hours(runs: Iterable[Run]) -> float:
     waiting = {
         run.key: costs_images.seconds_on_this_cpu(run)
         for run in runs
-        if run.experiment == IMAGE_CLASSIFIER and not (run.path.exists() or run.portable.exists())
+        if run.experiment == IMAGE_CLASSIFIER
     }
     return sum(waiting.values()) / 3600
 
@@ -63,7 +63,8 @@ def _commands_that_fit(plan: Plan) -> Iterator[str]:
     precision: dict[str, Any] = {} if costs_images.has_bfloat16() else {"precision": "float32"}
     for title, (target, changes) in LESSER.items():
         settings = merge(user, {"image_classifiers": changes | precision})
-        if (hours := _hours(Plan(settings, [target]).runs[target])) <= plan.settings.max_cpu_hours:
+        hours = _hours(run for run in Plan(settings, [target]).runs[target] if not run.is_stored)
+        if hours <= plan.settings.max_cpu_hours:
             yield f"  {title}, about {hours:.0f} CPU-hours:\n    {command(target, settings)}"
     others = [name for name in plan.reviewed if name not in ("table_6_1", "fig_6_1")]
     if others:

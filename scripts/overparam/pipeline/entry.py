@@ -64,7 +64,7 @@ def _train(given: argparse.Namespace) -> None:
 
     plan = _plan(given, [given.model])
     runs = [run for run in plan.runs["table_6_1"] if run.settings["optimizer"] == given.optimizer]
-    refuse_long_cpu_training(plan, runs)
+    refuse_long_cpu_training(plan, [run for run in runs if not run.is_stored])
     execute(runs, data_dir=plan.data_dir, device=plan.device)
     print(*(run.path for run in runs), sep="\n")
 
@@ -73,7 +73,7 @@ def _train_missing(given: argparse.Namespace) -> None:
     from overparam.pipeline.side_by_side import train_side_by_side
 
     plan = _plan(given, ["resnet18", "vgg16"])
-    refuse_long_cpu_training(plan, plan.runs["table_6_1"])
+    refuse_long_cpu_training(plan, [run for run in plan.runs["table_6_1"] if not run.is_stored])
     train_side_by_side(plan)
 
 

@@ -16,12 +16,13 @@ from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import read_verified
 from overparam.datasets.images import Images
 from overparam.errors import OptimizerError
+from overparam.pipeline import forcing
 from overparam.pipeline.apart import apart, can_fork
 from overparam.pipeline.devices import claim_device, prepare
 from overparam.pipeline.edits import refuse_edited_code, unchanged_data
 from overparam.store import machine, reads, watching
 from overparam.store.arguments import decoded, strings_in
-from overparam.store.atomic import write_text
+from overparam.store.atomic import replacing, write_text
 from overparam.store.locks import waiting_for
 from overparam.store.randomness import seed_everything
 from overparam.store.runs import Data, Run
@@ -37,11 +38,13 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
 
     for run in runs:
         with locked(run):
+            forced = False
             if take_in(run) and is_intact(run.path, run.key):
-                if not reads.changed(reads_of(run)):
+                if reads.changed(reads_of(run)):
+                    run.path.replace(run.path.with_suffix(".outdated"))
+                elif not (forced := forcing.is_asked_again(run)):
                     continue
-                run.path.replace(run.path.with_suffix(".outdated"))
-            if run.path.exists():
+            elif run.path.exists():
                 kept = run.path.replace(run.path.with_suffix(".damaged"))
                 print(f"{run.path} is damaged. It is now {kept}; computing anew.", file=sys.stderr)
             run.failure.unlink(missing_ok=True)
@@ -55,10 +58,25 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
                 continue
             frame = pd.DataFrame(rows)
             frame = pd.concat([frame, pd.DataFrame(provenance, index=frame.index)], axis=1)
+            earlier = run.path.read_bytes() if forced else b""
             write_frame(frame, run.path, watching.record(watching.logged(run.log)))
+            if forced:
+                _compare(run, earlier)
             run.checkpoint.unlink(missing_ok=True)
             run.log.unlink(missing_ok=True)
             refuse_edited_code(run)  # The run is right for its key, but no longer wanted.
+
+
+def _compare(run: Run, earlier: bytes) -> None:
+    """Sets a forced run beside the file that it has replaced, and keeps that if they differ."""
+    from overparam.store.frames import read_frame
+    from overparam.store.rounding import differences
+
+    with replacing(kept := run.path.with_suffix(".earlier")) as stream:
+        stream.write(earlier)
+    if not (differing := differences(read_frame(kept), read_frame(run.path))):
+        kept.unlink()
+    forcing.answer(run, differing, kept)
 
 
 def locked(run: Run) -> AbstractContextManager[None]:
@@ -92,6 +110,7 @@ def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]
         "code_digest": run.own_code,
         "versions": machine.versions(),
         "hardware": machine.processor(),
+        **machine.origin(),
         **measured,
     }
     print(f"Computed {run.says} in {provenance['wall_seconds']:.1f} s", flush=True)

@@ -10,6 +10,7 @@ from overparam.errors import UserError
 from overparam.pipeline.builds import alone
 from overparam.pipeline.catalog import SURVEYS
 from overparam.pipeline.plan import Plan
+from overparam.pipeline.recording import keys_in
 from overparam.pipeline.steps import runs_behind
 from overparam.settings.general import SCALES
 from overparam.store.frames import DamagedFile, read_frame
@@ -60,7 +61,7 @@ def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:
     Its rows name only the runs that it shows, and not those behind its controls.
     """
     frame = read_frame(parquet)
-    shown = {key for keys in frame["run_key"].unique() for key in keys.split("+")}
+    shown = keys_in(frame)
     name = frame["sweep_exhibit"].iloc[0] if "sweep_exhibit" in frame else parquet.stem
     experiments = {path.parent.name for path in RUNS.glob("*/*") if _key(path) in shown}
     experiments |= {run.experiment.name for run in plan.runs.get(name, [])}

@@ -18,6 +18,7 @@ OF_THE_WORKFLOW = (
 OF_THE_GRAPH = (
     *("dag.forcefiles.update", "dag.needrun_jobs", "dag.jobs", "dag.targetjobs", "dag.jobid"),
     *("dag_settings.targets", "dag_settings.forcerun", "dag_settings.forcetargets"),
+    "dag.forcerules",
 )
 
 
@@ -73,6 +74,12 @@ class Snakemake:
         """Whether --force or --forcerun was given."""
         settings = self._workflow.dag_settings
         return bool(settings.forcerun or settings.forcetargets)
+
+    def user_forces_file(self, path: Path) -> bool:
+        """Whether --forceall was given, or --forcerun with this file or the rule that makes it."""
+        return str(path) in set(map(str, self._workflow.dag_settings.forcerun)) or any(
+            rule.is_producer(str(path)) for rule in self._workflow.dag.forcerules
+        )
 
     @property
     def had_nothing_to_do(self) -> bool:

@@ -1,6 +1,7 @@
 """From a folder of exhibits to its verdicts and its page."""
 
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -14,9 +15,10 @@ from overparam.pipeline.headlines import headlines
 from overparam.pipeline.ledger import claims_with
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.recording import origins
+from overparam.review.agreement import agreement, runs_of
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.macros import macros
-from overparam.review.summary import review
+from overparam.review.summary import provenance, review
 from overparam.review.verdicts import COLUMNS, judge, selected
 from overparam.store.atomic import write_text
 from overparam.store.frames import read_frame, write_frame
@@ -48,11 +50,16 @@ def verdicts(
     return beside_recorded(claims, claims if recorded else _recorded_claims(claims))
 
 
-def write_verdicts(claims: pd.DataFrame, paths: list[Path], origin: str) -> None:
+def write_verdicts(
+    claims: pd.DataFrame, exhibits: list[Path], paths: list[Path], origin: str, *, recorded: bool
+) -> None:
     """Writes the parquet, the summary for a review, and the LaTeX macros."""
     parquet, summary, latex = paths
     write_frame(claims, parquet)
-    write_text(summary, review(claims, origin))
+    frames = list(map(read_exhibit, exhibits))
+    sums = {path.name: sha256(path.read_bytes()).hexdigest() for path in (*exhibits, parquet)}
+    text = review(claims, origin, None if recorded else agreement(claims, frames))
+    write_text(summary, text + provenance(runs_of(frames), sums))
     write_text(latex, macros(claims))
 
 
@@ -78,11 +85,13 @@ def present(
         if exhibit.is_table:
             with using(look(plans[name].settings.style)):
                 table = resolve_name(exhibit.draw)(frame)
-        link = path.name if recorded else f"../../{path.as_posix()}"
-        sections.append(Section(name, exhibit.title, chapter(name), frame, table, link, rerun))
+        place = path.name if recorded else path.as_posix()
+        sections.append(Section(name, exhibit.title, chapter(name), frame, table, place, rerun))
     claims = read_frame(results / "claims.parquet")
     found = headlines(claims if recorded else _recorded_claims(claims))
-    write_page(claims, sections, figures, headlines=found, recorded=recorded)
+    frames = (section.frame for section in sections if section.name in plans)
+    agreed = None if recorded else agreement(claims, frames)
+    write_page(claims, sections, figures, headlines=found, agreement=agreed, recorded=recorded)
 
 
 def _recorded_claims(like: pd.DataFrame) -> pd.DataFrame:

@@ -48,6 +48,11 @@ def origins(name: str, frame: pd.DataFrame) -> Iterator[tuple[Plan, pd.DataFrame
             yield _plan(name, scale, str(settings)), rows
 
 
+def keys_in(rows: pd.DataFrame) -> set[str]:
+    """The keys of the runs that these rows show. A row that rests on two has both."""
+    return {key for joined in rows["run_key"].unique() for key in joined.split("+")}
+
+
 def _record(name: str) -> list[Run]:
     """Renews the exhibit's finished parts. Returns the stored runs of those that still wait."""
     exhibit, path = EXHIBITS[name], REFERENCE / f"{name}.parquet"
@@ -96,8 +101,7 @@ def _shows(recorded: pd.DataFrame | None, runs: Iterable[Run]) -> bool:
     """Whether the recorded rows are of these runs: at `paper`, and from no others."""
     if recorded is None or recorded["scale"].iloc[0] != "paper":
         return False
-    keys = {key for joined in recorded["run_key"].unique() for key in joined.split("+")}
-    return keys <= {run.key for run in runs}
+    return keys_in(recorded) <= {run.key for run in runs}
 
 
 def _copy(source: Path, target: Path) -> None:

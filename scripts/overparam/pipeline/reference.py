@@ -1,7 +1,9 @@
 """The recorded results in figures/reference/."""
 
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from hashlib import sha256
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -15,10 +17,12 @@ from overparam.pipeline.plan import Plan
 from overparam.pipeline.recording import record_exhibits
 from overparam.pipeline.robustness import renewed
 from overparam.settings.general import SCALES
+from overparam.store.atomic import write_text
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE
 
 DRAWING_PROCESSES = 2
+CHECKSUMS = "SHA256SUMS"
 ROBUSTNESS = REFERENCE / "robustness.parquet"
 
 
@@ -40,17 +44,27 @@ def redraw_reference() -> None:
     with ProcessPoolExecutor(DRAWING_PROCESSES, get_context("spawn")) as pool:
         list(pool.map(_redraw, [*plans, "robustness"] if ROBUSTNESS.exists() else plans))
     paths = [REFERENCE / name for name in ("claims.parquet", "review.md", "claims.tex")]
-    write_verdicts(verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True), paths, "Recorded results")
+    claims = verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True)
+    exhibits = [REFERENCE / f"{name}.parquet" for name in plans]
+    write_verdicts(claims, exhibits, paths, "Recorded results", recorded=True)
     present(REFERENCE, REFERENCE, plans, curve=ROBUSTNESS.exists(), recorded=True)
+    sums = checksums(REFERENCE).items()
+    write_text(REFERENCE / CHECKSUMS, "".join(f"{sum}  {name}\n" for name, sum in sums))
     print(f"Recorded page: {REFERENCE / 'index.html'}", file=sys.stderr)
 
 
-def recorded_plans(folder: Path) -> Plans:
+def checksums(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each recorded file, by its name."""
+    files = (path for path in sorted(folder.glob("[!.]*")) if path.name != CHECKSUMS)
+    return {path.name: sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def recorded_plans(folder: Path, names: Sequence[str] = RECORDED) -> Plans:
     """The plan of each exhibit that is recorded in `folder`, at its largest recorded scale."""
     plans = {scale: Plan({"scale": scale}, []) for scale in SCALES}
     return {
         name: plans[max(read_exhibit(path)["scale"], key=SCALES.index)]
-        for name in RECORDED
+        for name in names
         if (path := folder / f"{name}.parquet").exists()
     }
 

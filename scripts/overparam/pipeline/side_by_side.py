@@ -27,7 +27,7 @@ TIMINGS = Path("results/train-missing.json")
 def train_side_by_side(plan: Plan) -> None:
     """Trains each run that is not stored in a process of its own, then times the loop."""
     runs, started = plan.runs["table_6_1"], time.monotonic()
-    waiting = [run for run in runs if not (run.path.exists() or run.portable.exists())]
+    waiting = [run for run in runs if not run.is_stored]
     assert runs[0].data is not None
     load(runs[0].data, plan.data_dir)  # Missing data stops this before anything starts.
     with claim_device(plan.device, for_children=True) as device:

@@ -128,6 +128,7 @@ class Claim:
         remark: What else a reader must know.
         post_hoc: What was chosen after a result had been seen, why, and what the other reading
             gives.
+        earlier: An earlier choice of ours that gave another verdict, and that verdict.
         untestable: The reason why these rows cannot decide the claim, or "".
         testable_at: The least scale with real data that can decide it.
         inconclusive_miss: The reason why a miss on these rows would refute nothing, or "".
@@ -151,6 +152,7 @@ class Claim:
     paper: float = math.nan
     remark: str = ""
     post_hoc: str = ""
+    earlier: tuple[str, str] | None = None
     untestable: Callable[[pd.DataFrame], str] = lambda rows: ""
     testable_at: str = "laptop"
     inconclusive_miss: Callable[[pd.DataFrame], str] = lambda rows: ""

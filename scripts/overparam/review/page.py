@@ -19,12 +19,17 @@ from pyarrow.csv import write_csv
 from overparam.drawing.caveats import caveats
 from overparam.drawing.tables import Table, plain
 from overparam.review import wording
+from overparam.review.agreement import Agreement
 from overparam.review.claims import REPRODUCED, VERDICTS
 from overparam.review.durations import duration
 from overparam.store.atomic import write_text
 
 SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True)) | {"comparison": "≈"}
-PAPERS_CHAPTERS = ("Chapter", "Volterra")  # How their headings start.
+PAPERS = {  # Each paper's address, by the first word of its chapters' headings.
+    "Chapter": "https://escholarship.org/uc/item/9fs4r6kz",
+    "Volterra": "https://scholar.google.com/scholar?q=%22High+Dimensional+First+Order+Mini-Batch"
+    "+Algorithms+on+Quadratic+Problems%22",
+}
 KINDS = {  # The rows that one click lists, beside those of each verdict.
     "flipped": "reproduced, but not under another choice",
     "post hoc": "with a choice made post hoc",
@@ -37,7 +42,7 @@ LONG_PROVENANCE = ["settings", "choices", "versions", "hardware", "description",
 
 
 class Section(NamedTuple):
-    """One exhibit: its rows, its table if it is one, its files, and the command that reruns it."""
+    """One exhibit: its rows, its table if it is one, its parquet's path, and its command."""
 
     name: str
     title: str
@@ -54,6 +59,7 @@ def write_page(
     figures: Path,
     *,
     headlines: Sequence[Any] = (),
+    agreement: Agreement | None = None,
     recorded: bool = False,
 ) -> None:
     """Writes index.html into `figures`, which holds the sections' pictures.
@@ -74,7 +80,7 @@ def write_page(
     for section in sorted(sections, key=lambda section: section.chapter):
         shown = _shown(section, figures)
         shown["claims"] = [claim for claim in rows if claim["exhibit"] == section.name]
-        if section.chapter.startswith(PAPERS_CHAPTERS):
+        if section.chapter.startswith(tuple(PAPERS)):
             shown["claims"] = [claim for claim in shown["claims"] if not claim["by_user"]]
             chapters.setdefault(section.chapter, []).append(shown)
         elif section.name == "robustness":
@@ -96,7 +102,8 @@ def write_page(
         kinds=[(tag, sum(tag in c["tags"] for c in rows), text) for tag, text in KINDS.items()],
         controls=wording.controls(papers),
         claims_csv=_csv(claims),
-        differing=[claim for claim in rows if wording.differs(claim)],
+        agreement=agreement,
+        papers=PAPERS,
         signs=SIGNS,
         wording=wording,
         plain=plain,

@@ -5,11 +5,12 @@ from typing import Any
 import pandas as pd
 
 from overparam.store.arguments import alike, arguments_in, as_column
+from overparam.store.machine import CIRCUMSTANCES
 
 # What every row gets. A user's argument or result cannot have one of these names.
 RESERVED = {
-    *("run_key", "settings", "data_checksum", "code_digest", "versions", "hardware", "threads"),
-    *("peak_megabytes", "wall_seconds", "cpu_seconds", "format_version", "experiment"),
+    *CIRCUMSTANCES,
+    *("run_key", "settings", "data_checksum", "code_digest", "format_version", "experiment"),
     *("description", "scale", "data", "stand_in", "stand_in_note", "stand_in_alike", "addition"),
     *("rounded", "reduced", "changed", "adjusted", "choices", "recorded_with", "by_user"),
     *("study", "function", "source", "exhibit", "not_finite"),

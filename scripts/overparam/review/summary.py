@@ -1,19 +1,22 @@
 """The verdicts as one page of Markdown, to paste into a review."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from overparam import __version__
 from overparam.drawing.text import markdown_text
 from overparam.review import wording
+from overparam.review.agreement import Agreement, versions_of
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
 
 
-def review(claims: pd.DataFrame, origin: str) -> str:
+def review(claims: pd.DataFrame, origin: str, agreement: Agreement | None = None) -> str:
     """The papers' claims, then the user's. `origin` says which results these are."""
     lines = []
     if len(papers := wording.of_papers(claims)) or not claims["by_user"].any():
-        lines += _overview(papers, origin)
-        for heading, items in _sections(papers).items():
+        lines += _overview(papers, origin, agreement)
+        for heading, items in _sections(papers, agreement).items():
             if items:
                 lines += [f"\n## {heading}\n", *items]
         lines.append("")
@@ -24,7 +27,18 @@ def review(claims: pd.DataFrame, origin: str) -> str:
     return "\n".join(lines)
 
 
-def _overview(claims: pd.DataFrame, origin: str) -> list[str]:
+def provenance(runs: pd.DataFrame, checksums: Mapping[str, str]) -> str:
+    """The section that says what computed these `runs`, and has the SHA-256 of each output."""
+    facts = {"Dates": "computed_on", "Commits": "package_commit", "Hardware": "hardware"}
+    lines = ["\n## How these results were made\n"]
+    for heading, column in facts.items():
+        values = runs[column].fillna("").replace("", "not recorded").unique()
+        lines.append(f"- {heading}: {markdown_text('; '.join(sorted(values)))}")
+    lines += [f"- Versions: {markdown_text(versions_of(runs))}", "\nThe outputs' SHA-256:\n", "```"]
+    return "\n".join([*lines, *(f"{sum}  {name}" for name, sum in checksums.items()), "```\n"])
+
+
+def _overview(claims: pd.DataFrame, origin: str, agreement: Agreement | None) -> list[str]:
     marks = [warning for _, claim in claims.iterrows() for warning in wording.warnings(claim)]
     sentences = [
         f"{origin}: {wording.tally(claims)}.",
@@ -41,6 +55,7 @@ def _overview(claims: pd.DataFrame, origin: str) -> list[str]:
         )
     return [
         "# Do the papers' claims hold?\n",
+        *([f"**{agreement.conclusion}** {markdown_text(agreement.runs)}\n"] if agreement else []),
         f"From overparam {__version__}, which independently rebuilds Zou's dissertation (2022) "
         "and the Volterra paper of Cheng, Lee and Paquette.\n",
         *_key_results(wording.key_results(claims)),
@@ -65,18 +80,14 @@ def _key_results(claims: pd.DataFrame) -> list[str]:
     return ["## Key results\n", opening, *lines, "\n## All claims\n"]
 
 
-def _sections(claims: pd.DataFrame) -> dict[str, list[str]]:
+def _sections(claims: pd.DataFrame, agreement: Agreement | None) -> dict[str, list[str]]:
     rows = [claim for _, claim in claims.iterrows()]
     good = claims[claims["verdict"] == REPRODUCED]
+    differences = agreement.differences if agreement else {}
     return {
+        "Different from the record": [f"- `{name}`: {told}" for name, told in differences.items()],
         "Not reproduced": [_item(c) for c in rows if c["verdict"] == NOT_REPRODUCED],
         "Inconclusive": [_item(c) for c in rows if c["verdict"] == INCONCLUSIVE],
-        "Different from the recorded verdict": [
-            f"- `{c['claim']}`: {c['verdict']} here; "
-            f"{c['recorded_verdict']} at scale {c['recorded_scale']}."
-            for c in rows
-            if wording.differs(c)
-        ],
         "Reproduced, but not under every choice": [
             f"- `{c['claim']}` {markdown_text(wording.robustness(c))}."
             for _, c in good[good["choices_flipping"] != ""].iterrows()

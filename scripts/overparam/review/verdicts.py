@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from overparam.drawing.caveats import listed
+from overparam.drawing.caveats import in_words, listed
 from overparam.errors import UserError
 from overparam.review import runs
 from overparam.review.claims import (
@@ -20,8 +20,10 @@ from overparam.review.claims import (
 )
 from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
+from overparam.store.code import digest
 
 NO_COMMANDS = Commands("", "", "", "")
+STAND_IN = "Stand-in data: digits take the place of CIFAR-10."
 ROUNDING = 1e-9
 NEAREST_TO_PASSING = (REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED)
 CONTROL_KINDS = WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
@@ -30,6 +32,7 @@ COLUMNS = [
     *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
     *("detail", "control", "control_kind", "control_verdict", "control_value"),
     *("counted", "post_hoc", "by_user", "key_result"),
+    *("earlier_choice", "earlier_verdict", "runs_digest"),
 ]
 
 
@@ -80,6 +83,8 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         "post_hoc": claim.post_hoc,
         "by_user": claim.by_user,
         "key_result": claim.key_result,
+        **dict(zip(("earlier_choice", "earlier_verdict"), claim.earlier or ("", ""), strict=True)),
+        "runs_digest": digest(sorted(rows["run_key"].unique())),
     }
 
 
@@ -229,9 +234,12 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str
     if claim.on_published:
         return "", commands.rerun
     if (rows["stand_in"] & ~rows["stand_in_alike"]).any():
-        return "Stand-in data: digits take the place of CIFAR-10.", larger
+        return STAND_IN, larger
     if not claim.by_user and (changed := listed(rows, "changed")):
-        return f"A setting that the paper states was changed: {changed}.", commands.at_own_scale
+        return (
+            f"A setting that the paper states was changed: {in_words(changed)}.",
+            commands.at_own_scale,
+        )
     if told := runs.diverged(rows):
         return told, commands.at_own_scale
     reason = claim.untestable(rows)

@@ -120,13 +120,6 @@ def robustness(claim: Row) -> str:
     return holds(claim) and f"{holds(claim)}{flips}"
 
 
-def differs(claim: Row) -> bool:
-    """Whether a counted, tested claim has another verdict than the recorded one."""
-    verdicts = claim["verdict"], claim["recorded_verdict"]
-    comparable = claim["counted"] and verdicts[1] in VERDICTS and NOT_TESTED not in verdicts
-    return bool(comparable) and len(set(verdicts)) > 1
-
-
 def agreement(claim: Row) -> str:
     """This run's verdict and statistic against the recorded ones."""
     if pd.isna(claim["agrees"]):
@@ -154,7 +147,7 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
         "Post hoc": claim["post_hoc"],
         "Also": claim["detail"],
         "Control": control(claim),
-        "Choices": robustness(claim) and f"It {robustness(claim)}. {claim['choices_size']}",
+        "Choices": f"{holds(claim) and f'It {robustness(claim)}.'} {claim['choices_size']}".strip(),
         "Reduced": in_words(claim["reduced"]),
         "Remark": claim["remark"],
     }

@@ -63,6 +63,8 @@ class Labels:
                 or not names.issuperset(setting.path[1:-1])
             ):
                 continue
+            if setting.path[1:] == ("seeds",) and setting.path[0] != self._seeded_by(blocks):
+                continue
             name = ".".join(setting.path[1:])
             stated = setting.origin == "stated" and not borrowed
             if not stated:
@@ -76,6 +78,13 @@ class Labels:
             elif setting.value != scale.value and setting.path[0] != "custom":
                 found["adjusted"].append(f"{name} {show(setting.value)}")
         return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
+
+    def _seeded_by(self, blocks: Collection[str]) -> str | None:
+        """The first of an exhibit's blocks that has seeds. It runs those, and no others."""
+        with_seeds = {
+            given.path[0] for given, _, _ in self._settings if given.path[1:] == ("seeds",)
+        }
+        return next((block for block in blocks if block in with_seeds), None)
 
     def overrides(
         self,

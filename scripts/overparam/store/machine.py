@@ -1,5 +1,6 @@
 """The hardware and library versions that a result records."""
 
+import hashlib
 import json
 import os
 import platform
@@ -8,12 +9,18 @@ import resource
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from overparam import __version__
+from overparam.store.locations import ROOT
 
 LIBRARIES = ("torch", "numpy", "pandas")
+# The columns of a run that say where and when it was computed, and not what came of it.
+CIRCUMSTANCES = {"wall_seconds", "cpu_seconds", "peak_megabytes", "threads", "versions"}
+CIRCUMSTANCES |= {"hardware", "computed_on", "package_commit", "machine_id"}
 OLDER_CARDS = (
     "The locked torch is built for CUDA 13, which needs a card from Turing on and driver 580. For "
     "an older card or driver, install its build for CUDA 12.6: python -m pip install "
@@ -21,13 +28,35 @@ OLDER_CARDS = (
 )
 
 
+@cache
 def processor() -> str:
-    """The CPU's name."""
-    if sys.platform == "linux" and (
-        found := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    ):
-        return found[1]
-    return platform.machine()
+    """The CPU's name. A virtual machine may give only its maker's, so its model numbers follow."""
+    if sys.platform == "darwin":
+        return _output("sysctl", "-n", "machdep.cpu.brand_string") or platform.machine()
+    facts = dict(re.findall(r"^(\w[\w ]*?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M))
+    numbers = [
+        f"{name} {facts[name]}" for name in ("cpu family", "model", "CPU part") if name in facts
+    ]
+    return f"{facts.get('model name', platform.machine())} ({', '.join(numbers)})"
+
+
+@cache
+def origin() -> dict[str, str]:
+    """When, where and from which commit a run is computed. The machine's name stays private."""
+    commit = _output("git", "-C", str(ROOT), "describe", "--always", "--dirty", "--exclude=*")
+    machine = f"{platform.node()} {processor()}"
+    return {
+        "computed_on": datetime.now(UTC).date().isoformat(),
+        "package_commit": commit if (ROOT / ".git").exists() else "",
+        "machine_id": hashlib.sha256(machine.encode()).hexdigest()[:8],
+    }
+
+
+def _output(*command: str) -> str:
+    """What a program prints, or "" if it is not installed."""
+    if not shutil.which(command[0]):
+        return ""
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
 
 
 def versions() -> str:

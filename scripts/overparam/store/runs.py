@@ -100,6 +100,10 @@ class Run:
         return RUNS / self.experiment.name / f"{self.key}.parquet"
 
     @property
+    def is_stored(self) -> bool:
+        return self.path.exists() or self.portable.exists()
+
+    @property
     def checkpoint(self) -> Path:
         return self.path.with_suffix(".checkpoint")
 

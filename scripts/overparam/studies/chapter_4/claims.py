@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, at_most, below, instead, shuffled
+from overparam.review.claims import HIDDEN, NOT_REPRODUCED, Claim, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate, log_slope
 from overparam.studies.chapter_4.names import DATASETS, WIDE
 from overparam.studies.chapter_4.rises import size_of_the_rises
@@ -132,6 +132,7 @@ def at_equal_iterations(
         "this claim had failed, because section 4.6 speaks of converged networks. On all examples, "
         f"uncentred and stopped early, the slope was {unconverged_slope:+.2f}: by then a wider "
         "network has learnt more, and so has moved further.",
+        earlier=("all examples, uncentred and stopped early", NOT_REPRODUCED),
         untestable=unconverged,
         detail=lambda rows: (
             f"{size_of_the_fall('at_common_iteration', rows)} {since_when_in_order(rows)}"

@@ -105,6 +105,13 @@ def _every_width(
         )
 
 
+def first_steps(run: Run, steps: int) -> Run:
+    """The start of a descent, by which an audit can check a run that takes hours."""
+    settings = run.settings | {"max_iterations": steps}
+    dataset = WIDE.get(run.columns["dataset"], run.columns["dataset"])
+    return replace(run, settings=settings, **costs.descent(dataset, settings))
+
+
 def _in_order(datasets: Collection[str]) -> list[str]:
     return [name for name in DATASETS if name in datasets]
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from overparam.review.claims import Claim, above
+from overparam.review.claims import INCONCLUSIVE, Claim, above
 from overparam.review.estimates import Estimate, mean, ratio_difference
 
 LEAST_IMAGES_SEEN = 100_000  # Two passes over CIFAR-10. Fewer say nothing about an optimiser.
@@ -78,6 +78,7 @@ CLAIMS = [
         "takes fine stripes for noise, and counts the random start. We chose this one after "
         "seeing the first seed's filters, so only fresh seeds can test it. One such pair was "
         "inconclusive, and we then declared a test over further seeds, without that pair.",
+        earlier=("the share of high-frequency energy", INCONCLUSIVE),
         untestable=cannot_be_measured,
         testable_at="paper",
         detail=about_the_fresh_seeds,

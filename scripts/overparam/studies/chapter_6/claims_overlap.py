@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from overparam.review.claims import Claim, Control, above, below
+from overparam.review.claims import NOT_REPRODUCED, Claim, Control, above, below
 from overparam.review.estimates import mean
 from overparam.studies.chapter_6.claims_theory import GD_INSTEAD, gap_to_gd
 
@@ -86,6 +86,7 @@ CLAIMS = [
         post_hoc="We first judged this at Table 6.2's d = 1,000, where it is not reproduced. That "
         "was our mistake: the proof assumes that the examples' noise lies on disjoint coordinates, "
         "and there 20 examples share each. We kept the criterion, and took fresh seeds.",
+        earlier=("Table 6.2's dimension", NOT_REPRODUCED),
         untestable=unconverged,
         detail=where_it_was_judged,
     ),

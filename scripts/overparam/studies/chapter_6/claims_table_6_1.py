@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import Claim, above
+from overparam.review.claims import NOT_REPRODUCED, Claim, above
 from overparam.review.estimates import Estimate, mean
 from overparam.studies.chapter_6.names import MODELS
 from overparam.studies.chapter_6.published import ACCURACY
@@ -66,6 +66,7 @@ def sgd_tests_better(*, id: str, model: str) -> Claim:
         paper=round(ACCURACY[model, "sgd"] - ACCURACY[model, "adam"], 2),
         remark="The dissertation gives no recipe, so the rates and the decays are ours.",
         detail=what_the_interval_is_over,
+        earlier=("10 epochs on 15,000 images", NOT_REPRODUCED) if model == "alexnet" else None,
         untestable=trained_too_briefly,
         testable_at="paper",
         inconclusive_miss=short_training_favours_adam,

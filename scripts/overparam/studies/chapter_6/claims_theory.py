@@ -6,6 +6,9 @@ from functools import partial
 import pandas as pd
 
 from overparam.review.claims import (
+    INCONCLUSIVE,
+    NOT_REPRODUCED,
+    REPRODUCED,
     Claim,
     Control,
     Criterion,
@@ -130,6 +133,7 @@ CLAIMS = [
         post_hoc="We first took every decay that we ran, as section 6.1's words suggest. Read so, "
         "it is not reproduced: a decay of 1e-3 cures Adam. We then kept to the range that the "
         "theorem covers.",
+        earlier=("every decay that we ran", NOT_REPRODUCED),
         detail=beyond_the_range,
     ),
     Claim(
@@ -160,6 +164,7 @@ CLAIMS = [
         post_hoc="We first compared the two rises up to the feature's peak. That was inconclusive, "
         "and on the fresh seeds it still is. The paper speaks of rates, so we then chose the "
         "steepest rises, and took fresh seeds.",
+        earlier=("the rises up to the feature's peak", INCONCLUSIVE),
         detail=rises_to_the_peak,
     ),
     Claim(
@@ -174,6 +179,7 @@ CLAIMS = [
         where={"case": "mini_batch"},
         post_hoc="We first took batches of 100, where it is reproduced. That is half of the data, "
         "and we had seen the gap vanish at 20, so we now judge it there, on fresh seeds.",
+        earlier=("batches of 100", REPRODUCED),
         inconclusive_miss=lambda rows: NEEDS_MORE_DIMENSIONS,
     ),
 ]

@@ -187,6 +187,11 @@ def _at_each_rate(settings: Settings) -> Iterator[Run]:
             yield replace(run, says=f"{run.says}, rate {rate:g}", columns=columns)
 
 
+def amplifies_rounding(run: Run) -> bool:
+    """Whether an optimiser's steps ignore the gradient's size, so that rounding decides some."""
+    return False
+
+
 def _up_to(s: CubicCnn, iterations: int, duration: float) -> CubicCnn:
     longer = s.model_copy(update={"iterations": iterations})
     return longer.model_copy(update=_shortened(longer, duration))

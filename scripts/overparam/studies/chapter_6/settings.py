@@ -147,7 +147,7 @@ class CubicCnn(Block):
     iterations: Count = stated("T", size=True)
     adam_step_size: Positive = stated("Adam's learning rate")
     gd_step_size: Positive = stated("GD's learning rate")
-    seeds: Sweep[Index] = chosen("Seeds")
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
     optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
 
     @model_validator(mode="after")

@@ -1,0 +1,48 @@
+"""Runs that the user has forced, and whether they came out as they were stored.
+
+The build leaves an empty file for each, so that a job on any node sees the request. The job
+writes its answer into that file.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from overparam.store.atomic import write_text
+from overparam.store.locations import STATE
+from overparam.store.runs import Run
+
+AGREES = "agrees"
+
+
+def ask_again(runs: Iterable[Run]) -> None:
+    """Has these stored runs computed again by their jobs."""
+    for run in runs:
+        write_text(_note(run), "")
+
+
+def is_asked_again(run: Run) -> bool:
+    return _note(run).exists() and not _note(run).stat().st_size
+
+
+def answer(run: Run, differing: list[str], kept: Path) -> None:
+    """Notes the columns in which the new result differs from the one that is now at `kept`."""
+    told = f"{run.says} differs in {', '.join(differing)}. The earlier run is now {kept}."
+    write_text(_note(run), told if differing else AGREES)
+
+
+def report(runs: Iterable[Run]) -> str:
+    """What came of the requests, which are then withdrawn. It is empty if none was answered."""
+    notes = [note for note in map(_note, runs) if note.exists()]
+    answers = [text for note in notes if (text := note.read_text(encoding="utf-8"))]
+    for note in notes:
+        note.unlink()
+    if not answers:
+        return ""
+    differing = [f"  {text}" for text in answers if text != AGREES]
+    count = "1 run" if len(answers) == 1 else f"{len(answers)} runs"
+    outcome = f"{len(differing)} came out otherwise:" if differing else "all came out as stored."
+    return "\n".join([f"Computed {count} again, as forced: {outcome}", *differing])
+
+
+def _note(run: Run) -> Path:
+    return STATE / "forced" / run.key
