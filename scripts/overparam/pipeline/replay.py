@@ -23,7 +23,6 @@ from overparam.pipeline.recording import origins
 from overparam.store.rounding import BETWEEN_PROCESSORS, Tolerance, are_close
 from overparam.store.runs import Run
 from overparam.studies.chapter_4.runs import RELU_DESCENT, first_steps
-from overparam.studies.chapter_6.runs_patches import amplifies_rounding
 
 TOLERANCE = BETWEEN_PROCESSORS
 FIRST_STEPS, AT_THE_START = 15, (1e-5, 0.0)
@@ -63,8 +62,8 @@ def choose(
             sample.left_out["that need --data-dir"] += 1
         elif run.experiment.uses_gpu or run.seconds > LONGEST * seconds:
             sample.left_out["that take too long"] += 1
-        elif amplifies_rounding(run):
-            sample.left_out["whose rounding grows until two processors differ"] += 1
+        elif run.sensitive:
+            sample.left_out["in which rounding can grow until two processors differ"] += 1
         else:
             by_experiment.setdefault(run.experiment.name, []).append(each)
     sample.whole = list(filter(None, chain.from_iterable(zip_longest(*by_experiment.values()))))
@@ -88,11 +87,11 @@ def prepare(scratch: str) -> None:
     os.chdir(scratch)
 
 
-def again(data_dir: Path | None, deadline: float | None, recorded: Recorded) -> Finding:
+def again(data_dir: Path | None, deadline: float, recorded: Recorded) -> Finding:
     """Each recorded row must be among the new ones, in every numeric column that both have."""
     from overparam.pipeline.execute import compute
 
-    if deadline and time.time() > deadline:
+    if time.time() > deadline:
         return Finding()
     run, exhibit, rows, tolerance = recorded
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

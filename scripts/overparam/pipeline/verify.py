@@ -51,10 +51,8 @@ def verify(arguments: Sequence[str]) -> None:
             data_dir = given.data_dir and given.data_dir.expanduser().resolve()
             sample = replay.choose(folder, readable, given.seed, 60 * given.minutes, data_dir)
             again = partial(replay.again, data_dir, time.time() + 60 * given.minutes)
-            findings["runs"] = audit.together(pool.map(again, sample.whole))
-            findings["starts"] = audit.together(
-                pool.map(partial(replay.again, data_dir, None), sample.starts)
-            )
+            starts, runs = pool.map(again, sample.starts), pool.map(again, sample.whole)
+            findings |= {"starts": audit.together(starts), "runs": audit.together(runs)}
     mismatches = [told for finding in findings.values() for told in finding.mismatches]
     mismatches += [f"{name}.parquet cannot be read." for name in names if name not in readable]
     print(textwrap.fill(_paragraph(given, findings, sample, len(mismatches)), 100))

@@ -52,7 +52,8 @@ class Run:
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
     `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
-    the run starts on a CPU. `named` is what a study's code names, and so may read.
+    the run starts on a CPU. `named` is what a study's code names, and so may read. In a
+    `sensitive` run, rounding can grow until two processors give other numbers.
     """
 
     experiment: Experiment
@@ -66,6 +67,7 @@ class Run:
     reduced: str = ""
     warning_on_cpu: str = ""
     named: Named | None = None
+    sensitive: bool = False
 
     @property
     def megabytes(self) -> int:

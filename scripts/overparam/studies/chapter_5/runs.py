@@ -38,6 +38,7 @@ def least_width(settings: Settings) -> Iterator[Run]:
             s.model_dump(exclude={"samples", "seeds"}) | {"samples": n, "seed": seed},
             data,
             rounded={"max_width": (s.max_width, m)},
+            sensitive=True,  # Its step is large, and a narrow network may fit or die by a hair.
             **costs.least_width(s, n, m),
         )
 

@@ -65,6 +65,7 @@ def cubic_cnn(
         f"{OPTIMIZERS.get(name, name)} on the cubic CNN, seed {seed}",
         arguments | {"patches": _patches(s)},
         rounded={"batch_size": (asked, arguments["batch_size"])},
+        sensitive=name not in ("gd", "adam", "adamw") or asked < s.examples,
         **costs.cubic_cnn(s, plugin=bool(given)),
     )
 
@@ -185,11 +186,6 @@ def _at_each_rate(settings: Settings) -> Iterator[Run]:
             at_rate = base.model_copy(update={"adam_step_size": rate})
             run = cubic_cnn(at_rate, name, seed, given=given and given | {"lr": rate})
             yield replace(run, says=f"{run.says}, rate {rate:g}", columns=columns)
-
-
-def amplifies_rounding(run: Run) -> bool:
-    """Whether an optimiser's steps ignore the gradient's size, so that rounding decides some."""
-    return False
 
 
 def _up_to(s: CubicCnn, iterations: int, duration: float) -> CubicCnn:
