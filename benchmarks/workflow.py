@@ -15,7 +15,7 @@ from overparam.store.frames import read_frame
 from overparam.store.locations import ROOT
 
 ONE_RULE = 'rule one:\n    output: "one"\n    shell: "touch {output}"\n'
-RELEASE = "db8a04f"
+RELEASE = "96fe444"
 COMPARED = {"table_3_1": "n_ridge", "table_6_2": "test_error", "volterra_fig_1": "loss"}
 
 

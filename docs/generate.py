@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import pandas as pd
+import yaml
 from packaging.requirements import Requirement
 
 from docs.findings import findings
@@ -16,6 +17,7 @@ from overparam.drawing.text import markdown_text
 from overparam.pipeline import catalog
 from overparam.pipeline.catalog import EXHIBITS, Settings
 from overparam.pipeline.headlines import headlines
+from overparam.pipeline.plan import Plan
 from overparam.review import wording
 from overparam.review.claims import VERDICTS
 from overparam.review.durations import duration
@@ -35,6 +37,7 @@ def generated() -> dict[Path, str]:
     claims = read_frame(RECORDED / "claims.parquet")
     parts = {
         "README.md": {
+            "key results": key_results(claims),
             "findings": opening(claims),
             "verdicts": verdicts(claims),
             "gallery": gallery(),
@@ -45,6 +48,7 @@ def generated() -> dict[Path, str]:
         "docs/settings.md": {"settings": settings()},
     }
     files = {ROOT / "envs/environment.yaml": environment()}
+    files[ROOT / "codecheck.yml"] = codecheck()
     files[ROOT / "docs/findings.md"] = findings(claims, RECORDED)
     for name, blocks in parts.items():
         text = (ROOT / name).read_text(encoding="utf-8")
@@ -71,10 +75,35 @@ def environment() -> str:
     return "\n".join([*lines, *(f"      - {text}{pins[name]}" for text, name in needs.items()), ""])
 
 
+def codecheck() -> str:
+    """The files that a CODECHECK recreates, by version 1.0 of its specification."""
+    files = {
+        Plan({}, []).drawings(name)[0]: EXHIBITS[name].title
+        for name in catalog.STANDARD
+        if not EXHIBITS[name].addition
+    }
+    files[Path("figures/quick/review.md")] = "The verdicts, and whether they agree with the record"
+    settings = {
+        "version": "https://codecheck.org.uk/spec/config/1.0/",
+        "manifest": [{"file": path.as_posix(), "comment": title} for path, title in files.items()],
+    }
+    heading = "# `make docs` writes this file, and `make figures` the files that it lists.\n"
+    heading += "# The codechecker adds the entries `codechecker` and `report`.\n"
+    return heading + yaml.safe_dump(settings, explicit_start=True, sort_keys=False, width=200)
+
+
 def opening(claims: pd.DataFrame) -> str:
     return "\n".join(
         f"- **{line.topic}.** *{line.claim}* {line.outcome}" for line in headlines(claims)
     )
+
+
+def key_results(claims: pd.DataFrame) -> str:
+    rows = (
+        [c["place"], markdown_text(c["says"]), wording.marked(c), f"`{c['claim']}`"]
+        for _, c in wording.key_results(claims).iterrows()
+    )
+    return _table(["Place", "The papers' claim", "Recorded verdict", "Id"], rows)
 
 
 def verdicts(claims: pd.DataFrame) -> str:

@@ -18,7 +18,7 @@ def opened(browser, folder, claims):
     page.on("request", lambda request: requests.append(request.url))
     page.goto((folder / "index.html").as_uri())
     assert len([url for url in requests if not url.startswith("data:")]) == 1
-    assert page.locator("#key-results, #counts").first.bounding_box()["y"] < 160
+    assert page.locator("#agreement, #key-results, #counts").first.bounding_box()["y"] < 160
     assert page.locator("#key-results li").count() == claims["key_result"].sum()
     for verdict in VERDICTS:
         listed = claims[(claims["verdict"] == verdict) & claims["counted"] & ~claims["by_user"]]
@@ -37,6 +37,7 @@ def opened(browser, folder, claims):
     for link in page.eval_on_selector_all(
         ".file", "links => links.map(a => a.getAttribute('href'))"
     ):
+        assert "/" not in link  # So the folder works when it is copied alone.
         assert (folder / link).is_file()
     return page
 

@@ -14,7 +14,7 @@ from overparam.pipeline.catalog import RECORDED
 from overparam.pipeline.gather import read_exhibit
 from overparam.pipeline.judging import verdicts
 from overparam.pipeline.plan import Plan
-from overparam.pipeline.recording import origins
+from overparam.pipeline.recording import keys_in, origins
 from overparam.store.frames import read_frame, write_frame
 from pages import opened, shown
 from project import BIN, ROOT
@@ -27,10 +27,6 @@ def claims():
     return read_frame(FOLDER / "claims.parquet")
 
 
-def keys(frame):
-    return {key for joined in frame["run_key"] for key in joined.split("+")}
-
-
 @pytest.mark.parametrize("name", [*RECORDED, "robustness"])
 def test_recorded_runs_have_todays_keys(name):
     """If the numbers are unchanged, `make same-numbers` mends this. If not, record them again."""
@@ -39,7 +35,7 @@ def test_recorded_runs_have_todays_keys(name):
     if name in RECORDED:
         made = origins(name, read_exhibit(FOLDER / f"{name}.parquet"))
     for plan, rows in made:
-        assert keys(rows) <= {run.key for run in plan.runs_of(name)}
+        assert keys_in(rows) <= {run.key for run in plan.runs_of(name)}
 
 
 def test_the_recorded_choices_are_measured_against_todays_full_sizes():
@@ -63,6 +59,7 @@ def test_the_recorded_results_are_whole_and_small():
         "index.html",
         "review.md",
         "claims.tex",
+        "SHA256SUMS",
     }
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 15e6
     standing_in = [n for n in RECORDED if read_frame(FOLDER / f"{n}.parquet")["stand_in"].any()]
@@ -108,7 +105,7 @@ def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, 
         for words in map(shlex.split, page.inner_text(f"#{name} .about > pre").splitlines()):
             plan = Plan(parse_config(words[words.index("--config") + 1 :]), [words[1]])
             made |= {run.key for run in plan.runs[name]}
-        assert keys(read_frame(FOLDER / f"{name}.parquet")) <= made
+        assert keys_in(read_frame(FOLDER / f"{name}.parquet")) <= made
     trainings = sum(
         project.run(["bash", "-c", f"{BIN}/{command} -n"]).jobs["train_cnn"]
         for command in page.inner_text("#table_6_1 .about > pre").splitlines()

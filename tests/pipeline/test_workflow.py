@@ -1,5 +1,6 @@
 """The whole DAG at a tiny size, and what it makes."""
 
+import hashlib
 import json
 import re
 import shlex
@@ -120,12 +121,28 @@ def test_the_page_of_a_run_works_on_a_phone_and_keeps_a_users_text(built, browse
     assert f"data_dir={json.dumps(AWKWARD, ensure_ascii=False)}" in command
 
 
-def test_a_run_tells_which_verdicts_differ_from_the_recorded(built):
+def test_a_run_tells_which_claims_differ_from_the_recorded(built):
     claims = built.frame("claims").query("counted").dropna(subset=["value", "recorded_value"])
-    differing = claims.loc[claims["verdict"] != claims["recorded_verdict"], "claim"]
+    differs = (claims["verdict"] != claims["recorded_verdict"]) | ~claims["agrees"]
     section = built.drawing("review.md").decode().partition("## Different")[2].partition("##")[0]
-    assert re.findall("`(.*?)`", section) == list(differing) != []
-    assert re.findall(r"Recorded as .* here: (\S+)", built.output) == list(differing)
+    assert re.findall("`(.*?)`", section) == list(claims.loc[differs, "claim"]) != []
+    assert re.findall(r"  (\S+): recorded ", built.output) == list(claims.loc[differs, "claim"])
+
+
+def test_the_terminal_the_review_and_the_page_open_with_one_conclusion(built, browser):
+    review = built.drawing("review.md").decode()
+    conclusion = re.match(
+        r"# .*\n\n\*\*(Your run .*?)\*\* Of the (\d+) runs shown, \2 were", review
+    )[1]
+    assert conclusion in " ".join(built.output.split())
+    page = browser.new_page(offline=True)
+    page.goto((built.path / "figures/quick/index.html").as_uri())
+    assert page.inner_text("h1 + * strong") == conclusion
+    checksum = hashlib.sha256((built.path / "results/quick/fig_6_2.parquet").read_bytes())
+    assert f"{checksum.hexdigest()}  fig_6_2.parquet" in review
+    assert re.search(
+        r"- Dates: \d{4}-\d\d-\d\d\n.*\n- Hardware: .*\n- Versions: .*torch \d", review
+    )
 
 
 def test_every_exhibit_fits_a_column_of_a_real_paper(built, tmp_path):

@@ -63,8 +63,9 @@ def test_networks_that_have_not_converged_test_nothing():
     ]
 
 
-def choices(verdict, reduced, size, *verdicts):
+def choices(verdict, reduced, size, *verdicts, earlier=("", "")):
     claims = pd.DataFrame({"claim": ["a", "b"], "verdict": verdict, "reduced": reduced})
+    claims[["earlier_choice", "earlier_verdict"]] = earlier
     names = ["our defaults", "wide", "deep", "brief"]
     tries = pd.DataFrame({"claim": "a", "size": size, "choice": names, "verdict": verdicts})
     return with_choices(claims.assign(by_user=False), tries, "recorded").to_dict("records")
@@ -78,9 +79,23 @@ def test_choices_are_counted_and_the_one_that_flips_is_named():
 
 
 def test_a_claims_own_size_counts_beside_choices_that_were_run_smaller():
-    first, _ = choices("reproduced", "", "seeds 2 of 5", *["inconclusive"] * 4)
-    assert wording.robustness(first).startswith(
-        "holds under 1 of 5 choices (our defaults with seeds 2 of 5: inconclusive; wide"
+    first, _ = choices("reproduced", "", "seeds 2 of 5", *["reproduced"] * 4)
+    assert wording.robustness(first) == "holds under 5 of 5 choices"
+
+
+def test_no_choice_is_blamed_for_what_a_smaller_size_caused():
+    first, _ = choices("reproduced", "", "seeds 2 of 5", *["inconclusive"] * 3, "not reproduced")
+    assert first["choices_flipping"] == "brief: not reproduced"
+    assert "with seeds 2 of 5. There our defaults are inconclusive" in first["choices_size"]
+    smaller, _ = choices("inconclusive", "seeds 2 of 5", "", *["reproduced"] * 4)
+    assert not smaller["choices_flipping"]
+
+
+def test_an_earlier_choice_that_gave_another_verdict_counts_as_one_that_flips():
+    earlier = "brief training", "not reproduced"
+    first, _ = choices("reproduced", "", "", *["reproduced"] * 4, earlier=earlier)
+    assert wording.robustness(first) == (
+        "holds under 4 of 5 choices (earlier, brief training: not reproduced)"
     )
 
 
@@ -96,6 +111,7 @@ def test_an_untested_claim_holds_under_no_choices():
 
 def test_statistics_agree_if_their_intervals_meet_or_they_are_close():
     ours = pd.DataFrame({"claim": [*"abcd"], "verdict": "reproduced", "scale": "quick"})
+    ours = ours.assign(reduced="", runs_digest="")
     recorded = ours.assign(value=1.0, low=0.99, high=1.01)
     values = np.array([1.5, 1.04, 1.5, np.nan])
     fresh = ours.assign(value=values, low=[0.5, 1.04, 1.4, np.nan], high=values)

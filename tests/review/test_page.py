@@ -9,7 +9,7 @@ from PIL import Image, PngImagePlugin
 
 from overparam.pipeline.headlines import headlines
 from overparam.review.macros import macros
-from overparam.review.page import Section, write_page
+from overparam.review.page import PAPERS, Section, write_page
 from overparam.store.frames import read_frame
 from pages import shown
 from plotted import recorded
@@ -89,6 +89,34 @@ def test_the_menus_and_the_rows_follow_the_address(page, address):
     assert (shown(page), page.input_value("#chapter")) == (chapter, "Chapter 2")
     page.goto(f"{address}?chapter=Chapter+2#V2-mnist")  # A link to a row that the filter hides.
     assert (shown(page), page.input_value("#chapter")) == (everything, "")
+
+
+def test_an_empty_list_says_so_and_offers_all_rows(page):
+    everything = shown(page)
+    assert not page.is_visible("#nothing")
+    page.select_option("#chapter", "Chapter 2")
+    page.click('#counts [value="not tested"]')
+    assert not shown(page)
+    page.click("#nothing button")
+    assert shown(page) == everything
+
+
+def test_a_claims_place_links_to_its_paper_under_a_filter(page):
+    page.click('#counts [value="reproduced"]')
+    page.click('[id="6.2-tests-adam"] .badge')
+    link = page.locator('[id="6.2-tests-adam"] .place')
+    assert (link.inner_text(), link.is_visible()) == ("Table 6.2", True)
+    assert link.get_attribute("href") == PAPERS["Chapter"]
+    assert page.get_attribute("#V2-mnist .place", "href") == PAPERS["Volterra"]
+
+
+def test_a_pressed_button_shows_its_focus(page):
+    button = page.locator('#counts [value="reproduced"]')
+    outline = "button => getComputedStyle(button).outlineStyle"
+    button.press("Enter")
+    assert (button.get_attribute("aria-pressed"), button.evaluate(outline)) == ("true", "solid")
+    page.keyboard.press("Tab")
+    assert button.evaluate(outline) == "none"
 
 
 def test_a_figure_can_be_enlarged_without_widening_the_page(page):

@@ -1,0 +1,65 @@
+"""The sentence that says whether a run agrees with the record."""
+
+import pandas as pd
+import pytest
+
+from overparam.review.agreement import agreement
+from overparam.review.comparison import beside_recorded
+from overparam.review.verdicts import STAND_IN
+from overparam.store import machine
+
+RECORDED = pd.DataFrame({"claim": [*"abcd"], "verdict": "reproduced", "value": 1.0, "low": 0.9})
+RECORDED = RECORDED.assign(high=1.1, scale="paper", reduced="", runs_digest="full", reason="")
+RECORDED = RECORDED.assign(counted=True, by_user=False)
+HERE = machine.origin()["machine_id"]
+RUNS = pd.DataFrame({"run_key": [*"wwxyz"], "machine_id": [HERE, HERE, HERE, "other", None]})
+SMALLER = {"reduced": "seeds 2 of 5", "runs_digest": "small"}
+FAR = {"value": 5.0, "low": 4.0, "high": 6.0}
+
+
+def compared(**changes):
+    rows = [row | changes.get(row["claim"], {}) for row in RECORDED.to_dict("records")]
+    return agreement(beside_recorded(pd.DataFrame(rows), RECORDED), [RUNS.assign(hardware="cpu")])
+
+
+def test_a_smaller_run_agrees_and_lists_each_difference():
+    found = compared(
+        a=SMALLER | {"verdict": "inconclusive"},
+        b=SMALLER | FAR,
+        c={"verdict": "not tested", "reason": STAND_IN},
+    )
+    assert found.conclusion == (
+        "Your run agrees with the record. 2 of 3 verdicts are the same and none is reversed; 1 is "
+        "inconclusive because this run is smaller; 1 has the same verdict with another statistic; "
+        "1 needs the real data."
+    )
+    assert list(found.differences) == ["a", "b"]
+    assert found.differences["b"] == (
+        "recorded 1 (0.9 to 1.1), reproduced; yours 5 (4 to 6), reproduced. This run is smaller, "
+        "which can explain it."
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        (SMALLER | {"verdict": "not reproduced"}, "1 is reversed"),
+        (FAR, "1 differs although the settings are the record's"),
+        ({"verdict": "inconclusive"}, "1 differs although the settings are the record's"),
+    ],
+)
+def test_a_reversal_or_a_difference_that_nothing_explains_is_no_agreement(change, told):
+    conclusion = compared(a=change).conclusion
+    assert conclusion.startswith("Your run does not agree with the record.")
+    assert told in conclusion
+
+
+def test_a_run_that_tests_nothing_does_not_claim_to_agree():
+    untested = dict.fromkeys("abcd", {"verdict": "not tested"})
+    assert compared(**untested).conclusion.startswith("Your run tests no claim")
+
+
+def test_runs_are_counted_by_where_they_were_computed():
+    told = compared().runs
+    assert told.startswith("Of the 4 runs shown, 2 were computed on this machine")
+    assert told.endswith("and 1 were copied in. 1 do not say where they were computed.")
