@@ -7,15 +7,16 @@ deep_relu:
   stop_at_target: false
   widths: [64, 128, 256]
   target_loss: 0.2
-  budget: 19200 # Too few steps to converge, so Chapter 4's claims are not tested.
+  seeds: [0, 1]
+  budget: 6400 # Too few steps to converge, so Chapter 4's claims are not tested.
 
 least_width:
   samples: [50, 100, 200, 400]
   max_iterations: 500
 
 image_classifiers:
-  alexnet: { train_images: 1024, test_images: 200, epochs: 2, batch_size: 32 }
-  vgg16: &brief { train_images: 48, test_images: 50, epochs: 1, batch_size: 16 }
+  alexnet: { train_images: 256, test_images: 100, epochs: 1, batch_size: 32 }
+  vgg16: &brief { train_images: 16, test_images: 16, epochs: 1, batch_size: 16 }
   resnet18: *brief
   filter_seeds: [first]
   precision: float32 # bfloat16 is much slower on a CPU without hardware for it.
@@ -63,8 +64,10 @@ theory_separation:
 
 theory_seeds:
   seeds: [0, 1] # Table 6.2's, so that they share its runs.
+  compared: [adam, gd]
 
 theory_adam_sweep:
+  compared: [adam, gd]
   duration: 0.1
   seeds: [0, 1]
 

@@ -41,6 +41,7 @@
   size:
     deep_relu:
       budget: null
+      seeds: [0, 1, 2]
       target_loss: 0.05
       widths: [32, 64, 128]
       mnist: { iterations: 2000 }

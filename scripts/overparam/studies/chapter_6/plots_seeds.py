@@ -32,8 +32,8 @@ def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
     theme.legend(figure)
     note = (
         f"One marker for each of {frame['seed'].nunique()} seeds, after {first['iterations']:,.0f} "
-        f"steps with a weight decay of {first['penalty']:g}. Sign descent has Adam's learning "
-        "rate. The linear model is logistic regression on the sum of the two patches, with rates "
-        "of its own."
+        f"steps with a weight decay of {first['penalty']:g}. These are Table 6.2's steps, and "
+        "the runs have not converged. The linear model is logistic regression on the sum of the "
+        "two patches, with rates of its own."
     )
     return theme.Drawing(figure, note)

@@ -89,7 +89,7 @@ def convex(settings: Settings) -> Iterator[Run]:
 def more_seeds(settings: Settings) -> Iterator[Run]:
     """Table 6.2's setting as it is, in mini-batches, and with a linear model for the CNN."""
     s, cnn = settings.theory_seeds, settings.cubic_cnn
-    for name, seed in product(("adam", "sign", "gd"), s.seeds):
+    for name, seed in product(s.compared, s.seeds):
         run = cubic_cnn(cnn, name, seed, cnn.examples)
         yield replace(run, columns={"case": "full_batch"})
     batch_size = min(s.batch_size, cnn.examples)
@@ -121,7 +121,7 @@ def adam_sweep(settings: Settings) -> Iterator[Run]:
         "penalty": {*s.penalties, cnn.penalty},
     }
     for swept, values in sweeps.items():
-        for value, name, seed in product(sorted(values), ("adam", "adamw", "sign", "gd"), s.seeds):
+        for value, name, seed in product(sorted(values), s.compared, s.seeds):
             point = shortened | {swept: value}
             batch_size = point.pop("batch_size", 0)
             run = cubic_cnn(cnn.model_copy(update=point), name, seed, int(batch_size))

@@ -37,6 +37,16 @@ def _plugins(given: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
 
 Plugins = Annotated[dict[str, dict[str, Any]], AfterValidator(_plugins)]
 
+
+def _with_adam_and_gd(names: list[str]) -> list[str]:
+    if not {"adam", "gd"} <= set(names):
+        raise ValueError("must include adam and gd")
+    return list(dict.fromkeys(names))
+
+
+Compared = Annotated[
+    list[Literal["adam", "adamw", "sign", "gd"]], AfterValidator(_with_adam_and_gd)
+]
 Precision = Literal["float32", "bfloat16"]
 
 
@@ -170,6 +180,7 @@ class TheoryConvex(Block):
 class TheorySeeds(Block):
     """The setting of `cubic_cnn` on more seeds, in mini-batches, and with a linear model."""
 
+    compared: Compared = chosen("The optimisers at the full batch; the claims need adam and gd")
     batch_size: Count = chosen("The size of a mini-batch")
     linear_adam_step_size: Positive = chosen("Adam's first learning rate on the linear model")
     linear_half_life: Count = chosen("That rate is divided by 1 + k / linear_half_life")
@@ -179,6 +190,7 @@ class TheorySeeds(Block):
 class TheoryAdamSweep(Block):
     """Section 6.6: sweeps around `cubic_cnn`. AdamW and sign descent use Adam's learning rate."""
 
+    compared: Compared = chosen("The optimisers; the claims need adam and gd")
     batch_sizes: Sweep[Count] = chosen("Batch sizes, beside the full batch")
     feature_noises: Sweep[BelowOne] = chosen("Values of alpha, beside Table 6.2's")
     penalties: Sweep[NonNegative] = chosen("Values of lambda, beside Table 6.2's")
