@@ -81,22 +81,32 @@ def train(*, seed):
 """
 
 
-@pytest.mark.parametrize(
-    ("change", "epochs"), [("nothing", 2), ("the data", 6), ("a counter is not passed", 6)]
-)
-def test_a_killed_run_ends_as_an_unbroken_one(study, change, epochs, monkeypatch, capfd):
+UNSAVED = {  # What a resumed run would get wrong: the edit that adds it, and the message.
+    "a counter": ("schedule.step()", "schedule.step(); steps += 1", "changes steps"),
+    "a rate": ("schedule.step()", "schedule.step(); network[1].p /= 2", "changes p of module 2"),
+    "a schedule": ("optimizer, schedule, rng", "optimizer, rng", "changes schedule"),
+    "an index": (
+        "epoch in lab.resumable(range(6), network, optimizer, schedule, rng, rows, kept)",
+        "epoch, _ in enumerate(lab.resumable(range(6), network, optimizer, schedule, rng, rows))",
+        "straight after",
+    ),
+}
+
+
+@pytest.mark.parametrize("change", ["nothing", "the data", *UNSAVED])
+def test_a_killed_run_ends_as_an_unbroken_one(study, change, monkeypatch, capfd):
+    torch.optim.SGD([torch.ones(1)])  # Imports much of torch here, and not in each killed run.
     monkeypatch.setattr(resuming, "LEAST_SECONDS", 0)
     monkeypatch.setattr(resuming, "WORK_PER_SAVE", 0)
-    study.write(LOOP)
-    if "counter" in change:
-        study.edit("schedule.step()", "schedule.step(); steps += 1")
+    old, new, message = UNSAVED.get(change, ("", "", "no checkpoint"))
+    study.write(LOOP).edit(old, new)
     Path("scale").write_text("1"), Path("kill").touch()
     with pytest.raises(UserError, match="SIGKILL"):
         study.rows()
-    assert ("the loop changes steps" in capfd.readouterr().err) == ("counter" in change)
+    assert (message in capfd.readouterr().err) == (change in UNSAVED)
     Path("kill").unlink(), Path("scale").write_text("2" if "data" in change else "1")
     resumed = study.rows()[["x", "sum", "steps"]]
-    assert capfd.readouterr().err.count("epoch ") == epochs
+    assert capfd.readouterr().err.count("epoch ") == (2 if change == "nothing" else 6)
     [stored] = Path("results/runs/study").glob("[!.]*")
     stored.unlink()
     pd.testing.assert_frame_equal(study.rows()[list(resumed)], resumed, check_exact=True)

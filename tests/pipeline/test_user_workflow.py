@@ -2,7 +2,8 @@
 
 import shlex
 
-from project import BIN, Project
+from kills import kill, wait_for
+from project import BIN, ROOT, Project
 
 SMALL = 'mine: {seed: [0, 1], optimizer: ["gd", "signum"], iterations: 300}'
 
@@ -44,3 +45,29 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     swept = overparam("sweep")
     assert {run["arguments"]["feature_noise"] for run in swept.computed} == {0, 0.1}
     assert b"signum" in folder.drawing("sweep.md", "quick-mine")
+
+
+def manuals_experiment():
+    text = (ROOT / "docs/study.md").read_text().partition("## A real experiment")[2]
+    return text.partition("```python\n")[2].partition("```")[0]
+
+
+def test_the_manuals_experiment_resumes_after_a_kill_and_follows_a_file(tmp_path):
+    assert len(manuals_experiment().splitlines()) < 80
+    folder = Project(tmp_path)
+    slowed = "        time.sleep(float(open('pause').read()) * (epoch == 1))\n        with torch"
+    code = manuals_experiment().replace("        with torch", slowed)
+    (tmp_path / "cifar.py").write_text(f"import time\n{code}".replace("seconds=60", "seconds=1"))
+    (tmp_path / "pause").write_text("1")
+    small = "cifar={data: cifar10_stand_in, seed: [0], examples: 256, epochs: 9}"
+    command = [BIN / "overparam", "--cores", "1", "--config", "studies=cifar", small]
+    build = folder.start(command)
+    wait_for(lambda: folder.runs("*/*.checkpoint"))
+    kill(build, "both")
+    output = folder.run(command)
+    assert "resuming from its checkpoint" in output
+    assert "study_on_device" in output.jobs
+    assert folder.frame("accuracy")["epoch"].tolist() == 2 * list(range(1, 10))
+    assert b"STAND-IN DATA" in folder.drawing("index.html")
+    (tmp_path / "pause").write_text("0")
+    assert "(pause changed)" in folder.run([*command, "-n"])

@@ -166,10 +166,10 @@ def test_a_failure_names_the_optimiser_and_its_line_and_the_others_finish():
     assert [run.settings["optimizer"] for run in lacking] == ["first"]
 
 
-def test_an_argument_that_kwargs_swallows_gets_a_warning(capsys):
+def test_an_argument_that_kwargs_swallows_gets_a_warning(capfd):
     made("table_6_2", on_patches(mine=habit("Descent", lrr=3)))
     assert "Descent names no argument lrr, and may ignore it. Did you mean lr?" in (
-        capsys.readouterr().err
+        capfd.readouterr().err
     )
 
 

@@ -39,7 +39,11 @@ class Study:
     def showing(self, culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
         """Wraps a call that draws or judges `rows`: it is seeded, watched and blamed."""
         code = self.source.code
-        with watching(code.files) as watch, seeded("show"), blaming(culprit, doing, list(rows)):
+        with (
+            watching(code.files) as watch,
+            seeded("show"),
+            blaming(culprit, doing, list(rows.columns)),
+        ):
             watch.look(code.named)
             yield
 

@@ -208,7 +208,7 @@ def _reflects(code: Sequence[ast.AST]) -> bool:
 
 def _origins(code: Iterable[ast.AST]) -> dict[str, str]:
     """For each name that an import binds, its full dotted name."""
-    origins = {}
+    origins: dict[str, str] = {}
     for node in code:
         if isinstance(node, ast.ImportFrom):
             origins |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}

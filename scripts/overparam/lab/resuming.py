@@ -1,5 +1,6 @@
 """The loop of a user's run, which goes on from a checkpoint after an interruption."""
 
+import dis
 import io
 import json
 import pickle
@@ -14,10 +15,12 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 import torch
 
 from overparam.store import randomness
 from overparam.store.arguments import decoded, encoded
+from overparam.store.installed import is_ours
 from overparam.store.tracker import Tracker
 
 T = TypeVar("T")
@@ -65,7 +68,18 @@ def resumable(steps: Iterable[T], /, *state: Any) -> Iterator[T]:
             )
     if _run.tracker is None or _run.is_looping:
         return iter(steps)
-    return _loop(list(steps), state, sys._getframe(1), _run.tracker)
+    frame = sys._getframe(1)
+    following = (
+        op.opname for op in dis.get_instructions(frame.f_code) if op.offset > frame.f_lasti
+    )
+    if next(following) != "GET_ITER":  # `enumerate` or `zip` would start again from zero.
+        _no_checkpoint(_run.tracker, "resumable must stand straight after a loop's `in`.")
+        return iter(steps)
+    return _loop(list(steps), state, frame, _run.tracker)
+
+
+def _no_checkpoint(tracker: Tracker, why: str) -> None:
+    print(f"{tracker.label}: no checkpoint, since {why}", file=sys.stderr)
 
 
 def _loop(
@@ -94,7 +108,7 @@ def _loop(
                 "cuda": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
             }
             if obstacle := _obstacle(kept, before, _others(frame, state), frame, step):
-                print(f"{tracker.label}: no checkpoint, since {obstacle}", file=sys.stderr)
+                _no_checkpoint(tracker, obstacle)
                 saves = False
                 continue
             tracker.update(done, len(steps), kept, save=True)
@@ -108,7 +122,7 @@ def _obstacle(
 ) -> str:
     """Why a run that went on from `kept` would not be this one, or ""."""
     for name in before:
-        if now.get(name) != before[name] and frame.f_locals.get(name) is not step:
+        if now.get(name) != before[name] and frame.f_locals.get(name, before) is not step:
             return f"the loop changes {name}. Pass it to resumable, in a dict if it is a number."
     torch.save(kept, stream := io.BytesIO())
     try:
@@ -132,7 +146,13 @@ def _content(thing: Any) -> Any:
         return json.dumps(encoded(thing.bit_generator.state))  # Its numbers have 128 bits.
     if isinstance(thing, torch.Generator):
         return thing.get_state()
+    if isinstance(thing, torch.nn.Module):
+        return thing.state_dict(), [(m.training, _trained(m)) for m in thing.modules()]
     return _packed(thing.state_dict() if hasattr(thing, "state_dict") else thing)
+
+
+def _trained(module: torch.nn.Module) -> list[bool]:
+    return [parameter.requires_grad for parameter in module.parameters(recurse=False)]
 
 
 def _restore(thing: Any, content: Any) -> None:
@@ -144,6 +164,12 @@ def _restore(thing: Any, content: Any) -> None:
         thing.bit_generator.state = decoded(json.loads(content))
     elif isinstance(thing, torch.Generator):
         thing.set_state(content)
+    elif isinstance(thing, torch.nn.Module):
+        thing.load_state_dict(content[0])
+        for module, (training, trained) in zip(thing.modules(), content[1], strict=True):
+            module.training = training
+            for parameter, is_trained in zip(module.parameters(False), trained, strict=True):
+                parameter.requires_grad_(is_trained)
     elif hasattr(thing, "state_dict"):
         thing.load_state_dict(_unpacked(content))
     elif isinstance(thing, torch.Tensor):
@@ -205,6 +231,11 @@ def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
             items = thing.values() if isinstance(thing, dict) else thing
             waiting += (item for item in items if isinstance(item, list | dict | torch.Tensor))
     variables = {name: value for name, value in frame.f_globals.items() if name[:2] != "__"}
+    networks = (thing for thing in state if isinstance(thing, torch.nn.Module))
+    for number, module in enumerate(m for network in networks for m in network.modules()):
+        for name, value in vars(module).items():  # Such as a rate, which no `state_dict` has.
+            if isinstance(value, int | float) and name != "training" and name[0] != "_":
+                variables[f"{name} of module {number}, a {type(module).__name__}"] = value
     return {name: _mark(value, saved) for name, value in (variables | frame.f_locals).items()}
 
 
@@ -220,6 +251,8 @@ def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
     if isinstance(value, GENERATORS):
         content = _content(value)
         return content.tolist() if isinstance(content, torch.Tensor) else content
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return zlib.adler32(value.to_json(orient="values", default_handler=repr).encode())
     if hasattr(value, "state_dict"):
         return _mark(value.state_dict(), saved, depth)
     if isinstance(value, Mapping):
@@ -228,5 +261,6 @@ def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
         return [_mark(item, saved, depth - 1) for item in value]
     if isinstance(value, Iterator):  # How far it has got cannot be seen, so it may have moved.
         return None if isinstance(value, io.IOBase) else object()
-    public = {k: v for k, v in getattr(value, "__dict__", {}).items() if not k.startswith("_")}
-    return id(value), _mark(public, saved, depth)
+    private = "_" if is_ours(type(value).__module__) else "__"  # A library's are its caches.
+    own = {k: v for k, v in getattr(value, "__dict__", {}).items() if not k.startswith(private)}
+    return id(value), _mark(own, saved, depth)

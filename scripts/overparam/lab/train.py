@@ -65,7 +65,7 @@ def _as_rows(result: Any) -> pd.DataFrame:
         raise TypeError("a run must return a dict, a list of dicts or a DataFrame, with a value")
     if taken := sorted(RESERVED.intersection(columns)):
         raise ValueError(f"overparam adds the column {taken[0]} itself; give yours another name")
-    verdict = {
+    verdict: dict[str, Any] = {
         "diverged": any(flag for flag in columns.get("diverged", []) if not pd.isna(flag)),
         "not_finite": ", ".join(name for name, values in columns.items() if ends_badly(values)),
     }

@@ -63,13 +63,15 @@ def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view
     if view:
         user_code.adopt(*view)
     count, result = len(sys.modules), None
-    failure: Exception | None = None
+    failure: BaseException | None = None
     try:
         result = call()
     except OptimizerError as error:
         failure = OptimizerError(str(error))
     except (UserError, OSError) as error:
         failure = UserError(str(error))
+    except KeyboardInterrupt as interruption:
+        failure = interruption
     except Exception:
         failure = RuntimeError(traceback.format_exc())
     new = list(sys.modules)[count:] if len(sys.modules) > count else []

@@ -142,7 +142,11 @@ class Steps:
         parts = self.plan.parts(name)
         summaries = {EXHIBITS[part.exhibit].summary for part in parts}
         code = [GATHERING.get(name, GATHERING[""]), *sorted(filter(None, summaries))]
-        columns = [[p.columns, *(p.plan.columns(p.exhibit, run) for run in p.runs)] for p in parts]
+        columns: list[Any] = [
+            [p.columns, *(p.plan.columns(p.exhibit, run) for run in p.runs)] for p in parts
+        ]
+        studies = (EXHIBITS[part.exhibit] for part in parts if EXHIBITS[part.exhibit].study)
+        columns += [[exhibit.outcome] for exhibit in studies]  # It decides which runs diverged.
         sources = [run.path for run in self.plan.runs_of(name)]
         outputs, pieces = [self.plan.parquet(name)], partial(ingredients.of_runs, self.plan, name)
         return self._step(f"{name}-gather", code, columns, sources, outputs, pieces)

@@ -22,7 +22,7 @@ def as_typed(
     """`config`, which Snakemake made from the words after --config and from these files."""
     if not (studies := config.get("studies")):
         return config
-    layers: list[dict[str, yaml.Node]] = []
+    layers: list[dict[str, Any]] = []
     for path in files:
         with suppress(yaml.YAMLError):  # Such as JSON with tabs, in which all text is quoted.
             layers.append(_items(yaml.compose(path.read_bytes(), yaml.BaseLoader)))
@@ -62,7 +62,7 @@ def _kept(value: Any, nodes: list[yaml.Node]) -> Any:
         for key, item in value.items()
     ]
     if all(isinstance(key, str) for key, _ in pairs):
-        return dict(pairs)  # type: ignore[arg-type]
+        return dict(pairs)
     return {"$dict": [[_as_text(key) if isinstance(key, str) else key, v] for key, v in pairs]}
 
 

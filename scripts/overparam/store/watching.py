@@ -34,7 +34,7 @@ OF_THE_JOB = re.compile(r"SLURM\w*|\w*_THREADS|CUDA_VISIBLE_DEVICES|(PYTHON)?PAT
 class Watch:
     """Notes for the working folder `root`. The `known` files of code are accounted for already."""
 
-    def __init__(self, root: str, known: Iterable[str], log: str | None, since: float) -> None:
+    def __init__(self, root: str, known: Iterable[str], log: str, since: float) -> None:
         self.root, self.known, self.log, self.since = root, set(known), log, since
         self.notes: list[Note] = []
         self._seen: set[tuple[str, str]] = set()
@@ -100,7 +100,7 @@ in_this_process: list[Note] = []  # The notes of every watch without a log.
 @contextmanager
 def watching(known: Collection[Path], log: Path | None = None) -> Iterator[Watch]:
     """Notes what happens inside. With a `log`, also what the processes that start inside do."""
-    made = os.getcwd(), list(map(str, known)), log and os.path.abspath(log), time.time()
+    made = os.getcwd(), list(map(str, known)), os.path.abspath(log) if log else "", time.time()
     _install()
     is_installed(made[0])  # Its first call lists folders, which must not happen inside the hook.
     _watches.append(watch := Watch(*made))
