@@ -21,8 +21,9 @@ FULL_WIDTH = Look()
 
 
 def recorded(exhibit):
-    """The exhibit's recorded rows."""
-    return read_exhibit(ROOT / f"figures/reference/{exhibit}.parquet")
+    """The exhibit's recorded rows, in double precision."""
+    rows = read_exhibit(ROOT / f"figures/reference/{exhibit}.parquet")
+    return rows.astype(dict.fromkeys(rows.select_dtypes("float32"), float))
 
 
 def scrambled(rows, *columns):

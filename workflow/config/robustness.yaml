@@ -101,6 +101,7 @@
 
 - exhibits: [volterra_fig_1, volterra_fig_3]
   scale: paper
+  size: { concentration: { problems_up_to: 400 } }
   choices:
     d = n instead of 2n: { concentration: { ratio: 1 } }
     four times the label noise: { concentration: { noise: 1 } }
@@ -124,7 +125,7 @@
 
 - exhibits: [theory_volterra]
   scale: quick
-  size: { theory_volterra: { problems: 6, problems_up_to: 1600, digits_runs: 400 } }
+  size: { theory_volterra: { problems: 6, problems_up_to: 400, digits_runs: 400 } }
   choices:
     d = n instead of 2n: { theory_volterra: { ratio: 1 } }
     momentum 0.5 instead of 0.7: { theory_volterra: { momentum: 0.5 } }

@@ -98,6 +98,6 @@ EXHIBITS = [
         draw="overparam.studies.chapter_2.plots:theory_rates",
         outcome=Outcome("risk", ("case",), ("steps",)),
         addition=True,
-        later_columns={"panel": "stepped", **unknown("slower_risk")},
+        later_columns={"panel": "stepped", **unknown("slower_risk", "part")},
     ),
 ]

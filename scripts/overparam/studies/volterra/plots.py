@@ -89,11 +89,11 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
 
     _grid(tuning, grid)
     theme.legend(figure)
+    problems = gaussian["problem"].nunique()
     note = (
-        "First panel: the mean and the middle half of all runs, on up to "
-        f"{gaussian['problem'].nunique()} problems for each n. The others use heavy-ball momentum "
-        f"on one problem, with {largest['run'].nunique()} runs, or {images['run'].nunique()} on "
-        "MNIST. In the grid, blank cells diverge."
+        f"First panel: means, and the middle half of the runs, on up to {problems} problems for "
+        f"each n. The rest: heavy-ball momentum on one problem, in {largest['run'].nunique()} runs "
+        f"({images['run'].nunique()} on MNIST). In the grid, blank cells diverge."
     )
     return theme.Drawing(figure, note)
 
