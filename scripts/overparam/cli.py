@@ -1,18 +1,16 @@
 """The `overparam` command: Snakemake on this package's Snakefile, in the current folder."""
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Sequence
 from contextlib import chdir
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from overparam import __version__, refuse_windows
 from overparam.errors import UserError
-from overparam.settings.files import check_command_line, snakemake_flags
+from overparam.settings.files import check_given, snakemake_flags
 from overparam.store.locations import ROOT
 from overparam.studies.custom.command import tune
 
@@ -62,28 +60,29 @@ def build(arguments: list[str]) -> None:
     )
     parser.add_argument("--version", action="version", version=f"overparam {__version__}")
     parser.add_argument("--list", action="store_true", help="list the exhibits with their cost")
-    parser.add_argument("--config", "-C", nargs="*", default=[], help=argparse.SUPPRESS)
-    given, others = parser.parse_known_args(arguments)
+    ours, arguments = parser.parse_known_args(arguments)
+    given = snakemake_flags(arguments)
     if wrong := [entry for entry in given.config if not re.match(r"[\w-]+=", entry)]:
         raise UserError(
             f"--config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
-    check_command_line(arguments)
-    if given.list:
-        print(listing(given.config, snakemake_flags(arguments).configfile))
+    check_given(given.config, given.configfile)
+    if ours.list:
+        from overparam.pipeline.listing import exhibits_and_costs
+
+        print(exhibits_and_costs(users_settings(given)))
         return
-    for target in takewhile(lambda word: not word.startswith("-"), others):
+    for target in given.targets:
         refuse_misspelt(target)
-    if "check" in others and (name := claim_among(others, given.config)):
-        may_be_users = any(word.startswith(("--configfile", "studies=")) for word in arguments)
-        for_claim = checking(name, may_be_users, arguments)
-        config = [*for_claim, *given.config]  # The last of a key counts.
-        flags = [word for word in others if word not in ("check", name)]
-        arguments = ["check", "--cores", "all", *flags, "--config", *config]
-    snakemake = [sys.executable, "-P", "-m", "snakemake", *PROFILE]
-    snakemake += ["--snakefile", str(ROOT / "Snakefile")]
-    os.execv(sys.executable, [*snakemake, *arguments])  # One process, so signals reach it.
+    if "check" in given.targets and (name := claim_among(given)):
+        # Snakemake keeps the last --config, and within it the last value of a key.
+        flags = [word for word in arguments if word not in ("check", name)]
+        arguments = ["check", "--cores", "all", *flags, "--config", *checking(name, given)]
+    from snakemake.cli import main as snakemake
+
+    sys.argv[1:] = [*PROFILE, "--snakefile", str(ROOT / "Snakefile"), *arguments]
+    snakemake(sys.argv[1:])
 
 
 def new(arguments: list[str]) -> None:
@@ -106,22 +105,12 @@ def verify(arguments: list[str]) -> None:
     verify(arguments)
 
 
-def claim_among(words: list[str], config: list[str]) -> str | None:
-    """The claim that the words after `check` name, before, between or after Snakemake's flags."""
-    from overparam.pipeline.ledger import CLAIMS
-
-    after, ids = words[words.index("check") + 1 :], {claim.id.lower() for claim in CLAIMS}
-    if after and not after[0].startswith("-"):
-        return after[0]
-    if known := [word for word in after if word.lower() in ids]:
-        return known[0]
-    if any(entry.startswith("claim=") for entry in config):
-        return None
-    # What is left may be a misspelt claim. A count, a file or a KEY=VALUE belongs to a flag.
-    left = [w for w in after if not re.fullmatch(r"-.*|\d+|all|.*=.*", w) and not Path(w).exists()]
-    if not left and not any(word.startswith("--configfile") for word in words):
+def claim_among(given: argparse.Namespace) -> str | None:
+    """The claim beside the target `check`. It is None if the settings may name it instead."""
+    named = [target for target in given.targets if target != "check"]
+    if not (named or given.configfile or any(entry.startswith("claim=") for entry in given.config)):
         raise UserError("check needs a claim, as in: overparam check 6.2-tests-adam")
-    return left[-1] if left else None
+    return named[-1] if named else None
 
 
 def refuse_misspelt(target: str) -> None:
@@ -131,53 +120,48 @@ def refuse_misspelt(target: str) -> None:
         raise UserError(f"There is no exhibit {target}. Did you mean {meant}? See --list.")
 
 
-def checking(name: str, may_be_users: bool = False, arguments: Sequence[str] = ()) -> list[str]:
-    """The settings that name a claim, and leave out the parts of its exhibit that it is not about.
+def checking(name: str, given: argparse.Namespace) -> list[str]:
+    """The words after --config: the claim, its exhibit's one part, and then the user's own.
 
-    Where that would save no training, they leave out nothing, so that a whole exhibit stays whole.
+    Where that would save no training, no part is left out, so that a whole exhibit stays whole.
     """
     from overparam.pipeline.catalog import EXHIBITS
     from overparam.pipeline.commands import narrowed, pairs
     from overparam.pipeline.ledger import CLAIMS, find_claim
 
-    if may_be_users and name.lower() not in {claim.id.lower() for claim in CLAIMS}:
-        return pairs({"claim": name})  # The workflow looks for it, once it has read the settings.
+    user = users_settings(given)
+    if user.get("studies") and name.lower() not in {claim.id.lower() for claim in CLAIMS}:
+        return [*pairs({"claim": name}), *given.config]  # The workflow looks for it in the study.
     claim = find_claim(name)
     only = [value for key, value in claim.where.items() if key == EXHIBITS[claim.exhibit].part]
     narrowing = pairs(narrowed(claim.exhibit, only))
-    if narrowing and is_stored(claim.exhibit, arguments):
+    if narrowing and is_stored(claim.exhibit, only, user, given.directory or "."):
         narrowing = []
-    return [f"claim={claim.id}", *narrowing]
+    return [f"claim={claim.id}", *narrowing, *given.config]
 
 
-def is_stored(exhibit: str, arguments: Sequence[str]) -> bool:
-    """Whether all the runs that Snakemake's `arguments` give the exhibit are stored."""
+def is_stored(exhibit: str, parts: Sequence[str], user: dict[str, Any], folder: Path | str) -> bool:
+    """Whether the user's settings give the exhibit these parts, and all of its runs are stored."""
+    from overparam.pipeline.catalog import EXHIBITS
     from overparam.pipeline.plan import Plan
 
-    given = snakemake_flags(arguments)
     try:
-        user = users_settings(given.config, given.configfile)
-        with chdir(given.directory):
-            return all(run.path.exists() for run in Plan(user, [exhibit]).runs[exhibit])
+        with chdir(folder):
+            runs = Plan(user, [exhibit]).runs[exhibit]
+            planned = {run.columns.get(EXHIBITS[exhibit].part or "") for run in runs}
+            return planned.issuperset(parts) and all(run.path.exists() for run in runs)
     except (UserError, OSError):  # The workflow reports it, if it concerns the claim's own part.
         return False
 
 
-def listing(config: Sequence[str] = (), files: Sequence[Path] = ()) -> str:
-    """The exhibits, with their estimated time at each scale under --config and --configfile."""
-    from overparam.pipeline.listing import exhibits_and_costs
-
-    return exhibits_and_costs(users_settings(config, files))
-
-
-def users_settings(config: Sequence[str], files: Sequence[Path]) -> dict[str, Any]:
+def users_settings(given: argparse.Namespace) -> dict[str, Any]:
     """The values of --config and --configfile, merged as Snakemake merges them."""
     from snakemake.api import ConfigSettings
     from snakemake.cli import parse_config
     from snakemake.exceptions import WorkflowError
 
     try:
-        user = ConfigSettings(config=parse_config(config), configfiles=files).overwrite_config
+        merged = ConfigSettings(config=parse_config(given.config), configfiles=given.configfile)
     except (WorkflowError, ValueError) as error:
         raise UserError(str(error)) from None
-    return dict(user)
+    return dict(merged.overwrite_config)

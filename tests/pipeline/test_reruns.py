@@ -59,7 +59,7 @@ def test_there_and_back_without_snakemakes_records(built):
     assert built.drawing("table_6_2.md") != before[0]
     shutil.rmtree(built.path / ".snakemake")
     assert built.snakemake("figures/quick/table_6_2.md").jobs == {
-        "gather_patches": 1,
+        "gather": 1,
         "table_6_2": 1,
     }
     assert built.drawing("table_6_2.md") == before[0]
@@ -103,7 +103,7 @@ def test_a_redrawn_figure_leaves_no_caption_of_an_earlier_style(built):
 def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
     assert built.snakemake(*TARGETS, "-n", "-R", "fig_6_2").jobs == {"fig_6_2": 1}
     until = project.snakemake("-n", "--until", "table_5_1").jobs
-    assert until == {"published_bounds": 1, "gather_citations": 1, "table_5_1": 1}
+    assert until == {"published_bounds": 1, "gather": 1, "table_5_1": 1}
     assert not {"cubic_cnn", "fig_6_2", "page"} & set(
         project.snakemake("-n", "--omit-from", "cubic_cnn").jobs
     )
@@ -164,7 +164,7 @@ def test_a_changed_data_file_reruns_its_run(built):
     np.savez(built.path / "mine.npz", X=X, y=X[:, 1])
     assert built.snakemake(*TARGETS, "custom", "-n", **own).jobs == {
         "own_problem": 1,
-        "gather_custom": 1,
+        "gather": 1,
         "custom": 1,
     }
 
@@ -198,6 +198,6 @@ def test_forget_and_prune_remove_what_they_say(built):
     built.snakemake("forget", exhibits="table_5_1")
     assert built.snakemake(*TARGETS, "-n").jobs == {
         "published_bounds": 1,
-        "gather_citations": 1,
+        "gather": 1,
         "table_5_1": 1,
     }

@@ -75,9 +75,10 @@ def test_a_workflow_that_uses_ours_as_a_module_needs_no_solver_either(original, 
 
 
 def test_the_command_sets_what_the_profile_does(monkeypatch):
-    monkeypatch.setattr(os, "execv", run := MagicMock())
+    monkeypatch.setattr("snakemake.cli.main", run := MagicMock())
+    monkeypatch.setattr(sys, "argv", ["overparam"])
     cli.build(["fig_6_2"])
-    words = " ".join(run.call_args.args[1])
+    words = " ".join(run.call_args.args[0])
     profile = (ROOT / "profiles/default/config.yaml").read_text()
     for key, value in re.findall(r"^([a-z-]+): \[?([\w-]+)", profile, re.MULTILINE):
         assert f"--{key} {value}".removesuffix(" true") in words

@@ -23,9 +23,9 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     edit("mine.yaml", '# "mine": { seed: [7, 8] }', SMALL)
     edit("mine.py", "measure=feature_margin,", "measure=feature_margin, test_examples=100,")
     output = overparam()
-    assert output.jobs == dict.fromkeys(
-        ["gather_study", "mine_margin", "claims", "page", "all"], 1
-    ) | {"study": 4}
+    assert output.jobs == dict.fromkeys(["gather", "mine_margin", "claims", "page", "all"], 1) | {
+        "study": 4
+    }
     assert "Verdicts on your claims: " in output
     assert "Verdicts at scale" not in output
     [claim] = folder.frame("claims", "quick-mine").to_dict("records")

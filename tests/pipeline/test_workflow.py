@@ -1,5 +1,6 @@
 """The whole DAG at a tiny size, and what it makes."""
 
+import base64
 import hashlib
 import json
 import re
@@ -167,6 +168,16 @@ def test_a_style_only_redraws_and_puts_the_notes_in_the_picture_or_the_caption(b
 def test_snakemakes_report_has_captions(built, tmp_path):
     built.snakemake("--report", tmp_path / "report.html", **built.own)
     assert EXHIBITS["fig_4_2"].title in (tmp_path / "report.html").read_text()
+
+
+def test_the_report_works_after_a_kill_and_names_what_is_out_of_date(built, tmp_path):
+    name = base64.urlsafe_b64encode(b"figures/quick/fig_6_2.png").decode()
+    (mark := built.path / ".snakemake/incomplete" / name).write_text("{}")  # As a kill leaves it.
+    own = built.own | {"concentration": {"steps": 9}}
+    output = built.snakemake("--report", tmp_path / "report.html", **own)
+    mark.unlink()
+    assert "volterra_fig_1.png is out of date in this report (the setting concentration" in output
+    assert "fig_6_2.png is out" not in output
 
 
 @pytest.mark.parametrize(("scale", "networks"), [("laptop", 8), ("paper", 10)])

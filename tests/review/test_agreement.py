@@ -55,7 +55,7 @@ def test_a_reversal_or_a_difference_that_nothing_explains_is_no_agreement(change
 
 
 def test_a_run_that_tests_nothing_does_not_claim_to_agree():
-    untested = dict.fromkeys("abcd", {"verdict": "not tested"})
+    untested = {name: {"verdict": "not tested"} for name in "abcd"}
     assert compared(**untested).conclusion.startswith("Your run tests no claim")
 
 

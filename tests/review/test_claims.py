@@ -16,7 +16,7 @@ from overparam.review import wording
 from overparam.review.claims import Control, Criterion, above, at_most
 from overparam.review.commands import Commands
 from overparam.review.comparison import beside_recorded, with_choices
-from overparam.review.estimates import Estimate, log_slope, mean
+from overparam.review.estimates import Estimate, log_slope, mean, ratio_difference
 from overparam.review.verdicts import judge, selected
 
 COMMANDS = Commands("rerun", "own scale", "laptop", "paper")
@@ -170,6 +170,19 @@ def test_a_reduced_size_gets_a_verdict_and_a_mark():
 )
 def test_doubt_is_inconclusive(criterion, estimate):
     assert criterion.verdict(estimate) == "inconclusive"
+
+
+def test_the_bootstrap_interval_is_the_normal_one_where_the_ratios_are_means():
+    first, second = np.random.default_rng(0).normal(size=(2, 400))
+    found = ratio_difference(*(np.c_[values, np.ones(400)] for values in (first, second)))
+    gap, half = first.mean() - second.mean(), 1.96 * np.hypot(stats.sem(first), stats.sem(second))
+    assert found == pytest.approx((gap, gap - half, gap + half), abs=0.1 * half)
+
+
+def test_with_a_changed_setting_the_value_stands_beside_not_tested():
+    row = judged(BY_ID["6.2-tests-adam"], changed="feature_noise 0.1 (paper: 0.2)")
+    assert (row["verdict"], row["detail"]) == ("not tested", "With it, the statistic is 0.9.")
+    assert "feature noise 0.1" in row["reason"]
 
 
 def test_intervals_match_scipy():

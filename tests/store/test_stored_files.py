@@ -85,6 +85,16 @@ def test_newer_files_are_refused_and_kept(tracker, tmp_path):
     assert tracker.path.exists()
 
 
+def test_a_file_that_holds_another_run_is_not_taken_for_the_run_of_its_name(own_folder, capsys):
+    first, second = Plan(TINY_1, ["fig_6_2"]).runs["fig_6_2"][:2]
+    execute([first], data_dir=own_folder, device="cpu")
+    shutil.copy(first.path, second.path)
+    with pytest.raises(DamagedFile, match="holds another run"):
+        read_frame(second.path, second.key)
+    execute([second], data_dir=own_folder, device="cpu")
+    assert set(read_frame(second.path)["run_key"]) == {second.key}
+
+
 def test_a_flipped_bit_is_never_read_as_a_number(tmp_path):
     frame, path = pd.DataFrame({"x": torch.arange(300.0).sin().tolist()}), tmp_path / "rows.parquet"
     write_frame(frame, path)

@@ -1,13 +1,17 @@
 """Experiments at the papers' size against outside numbers, and resumed against unbroken."""
 
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from overparam.drawing import theme
 from overparam.drawing.caveats import caveats
+from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look
+from overparam.pipeline.catalog import EXHIBITS
 from overparam.pipeline.drawing import render
 from overparam.pipeline.execute import execute, load
 from overparam.pipeline.plan import Plan
@@ -140,6 +144,24 @@ def test_a_diverged_run_is_kept_and_named_on_the_exhibit(exhibit, change, tmp_pa
     render(path, [path.with_suffix(".md" if exhibit.startswith("table") else ".png")], Look())
     if exhibit.startswith("table"):
         assert "| diverged |" in (tmp_path / f"{exhibit}.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("exhibit", "change", "x", "y"),
+    [
+        ("fig_4_1", {"deep_relu": {"mnist": {"step_size": 1e6}}}, "iteration", "loss"),
+        ("fig_6_2", {"cubic_cnn": {"gd_step_size": 1e12}}, "iteration", "feature_learning"),
+        ("volterra_fig_1", {"concentration": {"ratio": 0.5, "steps": 300}}, "step", "loss"),
+    ],
+)
+def test_a_diverged_run_is_drawn_up_to_that_point(exhibit, change, x, y):
+    frame = made(exhibit, merge(TINY, change))
+    with theme.themed(Look()):
+        figure, _ = laid_out(resolve_name(EXHIBITS[exhibit].draw), frame, Look(), "")
+    crossed = [line for ax in figure.axes for line in ax.lines if line.get_marker() == "x"]
+    lost = frame[frame["diverged"] & np.isfinite(frame[y])]
+    [(_, first), *_] = lost.groupby(list(lost.filter(["run_key", "run"])))
+    assert first[[x, y]].to_numpy().tolist() in [line.get_xydata().tolist() for line in crossed]
 
 
 def test_a_rounded_setting_is_shown_as_it_ran():

@@ -1,64 +1,73 @@
+# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+
+
 use rule compute as risk_bounds with:
     """The exact risk of averaged SGD, and Chapter 2's bounds on it."""
     wildcard_constraints:
         job=r"risk_bounds-\w+",
+    params:
+        train="studies.chapter_2.train:risk_bounds",
 
 
 use rule compute as random_bounds with:
     """The same on one random problem."""
     wildcard_constraints:
         job=r"random_bounds-\w+",
+    params:
+        train="studies.chapter_2.train:random_bounds",
 
 
 use rule compute as special_bounds with:
     """The exact risk and its bounds on a problem in which one term decides."""
     wildcard_constraints:
         job=r"special_bounds-\w+",
-
-
-use rule gather as gather_bounds with:
-    wildcard_constraints:
-        exhibit="theory_bounds",
+    params:
+        train="studies.chapter_2.train:special_bounds",
 
 
 use rule draw as theory_bounds with:
     """The exact risk of SGD between Chapter 2's bounds."""
     input:
-        results("theory_bounds"),
+        current(f"{RESULTS}/theory_bounds.parquet"),
     output:
         drawing("theory_bounds"),
     log:
         logged("theory_bounds"),
+    params:
+        plot="studies.chapter_2.plots:theory_bounds",
 
 
 use rule compute as risk_rate with:
     """The exact risk on one spectrum of Corollary 2.2.9."""
     wildcard_constraints:
         job=r"risk_rate-\w+",
+    params:
+        train="studies.chapter_2.train:risk_rate",
 
 
 use rule compute as rate_limit with:
     """The same up to N = 2^32, with the spectrum in bins."""
     wildcard_constraints:
         job=r"rate_limit-\w+",
+    params:
+        train="studies.chapter_2.train:rate_limit",
 
 
 use rule compute as slack_limit with:
     """The same beside the upper and the lower bound."""
     wildcard_constraints:
         job=r"slack_limit-\w+",
-
-
-use rule gather as gather_rates with:
-    wildcard_constraints:
-        exhibit="theory_rates",
+    params:
+        train="studies.chapter_2.train:slack_limit",
 
 
 use rule draw as theory_rates with:
     """The four spectra of Corollary 2.2.9."""
     input:
-        results("theory_rates"),
+        current(f"{RESULTS}/theory_rates.parquet"),
     output:
         drawing("theory_rates"),
     log:
         logged("theory_rates"),
+    params:
+        plot="studies.chapter_2.plots:theory_rates",

@@ -1,83 +1,89 @@
+# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+
+
 use rule compute as tuned_sgd with:
     """Tail-averaged SGD at its best step size."""
     wildcard_constraints:
         job=r"tuned_sgd-\w+",
+    params:
+        train="studies.chapter_3.train:tuned_sgd",
 
 
 use rule compute as tuned_ridge with:
     """Ridge regression at its best penalty."""
     wildcard_constraints:
         job=r"tuned_ridge-\w+",
+    params:
+        train="studies.chapter_3.train:ridge_curve",
 
 
 use rule compute as hard_problem with:
     """Both on the two-dimensional problem of section 3.4, as a control."""
     wildcard_constraints:
         job=r"hard_problem-\w+",
-
-
-use rule gather as gather_sample_sizes with:
-    wildcard_constraints:
-        exhibit="fig_3_1|table_3_1",
+    params:
+        train="studies.chapter_3.train_hard_problem:hard_problem",
 
 
 use rule draw as fig_3_1 with:
     """The sample sizes at which tuned ridge regression matches tuned SGD."""
     input:
-        results("fig_3_1"),
+        current(f"{RESULTS}/fig_3_1.parquet"),
     output:
         drawing("fig_3_1"),
     log:
         logged("fig_3_1"),
+    params:
+        plot="studies.chapter_3.plots:fig_3_1",
 
 
 use rule draw as table_3_1 with:
     """The numbers behind Figure 3.1: our addition."""
     input:
-        results("table_3_1"),
+        current(f"{RESULTS}/table_3_1.parquet"),
     output:
         drawing("table_3_1"),
     log:
         logged("table_3_1"),
+    params:
+        plot="studies.chapter_3.tables:table_3_1",
 
 
 use rule compute as sample_inflation with:
     """Both methods at one theorem's sample sizes."""
     wildcard_constraints:
         job=r"sample_inflation-\w+",
-
-
-use rule gather as gather_inflation with:
-    wildcard_constraints:
-        exhibit="theory_inflation",
+    params:
+        train="studies.chapter_3.train_inflation:sample_inflation",
 
 
 use rule draw as theory_inflation with:
     """Ridge's sample size against SGD's, for each theorem of Chapter 3."""
     input:
-        results("theory_inflation"),
+        current(f"{RESULTS}/theory_inflation.parquet"),
     output:
         drawing("theory_inflation"),
     log:
         logged("theory_inflation"),
+    params:
+        plot="studies.chapter_3.plots:theory_inflation",
 
 
 use rule compute as risk_orders with:
     """Both methods' risks, beside the orders that Section 3.7 gives."""
     wildcard_constraints:
         job=r"risk_orders-\w+",
-
-
-use rule gather as gather_orders with:
-    wildcard_constraints:
-        exhibit="theory_orders",
+    params:
+        train="studies.chapter_3.train_inflation:risk_orders",
 
 
 use rule draw as theory_orders with:
     """Theorems 3.7.1 and 3.7.2."""
     input:
-        results("theory_orders"),
+        current(f"{RESULTS}/theory_orders.parquet"),
     output:
         drawing("theory_orders"),
     log:
         logged("theory_orders"),
+    params:
+        plot="studies.chapter_3.plots_orders:theory_orders",

@@ -1,3 +1,6 @@
+# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+
+
 use rule compute as train_cnn with:
     """AlexNet, VGG-16 or ResNet-18 on CIFAR-10, with one optimiser."""
     wildcard_constraints:
@@ -6,137 +9,145 @@ use rule compute as train_cnn with:
         mem_mb=build.megabytes,
         runtime=build.minutes,
         gpu=build.gpu,
+    params:
+        train="studies.chapter_6.train_images:image_classifier",
 
 
 use rule compute as first_filters with:
     """AlexNet's filters before training."""
     wildcard_constraints:
         job=r"first_filters-\w+",
-
-
-use rule gather as gather_classifiers with:
-    wildcard_constraints:
-        exhibit="table_6_1|fig_6_1",
+    params:
+        train="studies.chapter_6.train_images:first_filters",
 
 
 use rule draw as table_6_1 with:
     """AlexNet, VGG-16 and ResNet-18 under SGD and Adam."""
     input:
-        results("table_6_1"),
+        current(f"{RESULTS}/table_6_1.parquet"),
     output:
         drawing("table_6_1"),
     log:
         logged("table_6_1"),
+    params:
+        plot="studies.chapter_6.tables:table_6_1",
 
 
 use rule draw as fig_6_1 with:
     """The first layer of Table 6.1's two AlexNets."""
     input:
-        results("fig_6_1"),
+        current(f"{RESULTS}/fig_6_1.parquet"),
     output:
         drawing("fig_6_1"),
     log:
         logged("fig_6_1"),
+    params:
+        plot="studies.chapter_6.plots:fig_6_1",
 
 
 use rule compute as cubic_cnn with:
     """One optimiser on the feature-and-noise model."""
     wildcard_constraints:
         job=r"cubic_cnn-\w+",
-
-
-use rule gather as gather_patches with:
-    wildcard_constraints:
-        exhibit="table_6_2|fig_6_2|theory_adam_sweep|theory_overlap|theory_optimizers",
+    params:
+        train="studies.chapter_6.train_patches:cubic_cnn",
 
 
 use rule draw as table_6_2 with:
     """Errors of Adam and GD on the feature-and-noise model."""
     input:
-        results("table_6_2"),
+        current(f"{RESULTS}/table_6_2.parquet"),
     output:
         drawing("table_6_2"),
     log:
         logged("table_6_2"),
+    params:
+        plot="studies.chapter_6.tables:table_6_2",
 
 
 use rule draw as fig_6_2 with:
     """The same runs: feature learning and noise memorisation."""
     input:
-        results("fig_6_2"),
+        current(f"{RESULTS}/fig_6_2.parquet"),
     output:
         drawing("fig_6_2"),
     log:
         logged("fig_6_2"),
+    params:
+        plot="studies.chapter_6.plots:fig_6_2",
 
 
 use rule draw as theory_adam_sweep with:
     """Table 6.2's gap over batch size, feature noise and weight decay."""
     input:
-        results("theory_adam_sweep"),
+        current(f"{RESULTS}/theory_adam_sweep.parquet"),
     output:
         drawing("theory_adam_sweep"),
     log:
         logged("theory_adam_sweep"),
+    params:
+        plot="studies.chapter_6.plots_theory:theory_adam_sweep",
 
 
 use rule compute as converged_cnn with:
     """One optimiser on the feature-and-noise model, until its gradient is small."""
     wildcard_constraints:
         job=r"converged_cnn-\w+",
+    params:
+        train="studies.chapter_6.train_converged:converged_cnn",
 
 
 use rule draw as theory_overlap with:
     """Theorem 6.3.1 as the dimension grows, and over the feature noise."""
     input:
-        results("theory_overlap"),
+        current(f"{RESULTS}/theory_overlap.parquet"),
     output:
         drawing("theory_overlap"),
     log:
         logged("theory_overlap"),
+    params:
+        plot="studies.chapter_6.plots_theory:theory_overlap",
 
 
 use rule draw as theory_optimizers with:
     """Table 6.2's question, asked of seven more optimisers. Not in the default run."""
     input:
-        results("theory_optimizers"),
+        current(f"{RESULTS}/theory_optimizers.parquet"),
     output:
         drawing("theory_optimizers"),
     log:
         logged("theory_optimizers"),
+    params:
+        plot="studies.chapter_6.plots_theory:theory_optimizers",
 
 
 use rule compute as convex_pair with:
     """Adam and GD on a linear model of the same data."""
     wildcard_constraints:
         job=r"convex_pair-\w+",
-
-
-use rule gather as gather_convex with:
-    wildcard_constraints:
-        exhibit="theory_convex",
+    params:
+        train="studies.chapter_6.train_convex:convex_pair",
 
 
 use rule draw as theory_convex with:
     """Adam and GD on a linear model, beside the CNN."""
     input:
-        results("theory_convex"),
+        current(f"{RESULTS}/theory_convex.parquet"),
     output:
         drawing("theory_convex"),
     log:
         logged("theory_convex"),
-
-
-use rule gather as gather_seeds with:
-    wildcard_constraints:
-        exhibit="theory_seeds",
+    params:
+        plot="studies.chapter_6.plots_theory:theory_convex",
 
 
 use rule draw as theory_seeds with:
     """Table 6.2's setting on more seeds, in mini-batches, and with a linear model."""
     input:
-        results("theory_seeds"),
+        current(f"{RESULTS}/theory_seeds.parquet"),
     output:
         drawing("theory_seeds"),
     log:
         logged("theory_seeds"),
+    params:
+        plot="studies.chapter_6.plots_seeds:theory_seeds",

@@ -8,16 +8,24 @@ sys.path.insert(0, str(Path(str(workflow.current_basedir), "../../scripts").reso
 if not find_spec("overparam"):
     sys.exit("overparam: this workflow needs its package. config/README.md says how to install it.")
 
-from overparam.pipeline.build import Build
-from overparam.pipeline.console import Console
+try:
+    from overparam.pipeline.build import Build
+    from overparam.pipeline.console import Console
+except ModuleNotFoundError as error:
+    sys.exit(
+        f"overparam: this Snakemake lacks the package {error.name}. Even to list or lint the rules, "
+        "and with --sdm conda, it needs ours beside it: run `pip install .` in the clone. Or run "
+        "`make figures`, and then use .venv/bin/snakemake."
+    )
 
 build = Build(config, workflow)
 console = Console(build)
 RESULTS, FIGURES = build.plan.results, build.plan.figures
 
 
-def results(exhibit):
-    return build.sources(lambda steps: steps.draw(exhibit))
+def current(parquet):
+    """An exhibit's numbers as an input. Content, and not time, decides whether to draw again."""
+    return build.sources(lambda steps: steps.draw(Path(parquet).stem))
 
 
 def drawing(exhibit):

@@ -1,23 +1,22 @@
-use rule gather as gather_survey with:
-    wildcard_constraints:
-        exhibit="sweep|robustness",
-
-
 use rule draw as sweep with:
     """One exhibit over a grid of any of its settings, given under `sweep`."""
     input:
-        results("sweep"),
+        current(f"{RESULTS}/sweep.parquet"),
     output:
         drawing("sweep"),
     log:
         logged("sweep"),
+    params:
+        plot="drawing.sweep:sweep",
 
 
 use rule draw as robustness with:
     """Each claim under the alternatives of config/robustness.yaml: a specification curve."""
     input:
-        results("robustness"),
+        current(f"{RESULTS}/robustness.parquet"),
     output:
         drawing("robustness"),
     log:
         logged("robustness"),
+    params:
+        plot="review.curve:specification_curve",

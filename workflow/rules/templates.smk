@@ -1,4 +1,4 @@
-# The three kinds of job. Each study's rules use these, which match no file themselves.
+# The three kinds of job. Each study's rules use `compute` and `draw`, which match no file themselves.
 # A job's errors reach the user and its log. The rest of its output goes to the log alone.
 
 
@@ -38,7 +38,7 @@ rule gather:
     log:
         logged("{exhibit}-gather"),
     wildcard_constraints:
-        exhibit="(?!)",
+        exhibit="|".join(build.exhibits),
     conda:
         "../../envs/environment.yaml"
     threads: 1

@@ -18,11 +18,6 @@ use rule compute as study_on_device with:
         gpu=build.gpu,
 
 
-use rule gather as gather_study with:
-    wildcard_constraints:
-        exhibit="|".join(USER_EXHIBITS) or "(?!)",
-
-
 for user_exhibit in USER_EXHIBITS:
 
     # The template `draw`, spelt out, because `use rule` cannot take a computed name.
@@ -31,7 +26,7 @@ for user_exhibit in USER_EXHIBITS:
         name:
             user_exhibit
         input:
-            results(user_exhibit),
+            current(f"{RESULTS}/{user_exhibit}.parquet"),
         output:
             drawing(user_exhibit),
         log:

@@ -76,11 +76,11 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple
     """The finished figure, and its note."""
     from overparam.drawing import fitting, theme
 
-    if (sound := frame[~frame["diverged"]]).empty:
+    if (shown := frame[~frame["diverged"] | hasattr(draw, "shows_diverged")]).empty:
         figure, note = theme.panels(1, 1, height=0.6)[0], "There is nothing to draw."
         figure.axes[0].set_axis_off()
     else:
-        figure, note = draw(sound)
+        figure, note = draw(shown)
     if look.notes_in_figure:
         size = look.smaller(1.5)
         columns = int(72 * look.width / (LETTER_EMS * size)) - 1

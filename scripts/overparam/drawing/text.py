@@ -3,83 +3,23 @@
 import re
 import unicodedata
 
+from pylatexenc.latexencode import RULE_DICT, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
+
 from overparam.drawing import style
 from overparam.errors import UserError
 
 FORMULA = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
-TEX_ESCAPES = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "\n": " ",
-}
-# What pdflatex cannot read as text, as mathematics that needs no package.
-TEX_SYMBOLS = {
-    "α": r"\alpha",
-    "β": r"\beta",
-    "γ": r"\gamma",
-    "δ": r"\delta",
-    "ε": r"\varepsilon",
-    "ζ": r"\zeta",
-    "η": r"\eta",
-    "θ": r"\theta",
-    "ι": r"\iota",
-    "κ": r"\kappa",
-    "λ": r"\lambda",
-    "μ": r"\mu",
-    "ν": r"\nu",
-    "ξ": r"\xi",
-    "ο": "o",
-    "π": r"\pi",
-    "ρ": r"\rho",
-    "σ": r"\sigma",
-    "ς": r"\varsigma",
-    "τ": r"\tau",
-    "υ": r"\upsilon",
-    "φ": r"\varphi",
-    "χ": r"\chi",
-    "ψ": r"\psi",
-    "ω": r"\omega",
-    "ϵ": r"\epsilon",
-    "ϑ": r"\vartheta",
-    "ϕ": r"\phi",
-    "ϖ": r"\varpi",
-    "ϱ": r"\varrho",
-    "Γ": r"\Gamma",
-    "Δ": r"\Delta",
-    "Θ": r"\Theta",
-    "Λ": r"\Lambda",
-    "Ξ": r"\Xi",
-    "Π": r"\Pi",
-    "Σ": r"\Sigma",
-    "Υ": r"\Upsilon",
-    "Φ": r"\Phi",
-    "Ψ": r"\Psi",
-    "Ω": r"\Omega",
-    **{
-        greek: rf"\mathrm{{{latin}}}"
-        for greek, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)
-    },
-    "−": "-",
-    "≤": r"\leq",
-    "≥": r"\geq",
-    "≠": r"\neq",
-    "≈": r"\approx",
-    "∝": r"\propto",
-    "∞": r"\infty",
-    "∇": r"\nabla",
-    "∂": r"\partial",
-    "√": r"\surd",
-    "∆": r"\Delta",
-    "ℓ": r"\ell",
-    "′": r"{}^\prime",
-    "∈": r"\in",
-    "‖": r"\|",
-}
-TEX_ACCENTS = {"\N{COMBINING ACUTE ACCENT}": r"\acute", "\N{COMBINING DIAERESIS}": r"\ddot"}
+# Where pylatexenc's choice is none, needs a package, or prints another sign.
+OVERRIDES = {"|": r"\textbar{}", "√": r"\ensuremath{\surd}", "\n": " ", '"': '"'}
+ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[
+        UnicodeToLatexConversionRule(RULE_DICT, {ord(k): v for k, v in OVERRIDES.items()}),
+        "defaults",
+    ],
+    replacement_latex_protection="braces-after-macro",
+    unknown_char_warning=False,
+)
+POSITIONS = {"<sub>": "_", "<super>": "^"}
 
 
 class Label(str):
@@ -122,31 +62,19 @@ def markdown_text(text: str) -> str:
 def tex(text: str) -> str:
     """`text`, which pdflatex then shows as it is."""
     if not isinstance(text, Label):
-        letters = unicodedata.normalize("NFC", text)
-        return "".join(TEX_ESCAPES.get(letter) or _tex_letter(letter) for letter in letters)
+        return "".join(map(_tex_letter, unicodedata.normalize("NFC", text)))
     pieces = FORMULA.split(text)  # Text and formulas take turns.
     pieces[::2] = [tex(piece.replace(r"\$", "$")) for piece in pieces[::2]]
-    pieces[1::2] = [f"${''.join(map(_tex_letter, piece))}$" for piece in pieces[1::2]]
+    pieces[1::2] = [
+        f"${''.join(c if c.isascii() else _tex_letter(c) for c in piece)}$"
+        for piece in pieces[1::2]
+    ]
     return "".join(pieces)
 
 
 def _tex_letter(letter: str) -> str:
-    symbol = _symbol(letter)
-    return rf"\ensuremath{{{symbol}}}" if symbol else letter
-
-
-def _symbol(letter: str) -> str | None:
-    """The mathematics for a Greek letter, a sign, a subscript or a superscript."""
-    if letter in TEX_SYMBOLS:
-        return TEX_SYMBOLS[letter]
-    base, *accents = list(unicodedata.normalize("NFKD", letter))
-    symbol = TEX_SYMBOLS.get(base)
-    if position := {"<sub>": "_", "<super>": "^"}.get(
-        unicodedata.decomposition(letter).partition(" ")[0]
-    ):
-        return rf"{{}}{position}{{{symbol or base}{''.join(accents)}}}"
-    if symbol is None:
-        return None
-    for accent in accents:
-        symbol = f"{TEX_ACCENTS.get(accent, '')}{{{symbol}}}"
-    return symbol
+    """pdflatex reads Latin letters itself, and pylatexenc knows few sub- and superscripts."""
+    if position := POSITIONS.get(unicodedata.decomposition(letter).partition(" ")[0]):
+        return rf"\ensuremath{{{{}}{position}{{{tex(unicodedata.normalize('NFKD', letter))}}}}}"
+    is_latin = unicodedata.name(letter, "").startswith("LATIN")
+    return letter if is_latin else str(ENCODER.unicode_to_latex(letter))

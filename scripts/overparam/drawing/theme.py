@@ -1,7 +1,7 @@
 """The one theme: fonts, a colour-blind-safe palette, and panels that rearrange to fit the width."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -179,6 +179,19 @@ def band(ax: Axes, frame: pd.DataFrame, x: str, y: str, *, cover: float = 1.0, *
     line |= {"errorbar": ("pi", 100 * cover), "err_kws": {"alpha": 0.22, "linewidth": 0}}
     xs, ys = frame[x].to_numpy(float), frame[y].to_numpy(float)
     sns.lineplot(x=xs, y=ys, ax=ax, legend=False, markeredgewidth=0, **line)
+
+
+def shows_diverged(draw: Callable[[pd.DataFrame], Drawing]) -> Callable[[pd.DataFrame], Drawing]:
+    """Marks a figure that takes the diverged runs too, and keeps them out of its means itself."""
+    vars(draw)["shows_diverged"] = True
+    return draw
+
+
+def until_diverged(ax: Axes, runs: pd.DataFrame, x: str, y: str, colour: Any = RED) -> None:
+    """Each diverged run by itself, up to a cross at its last finite value."""
+    lost = runs[runs["diverged"] & np.isfinite(runs[y])]
+    for _, run in lost.groupby([name for name in ("run_key", "run") if name in lost]):
+        ax.plot(run[x], run[y], "x-", color=colour, linewidth=0.5, markevery=[-1], label="Diverged")
 
 
 def around(ax: Axes, runs: pd.DataFrame, measured: str, predicted: str, colour: str = BLUE) -> None:

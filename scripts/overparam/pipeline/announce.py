@@ -72,7 +72,7 @@ def _tallies(claims: pd.DataFrame, plan: Plan) -> list[str]:
 def _line(claim: pd.Series) -> str:
     parts = [f"{wording.ours(claim)}, needs {claim['criterion']}"]
     if claim["verdict"] == NOT_TESTED:
-        parts = [claim["reason"]]
+        parts = [f"{claim['reason']} {claim['detail']}".strip()]
     if claim["reason"].startswith("Too few seeds"):
         parts.append("too few seeds for an interval")
     if claim["control_verdict"] == REPRODUCED:

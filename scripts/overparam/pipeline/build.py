@@ -26,10 +26,11 @@ from overparam.pipeline.catalog import EXHIBITS, SURVEYS
 from overparam.pipeline.cpu_time import refuse_long_cpu_training
 from overparam.pipeline.internals import Snakemake, survive_without_solver
 from overparam.pipeline.jobs import Job
+from overparam.pipeline.optimizer_arguments import refuse_misspelt_arguments
 from overparam.pipeline.plan import Plan
 from overparam.pipeline.steps import Step, Steps
 from overparam.pipeline.typed import as_typed
-from overparam.settings.merge import refuse_altered_variant
+from overparam.settings.merge import refuse_mistyped
 from overparam.store import reads
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
 from overparam.store.machine import visible_gpus
@@ -49,10 +50,14 @@ class Build:
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
         self.snakemake = Snakemake(workflow)
         self._reasons: dict[str, Step] = {}  # By file, the step whose being stale has it made.
+        self._warned: set[Step] = set()
         survive_without_solver()
         with _without_traceback():
-            refuse_altered_variant(config, *self.snakemake.given_config)
+            refuse_mistyped(config, *self.snakemake.given_config)
             self.plan = Plan(as_typed(config, *self.snakemake.given_config))
+            if self.snakemake.is_main_process:
+                refuse_misspelt_arguments(self.plan)
+        self.exhibits = [*self.plan.exhibits, *SURVEYS]
 
     @cached_property
     def steps(self) -> Steps:
@@ -183,9 +188,19 @@ class Build:
     def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
         if self.steps.is_stale(step):
             self._force(step, step.outputs)
+            if self.snakemake.reports and step.outputs[0].is_relative_to(self.plan.figures):
+                self._warn_once(step)
         elif not self._graph.user_forces:
             return [ancient(str(path)) for path in files]
         return list(map(str, files))
+
+    def _warn_once(self, step: Step) -> None:
+        """Snakemake's report packs whatever files there are, and says nothing of their age."""
+        if step not in self._warned:
+            self._warned.add(step)
+            path, why = step.outputs[0], self.steps.why_stale(step)
+            outcome = "is out of date in this report" if path.exists() else "is not in this report"
+            print(f"Warning: {path} {outcome} ({why}). Build it first.", file=sys.stderr)
 
     def _force(self, step: Step, paths: Collection[Path]) -> None:
         self._graph.force(paths)
@@ -195,6 +210,8 @@ class Build:
     def _graph(self) -> Snakemake:
         """Snakemake, once it builds its graph. A real build makes itself known before it looks."""
         self.snakemake.check_graph()
+        if self.snakemake.reports:
+            self.snakemake.ignore_incomplete()
         if self.snakemake.builds:
             self._live  # noqa: B018
             if self.snakemake.is_local and self._gpus:

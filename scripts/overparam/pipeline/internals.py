@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Iterable
+from functools import cached_property
 from importlib.metadata import version
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from snakemake.scheduling import milp
+
+from overparam.settings.files import snakemake_flags
 
 TESTED_VERSION = "9.27.2"
 OF_THE_WORKFLOW = (
@@ -18,7 +21,7 @@ OF_THE_WORKFLOW = (
 OF_THE_GRAPH = (
     *("dag.forcefiles.update", "dag.needrun_jobs", "dag.jobs", "dag.targetjobs", "dag.jobid"),
     *("dag_settings.targets", "dag_settings.forcerun", "dag_settings.forcetargets"),
-    "dag.forcerules",
+    *("dag.forcerules", "dag.ignore_incomplete"),
 )
 
 
@@ -55,6 +58,13 @@ class Snakemake:
         """Whether the user's own call will run jobs: it is no dry run, listing or report."""
         workflow = self._workflow
         return bool(self.is_main_process and workflow.executor_plugin and not workflow.dryrun)
+
+    @cached_property
+    def reports(self) -> bool:
+        """Whether --report was given."""
+        if not self.is_main_process or self._workflow.executor_plugin:
+            return False
+        return bool(snakemake_flags(sys.argv[1:]).report)
 
     @property
     def is_local(self) -> bool:
@@ -105,6 +115,10 @@ class Snakemake:
     def force(self, paths: Iterable[Path]) -> None:
         """Has these files made again. --forcerun would, but it must be given before we know."""
         self._workflow.dag.forcefiles.update(str(path) for path in paths if path.exists())
+
+    def ignore_incomplete(self) -> None:
+        """As --ignore-incomplete, which --report does not obey. No file is ever half written."""
+        self._workflow.dag.ignore_incomplete = True
 
     def provide_gpus(self, count: int) -> None:
         """As --resources gpu=`count`, unless the user has given that."""

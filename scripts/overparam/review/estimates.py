@@ -16,6 +16,13 @@ class Estimate(NamedTuple):
     low: float = math.nan
     high: float = math.nan
 
+    def in_words(self) -> str:
+        """The value to three digits, with its interval if it has one."""
+        value, low, high = (f"{number + 0:.3g}" for number in self)
+        if math.isnan(self.value):
+            return "-"
+        return value if math.isnan(self.low) or low == high else f"{value} ({low} to {high})"
+
 
 def exact(value: float) -> Estimate:
     """A value that no sampling touches."""

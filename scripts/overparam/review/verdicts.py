@@ -23,6 +23,7 @@ from overparam.review.estimates import Estimate
 from overparam.store.code import digest
 
 NO_COMMANDS = Commands("", "", "", "")
+CHANGED = "A setting that the paper states was changed"
 STAND_IN = "Stand-in data: digits take the place of CIFAR-10."
 ROUNDING = 1e-9
 NEAREST_TO_PASSING = (REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED)
@@ -59,6 +60,8 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
             estimate, verdict, reason = _checked(claim, rows, estimate, control)
         else:
             verdict, reason = _verdict(claim, rows, estimate, control)
+    elif reason.startswith(CHANGED) and not (rows["diverged"].any() or claim.untestable(rows)):
+        detail = f"With it, the statistic is {_measured(claim, rows).in_words()}."
     return {
         "claim": claim.id,
         "exhibit": claim.exhibit,
@@ -237,7 +240,7 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str
         return STAND_IN, larger
     if not claim.by_user and (changed := listed(rows, "changed")):
         return (
-            f"A setting that the paper states was changed: {in_words(changed)}.",
+            f"{CHANGED}: {in_words(changed)}.",
             commands.at_own_scale,
         )
     if told := runs.diverged(rows):

@@ -1,6 +1,5 @@
 """A claim's row in words, for the terminal, the page and the review."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
+from overparam.review.estimates import Estimate
 from overparam.review.verdicts import CHANCE, NO_CONTROL, WRONG_VERSION
 
 Row = Mapping[Any, Any] | pd.Series
@@ -98,11 +98,7 @@ def control(claim: Row) -> str:
 
 def ours(claim: Row, prefix: str = "") -> str:
     """A value with its interval."""
-    numbers = [claim[prefix + name] for name in ("value", "low", "high")]
-    value, low, high = (f"{number + 0:.3g}" for number in numbers)
-    if math.isnan(numbers[0]):
-        return "-"
-    return value if math.isnan(numbers[1]) or low == high else f"{value} ({low} to {high})"
+    return Estimate(*(claim[prefix + name] for name in Estimate._fields)).in_words()
 
 
 def holds(claim: Row) -> str:

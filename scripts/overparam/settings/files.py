@@ -58,12 +58,14 @@ def check_command_line(arguments: Sequence[str]) -> None:
 
 
 def snakemake_flags(arguments: Sequence[str]) -> argparse.Namespace:
-    """Those of Snakemake's flags that give the settings and the working folder."""
-    parser = argparse.ArgumentParser(prog="overparam", add_help=False, allow_abbrev=False)
-    parser.add_argument("--config", "-C", nargs="*", default=[])
-    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    parser.add_argument("--directory", "-d", default=".")
-    return parser.parse_known_args(arguments)[0]
+    """`arguments` as Snakemake's own parser reads them. A target may stand anywhere among them."""
+    from snakemake.cli import get_argument_parser
+
+    given: argparse.Namespace
+    given, others = get_argument_parser().parse_known_args(arguments)
+    given.targets = [*(given.targets or ()), *(w for w in others if not w.startswith("-"))]
+    given.config, given.configfile = given.config or [], list(map(Path, given.configfile or ()))
+    return given
 
 
 def typed_variant(path: Path) -> str | None:

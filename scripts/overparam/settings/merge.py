@@ -34,7 +34,7 @@ def load_settings(model: type[Settings], user: Layer) -> Settings:
         raise UserError("\n".join(problems)) from None
 
 
-def refuse_altered_variant(user: Layer, arguments: Sequence[str], files: Sequence[Path]) -> None:
+def refuse_mistyped(user: Layer, arguments: Sequence[str], files: Sequence[Path]) -> None:
     """Stops where `user` is not what was typed: at a repeated key, or a variant such as 1.10."""
     check_given(arguments, files)
     if isinstance(variant := user.get("variant"), int | float):

@@ -24,22 +24,25 @@ LEMMAS = {
 }
 
 
+@theme.shows_diverged
 def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
     figure, panels = theme.facets(_in_order(frame), "dataset", sharey=True)
     colours = theme.ordered_colours(frame["width"])
     for ax, part in panels:
-        _trajectories(ax, part, "loss", colours)
         for width, runs in part.groupby("width"):
-            if len(peaks := highest_rises(runs)):
+            theme.until_diverged(ax, runs, "iteration", "loss", colours[width])
+            if len(peaks := highest_rises(runs[~runs["diverged"]])):
                 ax.vlines(peaks["iteration"], peaks["low"], peaks["loss"], colours[width], lw=0.6)
-        ax.axhline(part["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
-        ax.set_ylabel("Training loss")
+        if len(sound := part[~part["diverged"]]):
+            _trajectories(ax, sound, "loss", colours)
+            ax.axhline(sound["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
+        ax.set(title=_title(part), xlabel="Iteration", xscale="log", ylabel="Training loss")
     theme.log_y(ax)
     theme.legend(figure)
-    note = _note(frame)
-    if rises := size_of_the_rises(frame):
-        note += f" {SPIKES} {rises}"
-    return theme.Drawing(figure, note)
+    if (sound := frame[~frame["diverged"]]).empty:
+        return theme.Drawing(figure, "Each run is drawn up to where it diverged.")
+    rises = size_of_the_rises(sound)
+    return theme.Drawing(figure, f"{_note(sound)} {SPIKES} {rises}" if rises else _note(sound))
 
 
 def fig_4_2(frame: pd.DataFrame) -> theme.Drawing:

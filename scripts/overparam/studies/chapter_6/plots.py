@@ -84,6 +84,7 @@ def _rates(frame: pd.DataFrame) -> str:
     return ", and ".join(rates) or "rates that are not shown"
 
 
+@theme.shows_diverged
 def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
     colours = palette(frame["optimizer"])
     figure, [axes] = theme.packed([len(colours)], columns=3, least_ems=11, height=2.3)
@@ -91,8 +92,9 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
         runs = frame[frame["optimizer"] == name]
         ax.axhline(0, color=theme.GREY, linewidth=0.5)
         for column, (_, line) in CURVES.items():
-            curves = runs.pivot(index="iteration", columns="seed", values=column)
-            ax.plot(curves, color=colour, alpha=0.85, **line)
+            for _, run in runs[~runs["diverged"]].groupby("seed"):
+                ax.plot(run["iteration"], run[column], color=colour, alpha=0.85, **line)
+            theme.until_diverged(ax, runs, "iteration", column, theme.BLACK)
         ax.set_title(theme.literal(optimizer_label(runs.iloc[0])))
     for label, line in CURVES.values():
         ax.plot([], [], color=theme.BLACK, label=label, **line)

@@ -10,6 +10,7 @@ from overparam.drawing import theme
 from overparam.studies.volterra.names import METHODS
 
 
+@theme.shows_diverged
 def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
     frame = _first_problem(frame)
     figure, methods = _by_method_and_size(frame, "loss", "psi", label="Loss", height=1.9)
@@ -19,6 +20,7 @@ def volterra_fig_1(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
+@theme.shows_diverged
 def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:
     frame = _first_problem(frame)
     d = frame["dimension"]
@@ -45,7 +47,9 @@ def _by_method_and_size(
         for ax, runs in zip(axes, sizes, strict=True):
             if ax is not axes[0]:
                 ax.sharey(axes[0])
-            theme.around(ax, runs, measured, predicted)
+            if len(sound := runs[~runs["diverged"]]):
+                theme.around(ax, sound, measured, predicted)
+            theme.until_diverged(ax, runs, "step", measured)
             ax.set_title(_title(runs))
     theme.label_edges(figure, x="Step", y=label)
     for ax in figure.axes:
