@@ -133,6 +133,18 @@ def test_another_studys_import_does_not_reach_a_run(study):
     assert (study.rows()["x"].tolist(), study.computed) == ([False], 0)
 
 
+def test_a_new_interpreter_gives_what_a_fork_gives(study, monkeypatch):
+    study.write(DRAWS, "seed=0, method='a'").edit("torch.optim.SGD([torch.ones(1)])", "open('a')")
+    Path("a").touch()
+    forked = study.rows()[["x", "on_import"]].map(list)
+    monkeypatch.setattr("overparam.pipeline.execute.can_fork", lambda: False)
+    Path("a").write_text("changed")
+    assert study.rows()[list(forked)].map(list).equals(forked)
+    assert study.computed == 1
+    Path("a").write_text("again")
+    assert study.stale("gather") == "a changed"
+
+
 def test_a_run_that_is_killed_says_so(study):
     study.write("def train(*, seed):\n    os.kill(os.getpid(), 9)")
     with pytest.raises(UserError, match=r"mine\.train ended without a result: .*SIGKILL"):

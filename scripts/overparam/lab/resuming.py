@@ -252,7 +252,7 @@ def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
         content = _content(value)
         return content.tolist() if isinstance(content, torch.Tensor) else content
     if isinstance(value, pd.DataFrame | pd.Series):
-        return zlib.adler32(value.to_json(orient="values", default_handler=repr).encode())
+        return zlib.adler32(value.to_csv().encode())
     if hasattr(value, "state_dict"):
         return _mark(value.state_dict(), saved, depth)
     if isinstance(value, Mapping):
