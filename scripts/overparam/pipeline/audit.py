@@ -116,6 +116,7 @@ def drawing(folder: Path, name: str) -> Finding:
     # A PDF is drawn from the same figure as its PNG, and has its checksum.
     paths = [Path(path.name) for path in reference.recorded_drawings(name) if path.suffix != ".pdf"]
     render(folder / f"{name}.parquet", paths, Look(), recorded=True)
+    same: bool | None
     mismatches = []
     for path in (path for path in paths if (folder / path).exists()):
         if path.suffix != ".png":

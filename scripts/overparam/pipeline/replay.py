@@ -96,7 +96,9 @@ def again(data_dir: Path | None, deadline: float, recorded: Recorded) -> Finding
     run, exhibit, rows, tolerance = recorded
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         new = pd.DataFrame(compute(run, data_dir or Path(), "cpu")[0])
-    columns = [c for c in new.select_dtypes(["number", "bool"]) if c in rows and c != RENUMBERED]
+    columns = [
+        str(c) for c in new.select_dtypes(["number", "bool"]) if c in rows and c != RENUMBERED
+    ]
     for _, row in rows[columns].astype(float).drop_duplicates().iterrows():
         close = np.array([are_close(row[c], new[c].to_numpy(float), tolerance) for c in columns])
         if not close.all(axis=0).any():

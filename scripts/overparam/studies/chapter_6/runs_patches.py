@@ -89,7 +89,7 @@ def convex(settings: Settings) -> Iterator[Run]:
 def more_seeds(settings: Settings) -> Iterator[Run]:
     """Table 6.2's setting as it is, in mini-batches, and with a linear model for the CNN."""
     s, cnn = settings.theory_seeds, settings.cubic_cnn
-    for name, seed in product(s.compared, s.seeds):
+    for name, seed in product(map(str, s.compared), s.seeds):
         run = cubic_cnn(cnn, name, seed, cnn.examples)
         yield replace(run, columns={"case": "full_batch"})
     batch_size = min(s.batch_size, cnn.examples)
