@@ -1,5 +1,6 @@
 """Our figures on Chapter 6's theorems, and on other optimisers."""
 
+import numpy as np
 import pandas as pd
 
 from overparam.drawing import theme
@@ -93,7 +94,8 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
     first, last = frame.iloc[0], frame.iloc[-1]
-    theme.log_ticks(by_dimension, frame["dimension"])
+    doublings = np.floor(np.log2(frame["dimension"] / frame["dimension"].min()))
+    theme.log_ticks(by_dimension, frame["dimension"].groupby(doublings).min())
     by_dimension.set(xlabel="Dimension, $d$", title=rf"$\alpha$ = {first['feature_noise']:g}")
     by_noise.set(xlabel=SWEEPS["feature_noise"], title=f"$d$ = {last['dimension']:,}")
     theme.legend(figure)
