@@ -23,6 +23,7 @@ WORDS = {
     "train": "training",
     "max": "most",
     "duration": "length of training",
+    "up": "drawn up",
 }
 
 

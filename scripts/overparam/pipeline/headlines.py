@@ -4,11 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from overparam.pipeline.catalog import chapter
-from overparam.review import wording
-
 QUOTED = [
-    *("T2.2.4", "3.1-head-decay1", "4.1-faster-mnist", "4.1-faster-cifar10", "5.1-sublinear"),
+    *("T2.2.4", "3.1-head-decay1", "5.1-sublinear"),
     *("6.1-gap-alexnet", "6.2-tests-adam", "6.2-tests-gd", "T7-mnist"),
 ]
 
@@ -26,58 +23,49 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
     quoted = claims.set_index("claim").reindex(QUOTED)
     if (value := quoted["value"]).isna().any():
         return []
-    counted = wording.of_papers(claims)
-
-    def line(topic: str, claim: str, outcome: str) -> Headline:
-        rows = counted[counted["exhibit"].map(chapter) == topic]
-        return Headline(topic, claim, f"{outcome} ({wording.short_tally(rows)}).")
-
-    datasets = {"MNIST": "4.1-faster-mnist", "CIFAR-10": "4.1-faster-cifar10"}
-    reduced = " and ".join(name for name, id in datasets.items() if quoted.loc[id, "reduced"])
     return [
-        line(
+        Headline(
             "Chapter 2",
             "Averaged SGD generalises on least squares in any dimension, within stated bounds.",
             f"They held on every problem that we tried, by a factor of "
-            f"{1 / value['T2.2.4']:.0f} or more",
+            f"{1 / value['T2.2.4']:.0f} or more.",
         ),
-        line(
+        Headline(
             "Chapter 3",
             "Tuned SGD is not far behind ridge regression if the signal is moderate and the "
             "eigenvalues fall slowly, and it can be far ahead.",
             f"On one problem, ridge needed {value['3.1-head-decay1']:.1f} times the samples; on "
-            "the chapter's example outside those conditions, SGD is far behind",
+            "the chapter's example outside those conditions, SGD is far behind.",
         ),
-        line(
+        Headline(
             "Chapter 4",
             "Wider deep ReLU networks train faster and move less.",
-            "They do, at widths far below the theorem's"
-            + (f"; we used only a part of {reduced}" if reduced else ""),
+            "They do, at widths far below the theorem's. But the share of activations that change, "
+            "said to fall dramatically, falls only slightly, and mostly from width 32 to 64.",
         ),
-        line(
+        Headline(
             "Chapter 5",
             "A width that is polylogarithmic in the sample size n is enough.",
             f"The least width grew far slower than n, as n^{value['5.1-sublinear']:.2f}; our runs "
-            "cannot confirm a polylogarithm, or the rates of the test error",
+            "cannot confirm a polylogarithm, or the rates of the test error.",
         ),
-        line(
+        Headline(
             "Chapter 6",
             "Adam memorises noise where gradient descent learns the feature, and so tests worse.",
             f"On the paper's model Adam's test error is {value['6.2-tests-adam']:.0%}, against "
             f"gradient descent's {value['6.2-tests-gd']:.0%}; on AlexNet SGD leads by "
-            f"{value['6.1-gap-alexnet']:.1f} points",
+            f"{value['6.1-gap-alexnet']:.1f} points.",
         ),
-        line(
+        Headline(
+            "Chapter 6's proof",
+            "Adam acts as sign descent, if the examples' noise lies on disjoint coordinates.",
+            "Sign descent fails as Adam does once the noise hardly overlaps. In Table 6.2's own "
+            "setting it overlaps, and only Adam fails.",
+        ),
+        Headline(
             "Volterra",
             "One deterministic curve predicts the loss of mini-batch SGD on least squares.",
             f"On MNIST the mean of many runs was off by {value['T7-mnist']:.1%} at its worst step, "
-            "and a single run by far more",
-        ),
-        Headline(
-            "Beyond the papers",
-            "Adam's failure is fragile.",
-            "It vanishes in small batches or with more weight decay. At the paper's learning rate, "
-            "sign descent, the proof's model of Adam, does not fail. That is the one claim that we "
-            "did not reproduce.",
+            "and a single run by far more.",
         ),
     ]

@@ -23,10 +23,10 @@ from overparam.studies.volterra import claims_resolvent as resolvent
 
 # The papers' own headline claims: those of their abstracts, main theorems and experiments.
 KEY_RESULTS = [
-    *("T2.2.4", "T2.2.6", "3.1-linear-decay1", "3.1-head-decay1"),
+    *("T2.2.4", "T2.2.6-tight", "T3.4.2", "3.1-head-decay1"),
     *("4.1-faster-mnist", "4.2-equal-loss-mnist", "5.1-sublinear"),
-    *("6.1-gap-resnet18", "6.2-tests-adam", "6.2-tests-gd", "T6.3.1-adam"),
-    *("V1-shrinks-momentum", "V1-centred-momentum"),
+    *("6.1-gap-alexnet", "6.2-tests-adam", "T6.3.1-adam", "T6.3.1-gd"),
+    *("V1-shrinks-momentum", "V3-shrinks-momentum"),
 ]
 _DECLARED = [
     *chapter_2.CLAIMS,

@@ -2,7 +2,16 @@
 
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Control, Criterion, above, at_most, instead
+from overparam.review.claims import (
+    HIDDEN,
+    INCONCLUSIVE,
+    Claim,
+    Control,
+    Criterion,
+    above,
+    at_most,
+    instead,
+)
 from overparam.review.estimates import Estimate, exact, log_slope
 
 RISK_RATIO = "log-log slope, on N, of SGD's risk over ridge's at the stated sample sizes"
@@ -122,6 +131,7 @@ CLAIMS = [
         remark=HIDDEN,
         post_hoc="Three seeds left it inconclusive, with an interval from -0.17 to 0.13. We then "
         "chose 12 fresh seeds, and kept the criterion.",
+        earlier=("three seeds", INCONCLUSIVE),
     ),
     Claim(
         id="T3.3.2",
@@ -217,6 +227,7 @@ CLAIMS = [
         "text extraction's.",
         post_hoc="We first judged six fixed problems. They passed, but so did the order without "
         "its bias term, so we now take the worst w* at each N.",
+        earlier=("six fixed problems", INCONCLUSIVE),
         untestable=lacks_worst_case,
     ),
     Claim(
@@ -233,5 +244,6 @@ CLAIMS = [
         remark=f"{HIDDEN} The constant b is 2.",
         post_hoc="Up to N = 2,048 it was inconclusive, with an interval from 0.003 to 0.15. We "
         "then went on to N = 16,384 on fresh seeds, and kept the criterion.",
+        earlier=("sizes up to 2,048", INCONCLUSIVE),
     ),
 ]

@@ -15,7 +15,7 @@ from overparam.studies.chapter_6.runs_patches import (
 from overparam.studies.chapter_6.settings import Settings as Settings
 from overparam.studies.exhibit import Exhibit, Outcome, unknown
 
-ALEXNET_SEEDS, LARGE_SEEDS = [0, 1, 2, 3, 4, 5], [0, 1, 2]  # Those of the recorded results.
+ALEXNET_SEEDS, LARGE_SEEDS = [0, 1, 2, 3, 4, 5], [0, 1, 2]  # Those that we declared for a GPU.
 
 EXHIBITS = [
     Exhibit(
@@ -30,6 +30,7 @@ EXHIBITS = [
         recorded_with=(
             {},
             {"image_classifiers": {"recipe": "short"}},
+            {"image_classifiers": {"models": ["alexnet"], "seeds": [0, 100]}},
             {"image_classifiers": {"models": ["alexnet"], "seeds": [*ALEXNET_SEEDS, 100]}},
             {"image_classifiers": {"models": ["vgg16", "resnet18"], "seeds": LARGE_SEEDS}},
             {
