@@ -4,8 +4,8 @@ import torch
 
 from benchmarks.timing import report
 from overparam.adam.timing import against_plain_loop
-from overparam.pipeline.devices import prepare
-from overparam.studies.chapter_6.costs_images import has_bfloat16
+from overparam.jobs.devices import prepare
+from overparam.studies.chapter_6.cifar10.exhibits import has_bfloat16
 
 BATCH = 128
 

@@ -16,9 +16,9 @@ from overparam.datasets.binary import on_sphere, two_classes
 from overparam.deep_relu import descent
 from overparam.deep_relu.interpolation import initial_weights
 from overparam.deep_relu.layers import he_weights
+from overparam.jobs.compute import load
 from overparam.numerics.products import product
 from overparam.numerics.seeding import generator
-from overparam.pipeline.execute import load
 from overparam.store.tracker import Tracker
 from overparam.studies.chapter_5 import train as least_width
 from overparam.studies.sources import named_data

@@ -46,7 +46,7 @@ def dry_run() -> None:
         same = all("Nothing to be done" in output for output in outputs)
         report("A dry run, against a one-rule Snakefile's", least, dry, same=same)
 
-        plot, edits = Path(ours, "scripts/overparam/studies/chapter_6/plots.py"), count()
+        plot, edits = Path(ours, "scripts/overparam/studies/chapter_6/patches/plots.py"), count()
         source = plot.read_text(encoding="utf-8")
 
         def redraw() -> str:

@@ -7,8 +7,8 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from overparam.pipeline.catalog import chapter
-from overparam.pipeline.gather import read_exhibit
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.catalog import chapter
 from overparam.review import wording
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 

@@ -14,13 +14,13 @@ from packaging.requirements import Requirement
 from docs.findings import findings
 from overparam import deep_relu, lab, linear, volterra
 from overparam.drawing.text import markdown_text
-from overparam.pipeline import catalog
-from overparam.pipeline.catalog import EXHIBITS, Settings
-from overparam.pipeline.headlines import headlines
-from overparam.pipeline.plan import Plan
+from overparam.planning import catalog
+from overparam.planning.catalog import EXHIBITS, Settings
+from overparam.planning.plan import Plan
+from overparam.reporting.headlines import headlines
 from overparam.review import wording
 from overparam.review.claims import VERDICTS
-from overparam.review.durations import duration
+from overparam.review.wording import duration
 from overparam.settings.fields import Block
 from overparam.settings.general import SCALES
 from overparam.settings.labels import leaves, show

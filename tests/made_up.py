@@ -5,11 +5,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from overparam.studies.chapter_2.names import SPECTRA
-from overparam.studies.chapter_3.names import THEOREMS
-from overparam.studies.chapter_6.names import MODELS
-from overparam.studies.volterra.names import METHODS
-from overparam.studies.volterra.published import RESOLVENT
+from overparam.studies.chapter_2.exhibits import SPECTRA
+from overparam.studies.chapter_3.exhibits import THEOREMS
+from overparam.studies.chapter_6.cifar10.exhibits import MODELS
+from overparam.studies.volterra.exhibits import METHODS, RESOLVENT
 
 SIZES, SEEDS = [100, 400, 1600], [0, 1, 2]
 

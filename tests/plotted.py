@@ -13,8 +13,8 @@ from numpy.testing import assert_allclose
 from overparam.drawing import theme
 from overparam.drawing.style import Look
 from overparam.drawing.tables import plain
-from overparam.pipeline.catalog import EXHIBITS
-from overparam.pipeline.gather import read_exhibit
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.catalog import EXHIBITS
 from project import ROOT
 
 FULL_WIDTH = Look()

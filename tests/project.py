@@ -12,9 +12,9 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from overparam.pipeline.execute import execute
-from overparam.pipeline.gather import gathered
-from overparam.pipeline.plan import Plan
+from overparam.jobs.compute import execute
+from overparam.jobs.gather import gathered
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store.machine import CIRCUMSTANCES
 

@@ -11,7 +11,7 @@ import pandas as pd
 import yaml
 
 from overparam.datasets.catalog import DATASETS
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import ROOT
 from overparam.store.runs import DECODERS, Run
@@ -103,7 +103,7 @@ def store_samples(runs: list[Run]) -> None:
 
 def computed(run: Run) -> pd.DataFrame:
     """What a job stores today."""
-    from overparam.pipeline.execute import execute  # torch is slow to import.
+    from overparam.jobs.compute import execute  # torch is slow to import.
 
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         execute([run], data_dir=Path(), device="cpu")

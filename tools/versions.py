@@ -21,8 +21,10 @@ from tools.branches import Position, missed
 from tools.samples import LISTED, Sample
 
 FIND_FUNCTION = """
-import gc, sys
-from overparam.pipeline import catalog
+import gc, importlib, pathlib, sys, overparam
+catalogs = pathlib.Path(overparam.__path__[0]).glob("*/catalog.py")
+[catalog] = (p for p in catalogs if "EXHIBITS" in p.read_text())
+importlib.import_module(f"overparam.{catalog.parent.name}.catalog")
 found = (each for each in gc.get_objects() if type(each).__name__ == "Experiment")
 print(*{each.function for each in found if each.name == sys.argv[1]})
 """

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from overparam import refuse_windows
-from overparam.pipeline import warm
+from overparam.engine import fork_server
 
 
 def main(arguments: list[str]) -> None:
@@ -14,13 +14,13 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["job"]:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The build reports an interruption.
-        if (status := warm.hand_over(arguments)) is not None:
+        if (status := fork_server.hand_over(arguments)) is not None:
             sys.exit(status)
 
-    from overparam.pipeline.entry import run
+    from overparam.engine.command_line import run
 
     if arguments[:1] == ["warm"]:
-        warm.serve(run, **json.loads(arguments[1]))
+        fork_server.serve(run, **json.loads(arguments[1]))
     run(arguments)
 
 

@@ -12,7 +12,7 @@ from overparam import __version__, refuse_windows
 from overparam.errors import UserError
 from overparam.settings.files import check_given, snakemake_flags
 from overparam.store.locations import ROOT
-from overparam.studies.custom.command import tune
+from overparam.tune.command import tune
 
 EPILOG = """\
 Every other argument goes to Snakemake. Put targets first: --config takes all that follows it.
@@ -69,7 +69,7 @@ def build(arguments: list[str]) -> None:
         )
     check_given(given.config, given.configfile)
     if ours.list:
-        from overparam.pipeline.listing import exhibits_and_costs
+        from overparam.planning.listing import exhibits_and_costs
 
         print(exhibits_and_costs(users_settings(given)))
         return
@@ -87,7 +87,7 @@ def build(arguments: list[str]) -> None:
 
 def new(arguments: list[str]) -> None:
     from overparam.lab.new import write_study
-    from overparam.pipeline.user_studies import study_name
+    from overparam.planning.user_studies import study_name
 
     parser = argparse.ArgumentParser(
         prog="overparam new",
@@ -100,7 +100,7 @@ def new(arguments: list[str]) -> None:
 
 
 def verify(arguments: list[str]) -> None:
-    from overparam.pipeline.verify import verify  # pandas is slow to import.
+    from overparam.reporting.verify import verify  # pandas is slow to import.
 
     verify(arguments)
 
@@ -125,9 +125,9 @@ def checking(name: str, given: argparse.Namespace) -> list[str]:
 
     Where that would save no training, no part is left out, so that a whole exhibit stays whole.
     """
-    from overparam.pipeline.catalog import EXHIBITS
-    from overparam.pipeline.commands import narrowed, pairs
-    from overparam.pipeline.ledger import CLAIMS, find_claim
+    from overparam.planning.catalog import EXHIBITS
+    from overparam.planning.commands import narrowed, pairs
+    from overparam.planning.ledger import CLAIMS, find_claim
 
     user = users_settings(given)
     if user.get("studies") and name.lower() not in {claim.id.lower() for claim in CLAIMS}:
@@ -142,8 +142,8 @@ def checking(name: str, given: argparse.Namespace) -> list[str]:
 
 def is_stored(exhibit: str, parts: Sequence[str], user: dict[str, Any], folder: Path | str) -> bool:
     """Whether the user's settings give the exhibit these parts, and all of its runs are stored."""
-    from overparam.pipeline.catalog import EXHIBITS
-    from overparam.pipeline.plan import Plan
+    from overparam.planning.catalog import EXHIBITS
+    from overparam.planning.plan import Plan
 
     try:
         with chdir(folder):

@@ -10,9 +10,9 @@ import pytest
 from overparam.datasets import regression
 from overparam.datasets.npz import leading_rows
 from overparam.errors import UserError
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.studies.custom.train import own_problem
-from overparam.studies.volterra.train_resolvent import resolvent_entries
+from overparam.studies.volterra.train import resolvent_entries
 from project import TINY
 
 TABLE = np.arange(30).reshape(10, 3) ** 2 / 4

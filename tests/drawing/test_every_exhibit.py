@@ -2,7 +2,7 @@
 
 import re
 
-from overparam.pipeline.catalog import EXHIBITS, SURVEYS
+from overparam.planning.catalog import EXHIBITS, SURVEYS
 from project import ROOT
 
 

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from overparam.drawing.style import look
-from overparam.pipeline.drawing import render
-from overparam.pipeline.plan import Plan
+from overparam.jobs.draw import render
+from overparam.planning.plan import Plan
 from project import ROOT
 
 

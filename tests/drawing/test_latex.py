@@ -15,10 +15,10 @@ from overparam.drawing.macros import Result, macros
 from overparam.drawing.style import look, using
 from overparam.drawing.text import Label, label, tex
 from overparam.errors import UserError
-from overparam.pipeline.catalog import EXHIBITS, RECORDED
-from overparam.pipeline.drawing import render
-from overparam.pipeline.looks import file_endings
-from overparam.pipeline.plan import Plan
+from overparam.jobs.draw import render
+from overparam.planning.catalog import EXHIBITS, RECORDED
+from overparam.planning.drawing_files import file_endings
+from overparam.planning.plan import Plan
 from overparam.review.macros import macros as claim_macros
 from overparam.store.frames import read_frame, write_frame
 from plotted import one_seed, recorded, where

@@ -11,8 +11,8 @@ from matplotlib.text import Text
 from overparam.drawing import theme
 from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look, look
-from overparam.pipeline.catalog import EXHIBITS, RECORDED
-from overparam.pipeline.plan import Plan
+from overparam.planning.catalog import EXHIBITS, RECORDED
+from overparam.planning.plan import Plan
 from plotted import one_seed, recorded
 
 AAAI = look(Plan({"style": {"venue": "aaai"}}, []).settings.style)

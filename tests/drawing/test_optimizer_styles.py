@@ -8,9 +8,9 @@ from matplotlib.colors import to_hex
 
 from overparam.drawing.optimizers import OURS, optimizer_styles
 from overparam.drawing.sweep import sweep
+from overparam.engine.receipts import Steps
 from overparam.errors import UserError
-from overparam.pipeline.plan import Plan
-from overparam.pipeline.steps import Steps
+from overparam.planning.plan import Plan
 from plotted import drawn, legend_entry, one_seed, panel, recorded, where
 
 SGD = {"class": "torch.optim.SGD", "lr": 0.5}

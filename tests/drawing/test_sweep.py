@@ -10,7 +10,7 @@ import pytest
 from overparam.drawing.style import Look
 from overparam.drawing.sweep import sweep, sweep_table
 from overparam.errors import UserError
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from plotted import assert_means, cells, drawn, line, panel, scrambled, where
 
 RATE, WIDTH = "block.rate", "block.width"

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from overparam.pipeline import actions
-from overparam.pipeline.catalog import EXHIBITS
-from overparam.pipeline.execute import execute
-from overparam.pipeline.gather import read_exhibit
-from overparam.pipeline.plan import Plan
-from overparam.pipeline.steps import Steps
+from overparam.engine import actions
+from overparam.engine.receipts import Steps
+from overparam.jobs.compute import execute
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.catalog import EXHIBITS
+from overparam.planning.plan import Plan
 from overparam.store import user_code
 from overparam.store.frames import read_frame
 

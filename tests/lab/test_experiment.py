@@ -10,8 +10,8 @@ from scipy import stats
 from overparam import lab
 from overparam.deep_relu.descent import in_chunks, loss_and_gradients
 from overparam.errors import UserError
+from overparam.jobs.compute import execute
 from overparam.lab import resuming
-from overparam.pipeline.execute import execute
 
 ON_IMAGES = """
 def train(*, data, device):

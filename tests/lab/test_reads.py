@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from overparam.engine import actions
 from overparam.errors import UserError
-from overparam.pipeline import actions
 from overparam.settings.merge import merge
 from overparam.store import user_code
 from overparam.store.installed import OURS

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from overparam.engine import actions
+from overparam.engine.housekeeping import prune_runs
 from overparam.errors import UserError
-from overparam.pipeline import actions
-from overparam.pipeline.housekeeping import prune_runs
-from overparam.pipeline.plan import Plan
-from overparam.pipeline.typed import as_typed
+from overparam.planning.plan import Plan
+from overparam.planning.typed_settings import as_typed
 from overparam.store.arguments import decoded, encoded
 
 VALUES = (
@@ -137,7 +137,7 @@ def test_a_new_interpreter_gives_what_a_fork_gives(study, monkeypatch):
     study.write(DRAWS, "seed=0, method='a'").edit("torch.optim.SGD([torch.ones(1)])", "open('a')")
     Path("a").touch()
     forked = study.rows()[["x", "on_import"]].map(list)
-    monkeypatch.setattr("overparam.pipeline.execute.can_fork", lambda: False)
+    monkeypatch.setattr("overparam.jobs.compute.can_fork", lambda: False)
     Path("a").write_text("changed")
     assert study.rows()[list(forked)].map(list).equals(forked)
     assert study.computed == 1

@@ -13,9 +13,9 @@ from overparam import cli, lab
 from overparam.drawing.style import Look, using
 from overparam.errors import UserError
 from overparam.lab import plots, tables
-from overparam.pipeline.catalog import EXHIBITS
-from overparam.pipeline.ledger import find_claim
-from overparam.pipeline.plan import Plan
+from overparam.planning.catalog import EXHIBITS
+from overparam.planning.ledger import find_claim
+from overparam.planning.plan import Plan
 from overparam.review.runs import RESERVED
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge, shipped

@@ -7,7 +7,7 @@ from overparam.linear import bounds, sgd_risk
 from overparam.linear.orders import sgd_order
 from overparam.linear.problem import power_law
 from overparam.linear.wrong_bounds import wrong_lower_bounds, wrong_upper_bounds
-from overparam.studies.chapter_3.train_inflation import risk_orders
+from overparam.studies.chapter_3.train import risk_orders
 
 LAM, W = torch.tensor([[1, 0.01], [0, 1]], dtype=torch.float64)
 RUN = {"step_size": 0.1, "burn_in": 10_000, "steps": 500}  # k* is 1, and k-dagger is 2.

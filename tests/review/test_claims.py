@@ -9,9 +9,9 @@ import pytest
 from scipy import stats
 
 from made_up import ROWS
-from overparam.pipeline.catalog import STANDARD
-from overparam.pipeline.ledger import CLAIMS, KEY_RESULTS, find_claim
-from overparam.pipeline.plan import Plan
+from overparam.planning.catalog import STANDARD
+from overparam.planning.ledger import CLAIMS, KEY_RESULTS, find_claim
+from overparam.planning.plan import Plan
 from overparam.review import wording
 from overparam.review.claims import Control, Criterion, above, at_most
 from overparam.review.commands import Commands

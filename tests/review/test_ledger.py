@@ -2,7 +2,7 @@
 
 import pytest
 
-from overparam.pipeline.ledger import CLAIMS
+from overparam.planning.ledger import CLAIMS
 from overparam.review.claims import Criterion, above, at_most, below
 from overparam.review.estimates import Estimate
 from project import ROOT

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image, PngImagePlugin
 
-from overparam.pipeline.headlines import headlines
+from overparam.reporting.headlines import headlines
 from overparam.review.macros import macros
 from overparam.review.page import PAPERS, Section, write_page
 from overparam.store.frames import read_frame

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from overparam.errors import UserError
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from project import BIN
 
 

@@ -7,12 +7,12 @@ import tomllib
 
 import pytest
 
-from overparam.pipeline.ledger import CLAIMS
+from overparam.planning.ledger import CLAIMS
 from project import BIN, ENVIRONMENT, FIXTURES, ROOT, Project
 
 pytestmark = pytest.mark.slow
 KEYS = (
-    "from overparam.pipeline.plan import Plan;"
+    "from overparam.planning.plan import Plan;"
     "print([run.key for runs in Plan({'scale': 'paper'}).runs.values() for run in runs])"
 )
 

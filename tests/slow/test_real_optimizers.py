@@ -12,9 +12,9 @@ from overparam.adam.architectures import alexnet
 from overparam.adam.image_training import Classifier, augmented_batches
 from overparam.adam.patches import draw_patches
 from overparam.errors import UserError
+from overparam.jobs.compute import load
 from overparam.numerics.seeding import generator, seed_from
-from overparam.pipeline.execute import load
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store.frames import read_frame
 from project import TINY, made

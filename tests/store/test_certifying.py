@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.store.runs import SAME_NUMBERS
 from project import ROOT, Project
 from tools.branches import _add_probes, missed
@@ -51,7 +51,7 @@ def test_changed_networks_labels_and_theorems_are_each_refused(clone):
     )
     clone.edit("adam/architectures.py", " + self.shortcut(input)", "")
     clone.edit("datasets/images.py", "records[:, 0].astype", "(0 * records[:, 0]).astype")
-    clone.edit("studies/chapter_3/train_inflation.py", "N, limit,", "N, N,")
+    clone.edit("studies/chapter_3/train.py", "N, limit,", "N, N,")
     output = same_numbers(clone, "image_classifier", "sample_inflation", fails=True)
     faults = [line for line in output.splitlines() if "Other numbers" in line]
     for sample in ('"vgg16"', '"resnet18"', "of cifar10_pickled", '"3.3.2"', '"3.4.5"'):
@@ -73,7 +73,7 @@ def test_code_that_no_sample_executes_is_refused_and_named(clone):
 def test_a_refactor_that_the_samples_execute_keeps_the_keys(clone):
     clone.edit("studies/chapter_3/train.py", "simulated.mean()", "simulated.sum() / runs")
     assert "tuned_sgd: the same numbers" in same_numbers(clone, "tuned_sgd", fails=False)
-    keys = "from overparam.pipeline.plan import Plan; print(*Plan({}).job_of(''))"
+    keys = "from overparam.planning.plan import Plan; print(*Plan({}).job_of(''))"
     found = clone.run(["env", "PYTHONPATH=scripts", sys.executable, "-c", keys])
     assert found.split() == list(Plan({}).job_of(""))
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.store.code import source_digest
 from overparam.store.locations import PACKAGE
 
@@ -50,7 +50,7 @@ def test_meaning_is_in_the_digest(old, new):
     ],
 )
 def test_keys_follow_the_code_that_runs_and_no_other(project, module, old, new, changes):
-    keys = "from overparam.pipeline.plan import Plan; print(*Plan({}).job_of(''))"
+    keys = "from overparam.planning.plan import Plan; print(*Plan({}).job_of(''))"
     command = ["env", "PYTHONPATH=scripts", sys.executable, "-c", keys]
     project.edit(module, old, new)
     assert (project.run(command).split() != list(Plan({}).job_of(""))) == changes

@@ -8,7 +8,7 @@ ADAM = "adam/optimizers.py"
 FLIP = ("value=-step_size", "value=+step_size")
 PLANNED = f"""
 from pathlib import Path
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 
 run = Plan({{"cubic_cnn": {{"iterations": 5}}}}, ["table_6_2"]).runs["table_6_2"][0]
 run.key
@@ -17,7 +17,7 @@ source.write_text(source.read_text().replace(*{FLIP}))
 """
 FIRST_STEP = """
 import torch
-import overparam.pipeline
+import overparam.planning
 from overparam.adam.optimizers import initial_moments, update
 
 update("adam", W := torch.zeros(1), W + 1, initial_moments(W), k=1, step_size=1, penalty=0)
@@ -31,8 +31,7 @@ def python(project, code, **options):
 
 def test_code_edited_after_planning_is_not_imported_and_stops_the_run(project):
     compute = (
-        "from overparam.pipeline.execute import execute\n"
-        "execute([run], data_dir=Path(), device='cpu')"
+        "from overparam.jobs.compute import execute\nexecute([run], data_dir=Path(), device='cpu')"
     )
     output = python(project, PLANNED + FIRST_STEP + compute, fails=True)
     assert "-1" in output.splitlines()

@@ -9,10 +9,10 @@ import yaml
 
 from overparam.drawing.style import Look
 from overparam.errors import UserError
-from overparam.pipeline.drawing import render
-from overparam.pipeline.execute import execute
-from overparam.pipeline.judging import verdicts
-from overparam.pipeline.plan import Plan
+from overparam.jobs.compute import execute
+from overparam.jobs.draw import render
+from overparam.planning.plan import Plan
+from overparam.reporting.judging import verdicts
 from overparam.settings.merge import merge
 from overparam.store.frames import DamagedFile, read_frame, write_frame
 from overparam.store.rounding import differences

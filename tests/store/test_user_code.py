@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from overparam.errors import UserError
-from overparam.pipeline.execute import execute
-from overparam.pipeline.plan import Plan
+from overparam.jobs.compute import execute
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store import user_code
 from overparam.store.user_code import import_tracked, track

@@ -13,8 +13,8 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from overparam.datasets import regression
 from overparam.errors import UserError
-from overparam.studies.custom import advice, trials
-from overparam.studies.custom.command import tune
+from overparam.tune import advice, trials
+from overparam.tune.command import tune
 from overparam.volterra.tuning import Tuner, with_batch_size
 
 X = np.random.default_rng(0).normal(size=41)

@@ -7,7 +7,7 @@ import torch
 
 from overparam.adam.adapter import Adapted
 from overparam.errors import UserError
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store import tracker as tracking
 from overparam.store.frames import write_frame

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from matplotlib.collections import LineCollection
 
-from overparam.pipeline.ledger import find_claim
-from overparam.pipeline.plan import Plan
+from overparam.planning.ledger import find_claim
+from overparam.planning.plan import Plan
 from overparam.review.verdicts import selected
-from overparam.studies.chapter_4 import plots, recording, rises, summary, train
+from overparam.studies.chapter_4 import plots, summary, train
 
 WIDTHS = [8, 16, 32]
 FACTORS = {"fig_4_2": 1, "fig_4_3": 0.01}
@@ -89,12 +89,12 @@ def test_the_worst_rise_is_the_largest_ratio_of_a_later_loss_to_an_earlier_one()
         pairs = [(i, j) for j in range(len(losses)) for i in range(j)]
         expected = max(pairs, key=lambda pair: losses[pair[1]] / losses[pair[0]])
         run = pd.DataFrame({"loss": [*losses, np.inf, np.nan]})
-        assert tuple(rises.worst_rise(run).index) == expected
+        assert tuple(summary.worst_rise(run).index) == expected
 
 
 @pytest.mark.parametrize("losses", [[3, 2, 2, 1], [1], [np.nan]])
 def test_a_loss_that_never_rose_has_no_worst_rise(losses):
-    assert rises.worst_rise(pd.DataFrame({"loss": losses})).empty
+    assert summary.worst_rise(pd.DataFrame({"loss": losses})).empty
 
 
 def test_fig_4_1_draws_the_highest_spike_between_the_iterations_that_it_draws():
@@ -110,7 +110,7 @@ def test_fig_4_1_draws_the_highest_spike_between_the_iterations_that_it_draws():
 
 
 def test_curves_are_drawn_at_the_iterations_that_training_measures():
-    assert set(rises.DRAWN) == train.MEASURED
+    assert set(summary.DRAWN) == train.MEASURED
 
 
 def test_the_wider_networks_take_a_smaller_step_and_have_claims_of_their_own():
@@ -155,9 +155,9 @@ def test_the_recorded_steps_give_the_figure_and_the_claim_of_all_steps():
     rows = rows[rows["iteration"] <= 64_000 // rows["width"] + 3 + 4 * rows["seed"]]
     rows.loc[[1503, 1707], "loss"] = 0.001, 5  # Two rises, of which only the worse is kept.
     whole = summary.fig_4_1(rows)
-    kept = recording.fewer_steps(whole)
+    kept = summary.fewer_steps(whole)
     assert len(kept) < 0.4 * len(whole) and 1503 not in kept.index
-    pd.testing.assert_frame_equal(recording.fewer_steps(kept), kept)
+    pd.testing.assert_frame_equal(summary.fewer_steps(kept), kept)
     assert kept.groupby("run_key").tail(1).equals(whole.groupby("run_key").tail(1))
     for ours, full in zip(*(plots.fig_4_1(f).figure.axes for f in (kept, whole)), strict=True):
         np.testing.assert_equal(curves(ours), curves(full))

@@ -6,10 +6,9 @@ import torch.nn.functional as F
 
 from overparam.adam.cubic_cnn import margins
 from overparam.errors import UserError
-from overparam.pipeline.plan import Plan
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from overparam.studies.chapter_6.train_converged import converged_cnn
-from overparam.studies.chapter_6.train_patches import Untracked, cubic_cnn
+from overparam.studies.chapter_6.patches.train import Untracked, converged_cnn, cubic_cnn
 from project import TINY
 
 RUN = Plan(TINY, ["fig_6_2"]).runs["fig_6_2"][0].settings | {"iterations": 200, "penalty": 1e-3}

@@ -11,10 +11,10 @@ from overparam.drawing import theme
 from overparam.drawing.caveats import caveats
 from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look
-from overparam.pipeline.catalog import EXHIBITS
-from overparam.pipeline.drawing import render
-from overparam.pipeline.execute import execute, load
-from overparam.pipeline.plan import Plan
+from overparam.jobs.compute import execute, load
+from overparam.jobs.draw import render
+from overparam.planning.catalog import EXHIBITS
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store import tracker as tracking
 from overparam.store.frames import read_frame, write_frame

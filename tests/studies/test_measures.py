@@ -8,10 +8,10 @@ from scipy import stats
 
 from made_up import grid
 from overparam import linear
-from overparam.pipeline.ledger import find_claim
-from overparam.pipeline.plan import Plan
+from overparam.planning.ledger import find_claim
+from overparam.planning.plan import Plan
 from overparam.review.estimates import log_slope
-from overparam.studies.chapter_3.train_hard_problem import hard_problem
+from overparam.studies.chapter_3.train import hard_problem
 from overparam.volterra.resolvent import contour, off_diagonal, resolvent
 from project import TINY, made
 

@@ -5,12 +5,13 @@ import sys
 import pytest
 
 from overparam.errors import UserError
-from overparam.pipeline.ledger import CLAIMS
-from overparam.pipeline.plan import Plan
+from overparam.planning.ledger import CLAIMS
+from overparam.planning.plan import Plan
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge
 from overparam.store import user_code
-from overparam.studies.chapter_6.tables import table_6_1, table_6_2
+from overparam.studies.chapter_6.cifar10.plots import table_6_1
+from overparam.studies.chapter_6.patches.plots import table_6_2
 from project import TINY, made
 
 SOURCE = """

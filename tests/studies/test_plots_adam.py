@@ -10,7 +10,7 @@ from scipy import stats
 
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
-from overparam.studies.chapter_6.plots import every_pair
+from overparam.studies.chapter_6.cifar10.plots import every_pair
 from plotted import (
     assert_means,
     assert_points,

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 from overparam.drawing.style import Look
 from overparam.settings.merge import merge
-from overparam.studies.volterra.names import METHODS
-from overparam.studies.volterra.plots_resolvent import volterra_fig_2
+from overparam.studies.volterra.exhibits import METHODS
+from overparam.studies.volterra.plots import volterra_fig_2
 from plotted import (
     appearance,
     assert_means,

@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 from made_up import grid
-from overparam.pipeline.ledger import find_claim
-from overparam.pipeline.plan import Plan
+from overparam.planning.ledger import find_claim
+from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from overparam.studies.chapter_6.recording import better_replaces_lesser
-from overparam.studies.chapter_6.tables import table_6_1
+from overparam.studies.chapter_6.cifar10.plots import table_6_1
+from overparam.studies.chapter_6.cifar10.summary import better_replaces_lesser
 from plotted import cells
 from project import TINY, made
 

@@ -7,17 +7,17 @@ import torch
 
 from made_up import ROWS
 from overparam.adam.image_training import annealed
-from overparam.pipeline.gather import read_exhibit
-from overparam.pipeline.judging import verdicts
-from overparam.pipeline.ledger import find_claim
-from overparam.pipeline.plan import Plan
-from overparam.pipeline.recording import PENDING, record_exhibits
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.ledger import find_claim
+from overparam.planning.plan import Plan
+from overparam.reporting.judging import verdicts
+from overparam.reporting.recording import PENDING, record_exhibits
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE
-from overparam.studies.chapter_6 import costs_images
-from overparam.studies.chapter_6.tables import table_6_1
+from overparam.studies.chapter_6.cifar10 import exhibits
+from overparam.studies.chapter_6.cifar10.plots import table_6_1
 from project import ROOT, TINY, made
 
 SHORT = {"scale": "paper", "image_classifiers": {"recipe": "short"}}
@@ -49,7 +49,7 @@ def test_the_declared_recipe_has_all_images_and_changes_no_other_exhibit():
 )
 def test_only_the_short_recipe_takes_winograd(own_folder, monkeypatch, recipe, wanted, taken):
     changed = []
-    monkeypatch.setattr("overparam.studies.chapter_6.train_images.use_winograd", changed.append)
+    monkeypatch.setattr("overparam.studies.chapter_6.cifar10.train.use_winograd", changed.append)
     block = {"models": ["alexnet"], "recipe": recipe, "short": {"winograd": wanted}}
     made("table_6_1", merge(TINY, {"image_classifiers": block}))
     assert len(changed) == 2 * taken
@@ -79,8 +79,8 @@ def test_both_optimisers_follow_the_schedule_step_by_step(own_folder, monkeypatc
 def test_slow_bfloat16_is_announced_first(
     own_folder, monkeypatch, capsys, hardware, precision, warns
 ):
-    monkeypatch.setattr(costs_images, "has_bfloat16", lambda: hardware)
-    monkeypatch.setattr("overparam.studies.chapter_6.train_images.train_epoch", lambda *_: 1 / 0)
+    monkeypatch.setattr(exhibits, "has_bfloat16", lambda: hardware)
+    monkeypatch.setattr("overparam.studies.chapter_6.cifar10.train.train_epoch", lambda *_: 1 / 0)
     block = {"models": ["alexnet"], "precision": precision}
     with pytest.raises(ZeroDivisionError):
         made("table_6_1", merge(TINY, {"image_classifiers": block}))

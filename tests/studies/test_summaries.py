@@ -10,7 +10,8 @@ from overparam.studies.chapter_2.summary import slack
 from overparam.studies.chapter_3.summary import table_3_1
 from overparam.studies.chapter_4 import summary as chapter_4
 from overparam.studies.chapter_5.summary import fig_5_1
-from overparam.studies.chapter_6 import summary as chapter_6
+from overparam.studies.chapter_6.cifar10 import summary as cifar10
+from overparam.studies.chapter_6.patches import summary as patches
 from overparam.studies.volterra.summary import volterra_fig_2, with_controls
 
 
@@ -82,15 +83,15 @@ def test_table_6_2_has_each_runs_end_beside_the_paper_and_the_control():
         {"run_key": [*"aabb"], "optimizer": ["adam", "adam", "gd", "gd"], "seed": 0}
     )
     rows = rows.assign(iteration=[0, 9, 0, 1], train_error=[0, 0, 0.5, 0.5], by_user=False)
-    [row] = chapter_6.table_6_2(rows.assign(untrained=[None, None, 1, 1])).to_dict("records")
+    [row] = patches.table_6_2(rows.assign(untrained=[None, None, 1, 1])).to_dict("records")
     assert (row["iteration"], row["untrained_error"], row["paper_test_error"]) == (9, 0.5, 0.884)
 
 
 def test_start_kept_is_the_coefficient_of_the_random_start():
     start = np.tile([1.0, -1.0], 64 * 363 // 2)
     rows = pd.DataFrame({"recipe": ["start", "table_6_1"], "filters": [start, 0.25 * start + 3]})
-    unused = dict.fromkeys([*chapter_6.WHOLE, "correct", "accuracy_by_epoch", "seed"], 0)
-    found = chapter_6.fig_6_1(rows.assign(**unused))
+    unused = dict.fromkeys([*cifar10.WHOLE, "correct", "accuracy_by_epoch", "seed"], 0)
+    found = cifar10.fig_6_1(rows.assign(**unused))
     assert found["start_kept"].tolist() == pytest.approx([0.25] * 64)
     assert found["energy"].sum() == pytest.approx(64 * 363 * (9 + 1 / 16))
 

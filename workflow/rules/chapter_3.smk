@@ -22,7 +22,7 @@ use rule compute as hard_problem with:
     wildcard_constraints:
         job=r"hard_problem-\w+",
     params:
-        train="studies.chapter_3.train_hard_problem:hard_problem",
+        train="studies.chapter_3.train:hard_problem",
 
 
 use rule draw as fig_3_1 with:
@@ -46,7 +46,7 @@ use rule draw as table_3_1 with:
     log:
         logged("table_3_1"),
     params:
-        plot="studies.chapter_3.tables:table_3_1",
+        plot="studies.chapter_3.plots:table_3_1",
 
 
 use rule compute as sample_inflation with:
@@ -54,7 +54,7 @@ use rule compute as sample_inflation with:
     wildcard_constraints:
         job=r"sample_inflation-\w+",
     params:
-        train="studies.chapter_3.train_inflation:sample_inflation",
+        train="studies.chapter_3.train:sample_inflation",
 
 
 use rule draw as theory_inflation with:
@@ -74,7 +74,7 @@ use rule compute as risk_orders with:
     wildcard_constraints:
         job=r"risk_orders-\w+",
     params:
-        train="studies.chapter_3.train_inflation:risk_orders",
+        train="studies.chapter_3.train:risk_orders",
 
 
 use rule draw as theory_orders with:
@@ -86,4 +86,4 @@ use rule draw as theory_orders with:
     log:
         logged("theory_orders"),
     params:
-        plot="studies.chapter_3.plots_orders:theory_orders",
+        plot="studies.chapter_3.plots:theory_orders",

@@ -6,7 +6,7 @@ use rule compute as published_bounds with:
     wildcard_constraints:
         job=r"published_bounds-\w+",
     params:
-        train="studies.chapter_5.published:published_bounds",
+        train="studies.chapter_5.train:published_bounds",
 
 
 use rule draw as table_5_1 with:
@@ -18,7 +18,7 @@ use rule draw as table_5_1 with:
     log:
         logged("table_5_1"),
     params:
-        plot="studies.chapter_5.tables:table_5_1",
+        plot="studies.chapter_5.plots:table_5_1",
 
 
 use rule compute as least_width with:
@@ -46,7 +46,7 @@ use rule compute as ntrf_digits with:
     wildcard_constraints:
         job=r"ntrf_digits-\w+",
     params:
-        train="studies.chapter_5.train_ntrf:ntrf_digits",
+        train="studies.chapter_5.train:ntrf_digits",
 
 
 use rule compute as online_sgd with:
@@ -54,7 +54,7 @@ use rule compute as online_sgd with:
     wildcard_constraints:
         job=r"online_sgd-\w+",
     params:
-        train="studies.chapter_5.train_ntrf:online_sgd",
+        train="studies.chapter_5.train:online_sgd",
 
 
 use rule draw as theory_ntrf with:
@@ -74,7 +74,7 @@ use rule compute as separation_radius with:
     wildcard_constraints:
         job=r"separation_radius-\w+",
     params:
-        train="studies.chapter_5.train_radius:separation_radius",
+        train="studies.chapter_5.train:separation_radius",
 
 
 use rule draw as theory_separation with:
@@ -86,4 +86,4 @@ use rule draw as theory_separation with:
     log:
         logged("theory_separation"),
     params:
-        plot="studies.chapter_5.plots_separation:theory_separation",
+        plot="studies.chapter_5.plots:theory_separation",

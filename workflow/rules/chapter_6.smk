@@ -10,7 +10,7 @@ use rule compute as train_cnn with:
         runtime=build.minutes,
         gpu=build.gpu,
     params:
-        train="studies.chapter_6.train_images:image_classifier",
+        train="studies.chapter_6.cifar10.train:image_classifier",
 
 
 use rule compute as first_filters with:
@@ -18,7 +18,7 @@ use rule compute as first_filters with:
     wildcard_constraints:
         job=r"first_filters-\w+",
     params:
-        train="studies.chapter_6.train_images:first_filters",
+        train="studies.chapter_6.cifar10.train:first_filters",
 
 
 use rule draw as table_6_1 with:
@@ -30,7 +30,7 @@ use rule draw as table_6_1 with:
     log:
         logged("table_6_1"),
     params:
-        plot="studies.chapter_6.tables:table_6_1",
+        plot="studies.chapter_6.cifar10.plots:table_6_1",
 
 
 use rule draw as fig_6_1 with:
@@ -42,7 +42,7 @@ use rule draw as fig_6_1 with:
     log:
         logged("fig_6_1"),
     params:
-        plot="studies.chapter_6.plots:fig_6_1",
+        plot="studies.chapter_6.cifar10.plots:fig_6_1",
 
 
 use rule compute as cubic_cnn with:
@@ -50,7 +50,7 @@ use rule compute as cubic_cnn with:
     wildcard_constraints:
         job=r"cubic_cnn-\w+",
     params:
-        train="studies.chapter_6.train_patches:cubic_cnn",
+        train="studies.chapter_6.patches.train:cubic_cnn",
 
 
 use rule draw as table_6_2 with:
@@ -62,7 +62,7 @@ use rule draw as table_6_2 with:
     log:
         logged("table_6_2"),
     params:
-        plot="studies.chapter_6.tables:table_6_2",
+        plot="studies.chapter_6.patches.plots:table_6_2",
 
 
 use rule draw as fig_6_2 with:
@@ -74,7 +74,7 @@ use rule draw as fig_6_2 with:
     log:
         logged("fig_6_2"),
     params:
-        plot="studies.chapter_6.plots:fig_6_2",
+        plot="studies.chapter_6.patches.plots:fig_6_2",
 
 
 use rule draw as theory_adam_sweep with:
@@ -86,7 +86,7 @@ use rule draw as theory_adam_sweep with:
     log:
         logged("theory_adam_sweep"),
     params:
-        plot="studies.chapter_6.plots_theory:theory_adam_sweep",
+        plot="studies.chapter_6.patches.plots:theory_adam_sweep",
 
 
 use rule compute as converged_cnn with:
@@ -94,7 +94,7 @@ use rule compute as converged_cnn with:
     wildcard_constraints:
         job=r"converged_cnn-\w+",
     params:
-        train="studies.chapter_6.train_converged:converged_cnn",
+        train="studies.chapter_6.patches.train:converged_cnn",
 
 
 use rule draw as theory_overlap with:
@@ -106,7 +106,7 @@ use rule draw as theory_overlap with:
     log:
         logged("theory_overlap"),
     params:
-        plot="studies.chapter_6.plots_theory:theory_overlap",
+        plot="studies.chapter_6.patches.plots:theory_overlap",
 
 
 use rule draw as theory_optimizers with:
@@ -118,7 +118,7 @@ use rule draw as theory_optimizers with:
     log:
         logged("theory_optimizers"),
     params:
-        plot="studies.chapter_6.plots_theory:theory_optimizers",
+        plot="studies.chapter_6.patches.plots:theory_optimizers",
 
 
 use rule compute as convex_pair with:
@@ -126,7 +126,7 @@ use rule compute as convex_pair with:
     wildcard_constraints:
         job=r"convex_pair-\w+",
     params:
-        train="studies.chapter_6.train_convex:convex_pair",
+        train="studies.chapter_6.patches.train:convex_pair",
 
 
 use rule draw as theory_convex with:
@@ -138,7 +138,7 @@ use rule draw as theory_convex with:
     log:
         logged("theory_convex"),
     params:
-        plot="studies.chapter_6.plots_theory:theory_convex",
+        plot="studies.chapter_6.patches.plots:theory_convex",
 
 
 use rule draw as theory_seeds with:
@@ -150,4 +150,4 @@ use rule draw as theory_seeds with:
     log:
         logged("theory_seeds"),
     params:
-        plot="studies.chapter_6.plots_seeds:theory_seeds",
+        plot="studies.chapter_6.patches.plots:theory_seeds",

@@ -9,8 +9,8 @@ if not find_spec("overparam"):
     sys.exit("overparam: this workflow needs its package. config/README.md says how to install it.")
 
 try:
-    from overparam.pipeline.build import Build
-    from overparam.pipeline.console import Console
+    from overparam.engine.build import Build
+    from overparam.engine.console import Console
 except ModuleNotFoundError as error:
     sys.exit(
         f"overparam: this Snakemake lacks the package {error.name}. Even to list or lint the rules, "

@@ -46,7 +46,7 @@ use rule compute as resolvent_entries with:
     wildcard_constraints:
         job=r"resolvent_entries-\w+",
     params:
-        train="studies.volterra.train_resolvent:resolvent_entries",
+        train="studies.volterra.train:resolvent_entries",
 
 
 use rule draw as volterra_fig_2 with:
@@ -58,7 +58,7 @@ use rule draw as volterra_fig_2 with:
     log:
         logged("volterra_fig_2"),
     params:
-        plot="studies.volterra.plots_resolvent:volterra_fig_2",
+        plot="studies.volterra.plots:volterra_fig_2",
 
 
 use rule compute as volterra_digits with:
@@ -94,7 +94,7 @@ use rule compute as volterra_assumptions with:
     wildcard_constraints:
         job=r"volterra_assumptions-\w+",
     params:
-        train="studies.volterra.train_assumptions:volterra_assumptions",
+        train="studies.volterra.train:volterra_assumptions",
 
 
 use rule draw as theory_assumptions with:
@@ -106,4 +106,4 @@ use rule draw as theory_assumptions with:
     log:
         logged("theory_assumptions"),
     params:
-        plot="studies.volterra.plots_assumptions:theory_assumptions",
+        plot="studies.volterra.plots:theory_assumptions",

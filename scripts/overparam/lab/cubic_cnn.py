@@ -12,7 +12,7 @@ from overparam.adam import cubic_cnn as cnn
 from overparam.adam.optimizers import NAMES
 from overparam.adam.patches import Patches
 from overparam.numerics.arguments import count, non_negative, positive, require
-from overparam.studies.chapter_6.train_patches import Untracked, cubic_cnn, held_out
+from overparam.studies.chapter_6.patches.train import Untracked, cubic_cnn, held_out
 
 ADAM_STEP_SIZE, GD_STEP_SIZE = 5e-5, 0.02
 

@@ -16,7 +16,7 @@ from overparam.lab.parts import takes_our_device
 from overparam.settings.labels import show
 from overparam.store.arguments import as_column, decoded, encoded
 from overparam.store.runs import Data, Experiment, Run
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import ExhibitEntry, Outcome
 from overparam.studies.sources import named_data
 
 STUDY = Experiment("study", "overparam.lab.train:run")
@@ -24,10 +24,10 @@ ON_DEVICE = Experiment("study_on_device", STUDY.function, uses_gpu=True)
 MOST_RUNS = 10_000
 
 
-def exhibits(study: Study) -> Iterator[Exhibit]:
+def exhibits(study: Study) -> Iterator[ExhibitEntry]:
     """The study's exhibits. Their settings are the block of the study's name."""
     for name, declared in study.exhibits.items():
-        yield Exhibit(
+        yield ExhibitEntry(
             name,
             declared.heading,
             partial(_runs, study, declared),

@@ -21,7 +21,7 @@ from overparam.drawing.tables import Table, plain
 from overparam.review import wording
 from overparam.review.agreement import Agreement
 from overparam.review.claims import REPRODUCED, VERDICTS
-from overparam.review.durations import duration
+from overparam.review.wording import duration
 from overparam.store.atomic import write_text
 
 SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True)) | {"comparison": "≈"}

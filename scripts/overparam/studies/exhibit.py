@@ -1,9 +1,8 @@
-"""What a study declares about each of its figures and tables."""
+"""What a study declares about each of its figures and tables, and about a run's cost."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict
 
 from overparam.store.runs import Run
 
@@ -17,7 +16,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ExhibitEntry:
     """One figure or table.
 
     `draw` turns its rows into a figure or a table, and `summary` reshapes its runs' rows first.
@@ -30,7 +29,6 @@ class Exhibit:
     `part_setting` is the block and the key that list those values, if a setting does.
     It is recorded once under each of the settings in `recorded_with`, and the "module:function"
     `before_recording` then sees all those rows together.
-    `later_columns` have the values, or functions of the rows, for a parquet that predates them.
 
     A user's exhibit names its `study`.
     """
@@ -51,7 +49,6 @@ class Exhibit:
     before_recording: str | None = None
     part: str | None = None
     part_setting: tuple[str, str] | None = None
-    later_columns: Mapping[str, Any] = field(default_factory=dict)
     study: str = ""
 
     @property
@@ -59,6 +56,8 @@ class Exhibit:
         return self.draw.endswith(":table") if self.study else self.name.startswith("table")
 
 
-def unknown(*columns: str) -> dict[str, Any]:
-    """Later columns for which an earlier parquet has no values."""
-    return dict.fromkeys(columns, math.nan)
+class Cost(TypedDict):
+    """A run's seconds on one core, and the bytes of its arrays by the settings that size them."""
+
+    seconds: float
+    memory: dict[str, float]

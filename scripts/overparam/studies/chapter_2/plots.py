@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from overparam.drawing import theme
-from overparam.studies.chapter_2.names import SPECTRA
+from overparam.studies.chapter_2.exhibits import SPECTRA
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
 AVERAGING = {"all": "Average of all iterates", "tail": "Tail average, s = N"}

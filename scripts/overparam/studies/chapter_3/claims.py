@@ -57,12 +57,6 @@ def growth_of_order_over_ridge(rows: pd.DataFrame) -> Estimate:
     return log_slope(worst.index.get_level_values("size"), worst)
 
 
-def lacks_worst_case(rows: pd.DataFrame) -> str:
-    if rows["worst_ratio"].isna().all():
-        return "These results were stored before the worst w* was measured."
-    return ""
-
-
 CLAIMS = [
     Claim(
         id="3.1-linear-decay1",
@@ -228,7 +222,6 @@ CLAIMS = [
         post_hoc="We first judged six fixed problems. They passed, but so did the order without "
         "its bias term, so we now take the worst w* at each N.",
         earlier=("six fixed problems", INCONCLUSIVE),
-        untestable=lacks_worst_case,
     ),
     Claim(
         id="T3.7.2",

@@ -1,9 +1,11 @@
-"""Chapter 3's figures."""
+"""Figure 3.1, Table 3.1, and our figures on Chapter 3's theorems."""
 
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.studies.chapter_3.names import THEOREMS
+from overparam.drawing.macros import Result
+from overparam.drawing.tables import Cell, Math, Stack, Table
+from overparam.studies.chapter_3.exhibits import THEOREMS
 
 DATA = {"one_hot": "One-hot data", "gaussian": "Gaussian data"}
 
@@ -78,3 +80,85 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(
         figure, note + (f" {edge} of {len(frame)} runs were tuned to a grid's end." if edge else "")
     )
+
+
+def theory_orders(frame: pd.DataFrame) -> theme.Drawing:
+    figure, axes = theme.panels(1, 2, height=2.5)
+    sgd, ridge = axes[0]
+    frame = frame.assign(ratio=frame["ridge_order"] / frame["ridge_risk"])
+    for index, (decay, rows) in enumerate(frame.groupby("spectrum_decay")):
+        look, exact = theme.style(index), rows.groupby("size").max(numeric_only=True)
+        sgd.plot(exact.index, exact["worst_ratio"], **look, label=theme.power(r"\lambda_i", decay))
+        sgd.plot(exact.index, exact["worst_ratio_without_bias"], "--", color=look["color"])
+        worst = rows.groupby(["size", "seed"], as_index=False)[["ratio"]].max()
+        theme.band(ridge, worst, "size", "ratio", **look)
+    sgd.plot([], [], "--", color=theme.GREY, label="Control: the order without its bias term")
+    sgd.set(title="Theorem 3.7.1: SGD", ylabel="Risk / its upper order, at worst")
+    ridge.set(title="Theorem 3.7.2: ridge", ylabel="Its lower order / risk, at worst")
+    for ax in (sgd, ridge):
+        theme.log_ticks(ax, frame["size"])
+        theme.log_y(ax)
+        ax.set_xlabel("Samples, $N$")
+    theme.legend(figure)
+    note = (
+        "The theorems say that the solid lines stay bounded. Gaussian data with d = "
+        f"{frame['dimension'].iloc[0]}. SGD averages iterates N to 2N - 1 at the step size "
+        "1 / (3 tr H), a third of the largest that the theorem allows; "
+        f"its risk is exact, and the worst is over every w* and noise. Ridge's worst "
+        f"is over Figure 3.1's three w* and the penalties 1 and sqrt(N). {theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+NARROW = (0, 1, 2, 4, 5, 7, 8)  # In a column, the two tuned values are left out.
+
+
+def table_3_1(frame: pd.DataFrame) -> Table:
+    header: list[Cell] = [
+        Math(r"\lambda_i", "λᵢ"),
+        Math("w^*[i]", "w*[i]"),
+        Math(r"N_\mathrm{sgd}", "N SGD"),
+        Stack(["Step", "size"]),
+    ]
+    header += ["Risk", "Simul.", "Penalty", Math(r"N_\mathrm{ridge}", "N ridge"), "Ratio"]
+    rows: list[list[Cell]] = [
+        [
+            *(_power(row[decay]) for decay in ("spectrum_decay", "target_decay")),
+            f"{row['n_sgd']:,}",
+            *(f"{row[name]:#.3g}" for name in ("step_size", "sgd_risk", "simulated_risk")),
+            *_ridge(row),
+        ]
+        for _, row in frame.iterrows()
+    ]
+    note = (
+        "Risk is the exact excess risk of the average of iterates N/2 to N-1. "
+        "Simul. is the mean of "
+        f"{frame['runs'].iloc[0]} runs. Ratio is ridge's samples over SGD's."
+    )
+    if flags := sorted(set(frame["flag"]) - {""}):
+        note += f" Flagged: {'; '.join(flags)}."
+    title = "The samples that tuned ridge regression needs to match tuned SGD"
+    head, *body = ([row[i] for i in NARROW] for row in (header, *rows))
+    results = {
+        (f"{spectrum:g}", f"{target:g}", n_sgd, column): Result.of(row[column], digits)
+        for (spectrum, target, n_sgd), row in frame.groupby(
+            ["spectrum_decay", "target_decay", "n_sgd"]
+        )
+        for column, digits in (("sgd_risk", "#.3g"), ("n_ridge", ",.0f"))
+    }
+    narrow = Table(title, head, body, note, labels=2)
+    return Table(title, header, rows, note, labels=2, narrow=narrow, results=results)
+
+
+def _power(decay: float) -> Cell:
+    return Math(f"i^{{-{decay:g}}}", f"i^-{decay:g}") if decay else "1"
+
+
+def _ridge(row: pd.Series) -> list[str]:
+    if row["flag"]:
+        return ["-", "flagged", "-"]
+    return [
+        f"{row['penalty']:.3g}",
+        f"{row['n_ridge']:,.0f}",
+        f"{row['n_ridge'] / row['n_sgd']:.2f}",
+    ]

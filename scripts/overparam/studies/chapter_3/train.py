@@ -1,17 +1,29 @@
-"""Figure 3.1: SGD at its best step size, and ridge regression at its best penalty."""
+"""Chapter 3's experiments: tuned SGD beside tuned ridge regression."""
 
-from functools import lru_cache
+import math
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import torch
 from torch import Tensor
 
+from overparam.linear import inflation
+from overparam.linear.orders import ridge_order, sgd_order
 from overparam.linear.problem import power_law
 from overparam.linear.ridge import Design, draw_design
-from overparam.linear.sgd import RiskWeights
+from overparam.linear.sgd import RiskWeights, risk_weights
 from overparam.linear.simulation import simulate_sgd
-from overparam.linear.tuning import best, penalty_grid, step_size_grid, tail_average, tuned_ridge
-from overparam.numerics.seeding import seed_from
+from overparam.linear.tuning import (
+    Tuned,
+    best,
+    penalty_grid,
+    step_size_grid,
+    tail_average,
+    tuned_ridge,
+)
+from overparam.numerics.seeding import generator, seed_from
 
 SAMPLES = [round(10 * 2 ** (k / 2)) for k in range(60)]
 
@@ -88,3 +100,162 @@ def _designs(
         draws = np.random.default_rng(seed_from("tuned_ridge", decay, n, seed))
         designs[n] = [draw_design(lam, n, draws) for _ in range(runs)]
     return designs
+
+
+GRID = 40
+
+
+def hard_problem(*, n_sgd: int, runs: int, seed: int) -> pd.DataFrame:
+    """One row: the least sample size at which ridge regression matches SGD, or NaN above `n_sgd`.
+
+    H = diag(1, 1 / (N kappa)) with N kappa = `n_sgd`, and w* lies in the second direction. Its
+    signal is as strong as the noise, so that kappa alone makes the problem hard.
+    """
+    lam = torch.tensor([1, 1 / n_sgd], dtype=torch.float64)
+    w_star, step_sizes = lam.new_tensor([0, n_sgd**0.5]), step_size_grid(lam, GRID)
+    sgd = best(step_sizes, tail_average(lam, step_sizes, n_sgd).risk(w_star, 1))
+    draws, penalties = (
+        np.random.default_rng(seed_from("hard", n_sgd, seed)),
+        penalty_grid(lam, GRID),
+    )
+
+    def ridge_risk(n: int) -> float:
+        designs = (draw_design(lam, n, draws) for _ in range(runs))
+        return tuned_ridge(designs, lam, w_star[None], 1, penalties).risk
+
+    matching = next((n for n in range(1, n_sgd + 1) if ridge_risk(n) <= sgd.risk), np.nan)
+    return pd.DataFrame([{"sgd_risk": sgd.risk, "n_ridge_hard": float(matching)}])
+
+
+RANDOM_TARGETS = 16
+DOUBLINGS = 12  # How far the search for ridge's matching sample size goes.
+
+
+class Instance(NamedTuple):
+    """A problem with unit noise. The risk is averaged over the rows of `targets`."""
+
+    lam: Tensor
+    targets: Tensor
+    n_sgd: int
+    n_ridge: int
+    data: str = "gaussian"
+
+
+def sample_inflation(
+    *, theorem: str, size: int, signal_to_noise: float, runs: int, seed: int
+) -> pd.DataFrame:
+    """One row: both risks at the theorem's sizes, and the size at which ridge matches SGD."""
+    lam, targets, n_sgd, n_ridge, data = instance(theorem, size, signal_to_noise, seed)
+    # One-hot data has |x| = 1, so its steps are stable up to 2, which is also 2 / tr H.
+    grid, w_star = step_size_grid(lam, GRID), (targets**2).mean(0).sqrt()
+    sgd, uninflated = (
+        best(grid, tail_average(lam, grid, n, data).risk(w_star, 1)) for n in (n_sgd, size)
+    )
+
+    @cache
+    def ridge(n: int) -> Tuned:
+        draws = np.random.default_rng(seed_from("inflation", theorem, size, n, seed))
+        designs = (draw_design(lam, n, draws, data) for _ in range(runs))
+        return tuned_ridge(designs, lam, targets, 1, penalty_grid(lam, GRID))
+
+    behind, n, matching = ridge(n_ridge).risk > sgd.risk, n_ridge, math.nan
+    for _ in range(DOUBLINGS):
+        last, n = n, 2 * n if behind else max(1, n // 2)
+        if (ridge(n).risk > sgd.risk) != behind:
+            share = math.log(sgd.risk / ridge(last).risk, ridge(n).risk / ridge(last).risk)
+            matching = last * (n / last) ** share
+            break
+    row = {
+        "data_model": data,
+        "n_sgd": n_sgd,
+        "n_ridge": n_ridge,
+        "sgd_risk": sgd.risk,
+        "sgd_risk_uninflated": uninflated.risk,
+        "null_risk": (lam @ w_star**2).item() / 2,
+        "ridge_risk": ridge(n_ridge).risk,
+        "n_ridge_matching": matching,
+        "at_edge": sgd.at_edge or ridge(n_ridge).at_edge,
+    }
+    return pd.DataFrame([row])
+
+
+def instance(theorem: str, N: int, signal: float, seed: int) -> Instance:
+    """The proof's instance for a best case, and one of ours for the other theorems.
+
+    The theorems are about ridge where it generalises. With d = N / log N its risk tends to zero.
+    """
+    if theorem in ("3.3.2", "3.4.5"):
+        one_hot = theorem == "3.3.2"
+        case = inflation.one_hot_best_case if one_hot else inflation.gaussian_best_case
+        lam, w_star = map(torch.from_numpy, case(N, noise_variance=1))
+        limit = round(inflation.ridge_sample_limit(N))
+        return Instance(lam, w_star[None], N, limit, "one_hot" if one_hot else "gaussian")
+
+    d = N if theorem == "3.4.6" else round(N / math.log(N))
+    lam = power_law(d, 1.5 if theorem == "3.4.2" else 1)
+    targets = {
+        "3.3.1": torch.ones(1, d),
+        "3.4.4": torch.randn(RANDOM_TARGETS, d, generator=generator("targets", N, seed)),
+        "3.4.6": power_law(d, 2)[None],
+    }.get(theorem, torch.eye(d)[-1:]).double()  # Otherwise the direction that SGD learns last.
+    lam = lam / lam.sum() if theorem == "3.3.1" else lam
+    targets = targets * (signal / (targets**2 @ lam).mean()).sqrt()
+    n_sgd = float(N)
+    if theorem == "3.4.2":
+        n_sgd = inflation.sufficient_sgd_samples(lam, targets[0], noise_variance=1, ridge_samples=N)
+    elif theorem in ("3.4.3", "3.4.4"):
+        n_sgd = inflation.power_law_sgd_samples(N, decay=1, rotation_invariant=theorem == "3.4.4")
+    return Instance(lam, targets, round(n_sgd), N, "one_hot" if theorem == "3.3.1" else "gaussian")
+
+
+def risk_orders(
+    *, dimension: int, size: int, noise_variance: float, runs: int, seed: int
+) -> pd.DataFrame:
+    """One row per problem and penalty: both risks beside their orders, and beside wrong orders.
+
+    The wrong ones have N^2 samples for SGD's upper bound, and sqrt(N) for ridge's lower bound.
+    """
+    rows, N, noise = [], size, {"noise_variance": noise_variance}
+    for decay in (1, 2):
+        lam, draws = (
+            power_law(dimension, decay),
+            np.random.default_rng(seed_from("orders", decay, N, seed)),
+        )
+        gamma, penalties = 1 / (3 * lam.sum().item()), lam.new_tensor([1, N**0.5])
+        weights = risk_weights(lam, lam.new_tensor([gamma]), N, N)
+        designs = [draw_design(lam, N, draws) for _ in range(runs)]
+        worst = _worst_ratios(lam, weights, gamma, N)
+        for target in (0, 1, 10):
+            w = power_law(dimension, target)
+            ridge = sum(design.risk(lam, w, noise_variance, penalties) for design in designs)
+            for penalty, risk in zip(
+                penalties.tolist(), torch.as_tensor(ridge).tolist(), strict=True
+            ):
+                row = {
+                    "spectrum_decay": decay,
+                    "target_decay": target,
+                    "penalty": penalty,
+                    "sgd_risk": weights.risk(w, noise_variance).item(),
+                    "sgd_order": sgd_order(lam, w, **noise, gamma=gamma, N=N),
+                    "sgd_wrong_order": sgd_order(lam, w, **noise, gamma=gamma, N=N**2),
+                    "ridge_risk": risk / runs,
+                    "ridge_order": ridge_order(lam, w, **noise, penalty=penalty, N=N),
+                    "ridge_wrong_order": ridge_order(lam, w, **noise, penalty=penalty, N=N**0.5),
+                }
+                rows.append(row | worst)
+    return pd.DataFrame(rows)
+
+
+def _worst_ratios(lam: Tensor, weights: RiskWeights, gamma: float, N: int) -> dict[str, float]:
+    """SGD's largest risk over Theorem 3.7.1's order, over every w* and every noise variance.
+
+    Both are linear in the squares of w* and in that variance. So the largest ratio is at a w* in
+    one direction without noise, or at noise alone.
+    """
+    zero = torch.zeros_like(lam)
+    ratios, without_bias = [], []
+    for w, noise in [(zero, 1.0), *((w, 0.0) for w in torch.eye(len(lam), dtype=lam.dtype))]:
+        risk, energy = weights.risk(w, noise).item(), noise + (lam @ w**2).item()
+        ratios.append(risk / sgd_order(lam, w, noise_variance=noise, gamma=gamma, N=N))
+        without_bias.append(risk / sgd_order(lam, zero, noise_variance=energy, gamma=gamma, N=N))
+    return {"worst_ratio": max(ratios), "worst_ratio_without_bias": max(without_bias)}

@@ -8,8 +8,8 @@ import pandas as pd
 
 from overparam.review.claims import HIDDEN, NOT_REPRODUCED, Claim, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate, log_slope
-from overparam.studies.chapter_4.names import DATASETS, WIDE
-from overparam.studies.chapter_4.rises import size_of_the_rises
+from overparam.studies.chapter_4.exhibits import DATASETS, WIDE
+from overparam.studies.chapter_4.summary import size_of_the_rises
 
 CONVERGED = 0.05
 

@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from overparam.drawing import theme
-from overparam.studies.chapter_4.names import DATASETS, WIDE
-from overparam.studies.chapter_4.rises import DRAWN, highest_rises, size_of_the_rises
+from overparam.studies.chapter_4.exhibits import DATASETS, WIDE
+from overparam.studies.chapter_4.summary import DRAWN, highest_rises, size_of_the_rises
 
 SPIKES = (
     "Where the loss rose between two drawn iterations, a thin line reaches up to the highest "

@@ -1,4 +1,4 @@
-"""Figures 4.1 to 4.3: each run at the iteration, and at the loss, that every run reached."""
+"""Figures 4.1 to 4.3: each run where the widths are compared, and how far its loss rose."""
 
 import numpy as np
 import pandas as pd
@@ -92,3 +92,65 @@ def lemma_ratios(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(
         last_ratio=rows["last_gradient"] / order, largest_ratio=rows["largest_gradient"] / order
     )
+
+
+# A curve is drawn at the iterations of `train.MEASURED`, each a fifth above the one before.
+DRAWN = np.unique(np.round(1.2 ** np.arange(100)))
+
+
+def highest_rises(runs: pd.DataFrame) -> pd.DataFrame:
+    """The envelope of one width's spikes: between two drawn iterations, the highest risen loss.
+
+    Each row's `low` is the least loss that its run had had until then.
+    """
+    runs = runs.assign(low=runs.groupby("run_key")["loss"].cummin()).reset_index(drop=True)
+    risen = runs[runs["loss"] > runs["low"]]
+    return runs.loc[risen["loss"].groupby(np.searchsorted(DRAWN, risen["iteration"])).idxmax()]
+
+
+def worst_rise(run: pd.DataFrame) -> pd.DataFrame:
+    """Two rows of a run: a lowest loss so far, and the later loss that is most times as large.
+
+    There are none if the loss never rose.
+    """
+    finite = run[np.isfinite(run["loss"])]
+    factors = finite["loss"] / finite["loss"].cummin()
+    if not factors.max() > 1:
+        return finite.iloc[:0]
+    top = int(factors.argmax())
+    return finite.iloc[[int(finite["loss"].iloc[:top].argmin()), top]]
+
+
+def size_of_the_rises(rows: pd.DataFrame) -> str:
+    """The worst rise of all runs, as a sentence. It is empty if the loss never rose."""
+    rises = [rise for _, run in rows.groupby("run_key") if len(rise := worst_rise(run))]
+    if not rises:
+        return ""
+    worst = max(rises, key=lambda rise: rise["loss"].iloc[1] / rise["loss"].iloc[0])
+    (low, high), run = worst["loss"], worst.iloc[0]
+    return (
+        f"At worst, the loss went from {low:.3g} back up to {high:.3g} "
+        f"({run['data']}, width {run['width']})."
+    )
+
+
+ALL_STEPS_UNTIL = 1000
+THEN_EVERY = 10
+
+
+def fewer_steps(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keeps the early steps, every tenth later one, those drawn, and the rises that are shown.
+
+    The claims read the columns that describe a whole run, which come from all of its steps.
+    """
+    return pd.concat(_fewer(seeds) for _, seeds in rows.groupby(["dataset", "width"], sort=False))
+
+
+def _fewer(seeds: pd.DataFrame) -> pd.DataFrame:
+    step = seeds["iteration"]
+    ends = seeds.groupby("run_key")["iteration"].max()  # A curve ends where its first seed stops.
+    rises = [at for _, run in seeds.groupby("run_key") for at in worst_rise(run)["iteration"]]
+    peaks = highest_rises(seeds)
+    needed = step.isin([*DRAWN, *ends, *rises, *peaks["iteration"]])
+    needed |= seeds["loss"].isin(peaks["low"])
+    return seeds[(step <= ALL_STEPS_UNTIL) | (step % THEN_EVERY == 0) | needed]

@@ -1,10 +1,12 @@
-"""Chapter 5's figures."""
+"""Figure 5.1, Table 5.1, and our figures on Chapter 5's theorems."""
 
 import math
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from overparam.drawing import theme
+from overparam.drawing.tables import Math, Stack, Table
 
 REFERENCES = {"n": "$n$", "log3": r"$\log^3 n$", "log2": r"$\log^2 n$", "log1": r"$\log n$"}
 DASHES = ((6, 2), (4, 1.5, 1, 1.5), (3, 1.5), (1, 1.5))
@@ -97,3 +99,76 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
         f"steps of size 1 / (L m); online SGD has its theorem's step. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
+
+
+LINES = {
+    "radius": "Stated radius",
+    "logarithms": "Its logarithms alone",
+    "least_radius": "Least radius",
+}
+SWEPT = {
+    "margin": "Linear margin",
+    "examples": "Points, $n$",
+    "target_loss": r"Target loss, $\epsilon$",
+}
+
+
+def theory_separation(frame: pd.DataFrame) -> theme.Drawing:
+    figure, panels = theme.facets(frame, "panel", "proposition", columns=3, height=2.3)
+    for ax, rows in panels:
+        swept = "target_loss"
+        if rows["panel"].iloc[0] == "least radius":
+            rows, swept = rows[rows["target_loss"] == rows["target_loss"].min()], "examples"
+            if rows["margin"].any():
+                rows, swept = rows[rows["examples"] == rows["examples"].max()], "margin"
+        _radii(ax, rows, swept)
+    theme.legend(figure)
+    by_loss = frame[frame["panel"] != "least radius"].iloc[0]
+    note = (
+        f"Points of the unit sphere in {by_loss['dimension']} dimensions, with a linear margin, or "
+        "with random labels for Proposition 5.4.6. Hidden constants are 1. The first three panels "
+        f"are for the loss {frame['target_loss'].min():g}, and the margin is swept at the most "
+        f"points. The last three have {by_loss['examples']} points, and a margin of "
+        f"{by_loss['margin']:g} where there is one. {theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+def _radii(ax: Axes, rows: pd.DataFrame, swept: str) -> None:
+    for index, (column, label) in enumerate(LINES.items()):
+        theme.band(ax, rows, swept, column, **theme.style(index), label=label)
+    theme.log_ticks(ax, rows[swept])
+    theme.log_y(ax)
+    title = f"Proposition {rows['proposition'].iloc[0]}"
+    ax.set(title=title, xlabel=SWEPT[swept], ylabel="Radius, $R$")
+
+
+def table_5_1(frame: pd.DataFrame) -> Table:
+    header: list[str | Math] = ["Source", "Data", "Method", "Width", "Samples", "Network"]
+    rows: list[list[str | Math]] = [
+        [
+            row["source"],
+            row["assumption"],
+            row["algorithm"],
+            _formula(row, "width"),
+            _formula(row, "samples"),
+            row["network"],
+        ]
+        for _, row in frame.iterrows()
+    ]
+    cited = frame[frame["citation"] != ""].drop_duplicates("source")
+    note = (
+        "No experiment: typeset from the bounds as Zou (2022), Table 5.1, gives them. n is the "
+        "sample size, L the depth and epsilon the target error. "
+        + " ".join(cited["source"] + ": " + cited["citation"] + ".")
+    )
+    title = "Published conditions on the width, and sample complexities"
+    head, *body = (
+        [Stack([source, network]), Stack([data, method]), Stack([width, samples])]
+        for source, data, method, width, samples, network in (header, *rows)
+    )
+    return Table(title, header, rows, note, 6, narrow=Table(title, head, body, note, 3))
+
+
+def _formula(row: pd.Series, name: str) -> str | Math:
+    return Math(row[f"{name}_tex"], row[f"{name}_text"]) if row[f"{name}_tex"] else "-"

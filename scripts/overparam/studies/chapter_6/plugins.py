@@ -1,11 +1,17 @@
 """Finds and loads the optimiser classes that settings name, such as my_file.Lion."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pkgutil import resolve_name
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
 
 from overparam.errors import OptimizerError, UserError, located
+from overparam.settings.fields import (
+    as_yaml_would,
+)
 from overparam.store.code import code_digest, digest
 from overparam.store.user_code import import_tracked, track
 
@@ -48,3 +54,15 @@ def load_class(name: str) -> type:
     if not (isinstance(kind, type) and issubclass(kind, Optimizer)):
         raise OptimizerError(f"{name} must be a subclass of torch.optim.Optimizer.")
     return kind
+
+
+def _plugins(given: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    for name, entry in given.items():
+        if name.lower() in ("adam", "gd", "sgd"):
+            raise ValueError(f"{name} is one of the paper's; give yours another name")
+        if not re.fullmatch(r"[^\W\d]\w*(\.\w+)+", str(entry.get("class"))):
+            raise ValueError(f"{name} needs a class, such as torch.optim.RMSprop or my_file.Lion")
+    return as_yaml_would(given)
+
+
+Plugins = Annotated[dict[str, dict[str, Any]], AfterValidator(_plugins)]

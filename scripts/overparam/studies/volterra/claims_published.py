@@ -13,7 +13,7 @@ from overparam.review.claims import (
     below,
 )
 from overparam.review.estimates import Estimate, log_slope, mean
-from overparam.studies.volterra.published import RESOLVENT, RESOLVENT_SAMPLES
+from overparam.studies.volterra.exhibits import RESOLVENT, RESOLVENT_SAMPLES
 
 SISTER = 'The published values were read from a sister paper, "High-dimensional Optimization".'
 FITTED = (

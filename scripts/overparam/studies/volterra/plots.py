@@ -1,5 +1,6 @@
-"""The Volterra paper's figures."""
+"""The Volterra paper's figures, and ours on its theorems and assumptions."""
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -7,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from overparam.drawing import theme
-from overparam.studies.volterra.names import METHODS
+from overparam.studies.volterra.exhibits import METHODS
 
 
 @theme.shows_diverged
@@ -137,3 +138,81 @@ def _settings_note(frame: pd.DataFrame) -> str:
         f"{frame['run'].nunique()} runs on one Gaussian problem for each n, with d/n = {ratios}, "
         f"momentum {s['momentum']:g}, step size {s['step_size']:g} and batch fraction {fractions}."
     )
+
+
+CONDITIONS = {
+    "target": "Assumption 3, item 1: the labels",
+    "diagonal": "Assumption 3, item 3: the diagonal",
+    "start": "Assumption 4: the start",
+    "statistic": "Assumption 5: the distance",
+}
+DATASETS = {"cifar10": "CIFAR", "mnist": "MNIST"}
+
+
+def theory_assumptions(frame: pd.DataFrame) -> theme.Drawing:
+    figure, axes = theme.panels(2, 2, height=2.1)
+    sizes = np.unique(frame["samples"])
+    series = frame.groupby(["dataset", "random_features"])
+    for ax, (condition, title) in zip(axes.flat, CONDITIONS.items(), strict=True):
+        for index, ((dataset, features), rows) in enumerate(series):
+            label = f"{DATASETS[str(dataset)]}, {'random features' if features else 'pixels'}"
+            theme.band(ax, rows, "samples", condition, **theme.style(index), label=label)
+        ax.plot(sizes, sizes**-0.25, "--", color=theme.GREY, label="The limit, $n^{-1/4}$")
+        theme.log_ticks(ax, sizes)
+        theme.log_y(ax)
+        ax.set(title=title, xlabel="Images, $n$", ylabel="Largest value")
+    theme.legend(figure)
+    note = (
+        "Each condition's left side, at its largest over the contour, must fall faster than the "
+        "limit. A, b and the random start have the norm 1; b tells even classes from odd, and the "
+        f"statistic has S = I. Lines are means and bands are ranges over "
+        f"{frame['draw'].nunique()} random subsets."
+    )
+    return theme.Drawing(figure, note)
+
+
+SERIES = {
+    "cifar": ("Pixels, largest", 0),
+    "cifar_features": ("Random features, largest", 1),
+    "mnist": ("Pixels, largest", 0),
+    "mnist_cut": ("Pixels, at the percentile", 2),
+    "mnist_features_cut": ("Random features, at the percentile", 3),
+}
+
+
+def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
+    figure, panels = theme.facets(frame, "dataset", height=2.6, sharey=True)
+    for ax, dataset in panels:
+        for series, rows in dataset.groupby("series"):
+            label, index = SERIES[str(series)]
+            look, means = (
+                theme.style(index),
+                rows.groupby("samples")[["value", "paper_value"]].mean(),
+            )
+            n = means.index
+            ax.plot(n, means["value"], color=look["color"], linewidth=1.5)
+            ax.plot(n, means["paper_value"], **look, linestyle="none", markerfacecolor="white")
+            ax.plot([], [], **look, markerfacecolor="white", label=label)
+        ax.plot(n, n**-0.25, "--", color=theme.GREY, linewidth=0.9, label="$n^{-1/4}$, the limit")
+        theme.log_ticks(ax, n)
+        ax.set(title=dataset["data"].iloc[0], xlabel="Samples, $n$", ylabel="Off-diagonal entry")
+    theme.log_y(ax)
+    theme.legend(figure)
+    first = frame.iloc[0]
+    z = complex(first["z"])
+    fitted = ", and we fitted this one to the markers" if z == 1 + 1j else ""
+    note = (
+        f"Lines are our means over {frame['draw'].nunique()} draws, at z = {_written(z)}. The "
+        f"paper gives no z{fitted}. Markers are the published points, read from Figure 2 of "
+        'Paquette and Paquette, "High-dimensional Optimization". The percentile is the '
+        f"{first['percentile']:g}th."
+    )
+    return theme.Drawing(figure, note)
+
+
+def _written(z: complex) -> str:
+    """As in mathematics: 1 + i, and not Python's 1+1j."""
+    if not z.imag:
+        return f"{z.real:g}"
+    size = "" if abs(z.imag) == 1 else f"{abs(z.imag):g}"
+    return f"{z.real:g} {'+' if z.imag > 0 else '-'} {size}i"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from overparam.studies.volterra.published import RESOLVENT, RESOLVENT_SAMPLES
+from overparam.studies.volterra.exhibits import RESOLVENT, RESOLVENT_SAMPLES
 
 SERIES = {  # The data set, whether it has random features, and the statistic's columns.
     "cifar": ("cifar10", False, "largest", "contour_largest"),

@@ -1,18 +1,25 @@
-"""Mini-batch runs beside Psi and Omega: on Gaussian data, on digits, and over a grid."""
+"""The Volterra paper's experiments: simulations beside Psi, and the resolvent of images."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
+import torch.nn.functional as F
 
 from overparam.datasets.images import Images
+from overparam.datasets.npz import leading_rows
 from overparam.numerics.seeding import generator, seed_from
+from overparam.store.tracker import Tracker
+from overparam.volterra.assumptions import left_sides
 from overparam.volterra.comparison import compare, wrong_predictions
 from overparam.volterra.gaussian import draw_problem
 from overparam.volterra.methods import schedule
 from overparam.volterra.problem import Modes, Problem, checked, decompose
+from overparam.volterra.resolvent import contour, off_diagonal, resolvent, standardised
 
 
 def volterra_gaussian(
@@ -154,3 +161,79 @@ def volterra_tuning(
         paths = paths.merge(wrong_predictions(modes, plan, batch_fraction), on="step")
         ends.append(paths[paths["step"] == steps].assign(step_size=gamma, momentum=delta))
     return pd.concat(ends).rename(columns={"diverged": "unstable"})
+
+
+def volterra_assumptions(
+    *,
+    data: Images,
+    samples: int,
+    random_features: int,
+    scaling: str,
+    contour_points: int,
+    draws: int,
+    seed: int,
+) -> pd.DataFrame:
+    """One row per random subset of the images. 0 features means raw pixels.
+
+    b and x0 have the norm 1. b tells the even classes from the odd, and x0 is random.
+    """
+    rows = []
+    for draw in range(draws):
+        source = generator("assumptions", samples, draw, seed)
+        chosen = torch.randperm(len(data.train_images), generator=source)[:samples].numpy()
+        pixels = torch.from_numpy(data.train_images[chosen]).flatten(1).double()
+        A = standardised(pixels) if scaling == "standardised" else F.normalize(pixels)
+        if random_features:
+            A = (A @ torch.randn(A.shape[1], random_features, generator=source).double()).relu()
+        b = (2.0 * torch.from_numpy(data.train_labels[chosen] % 2).double() - 1) / samples**0.5
+        x0 = F.normalize(torch.randn(A.shape[1], generator=source).double(), dim=0)
+        found = left_sides(A, b, x0, contour(1, contour_points))
+        rows.append({"draw": draw, **found})
+    return pd.DataFrame(rows)
+
+
+POOL = 60_000  # Subsets are drawn from this many leading images.
+COLUMNS = ["draw", "largest", "at_percentile", "contour_largest", "contour_at_percentile"]
+
+
+def resolvent_entries(
+    *,
+    data: Images | Path,
+    tracker: Tracker,
+    samples: int,
+    random_features: int,
+    z: float | str,
+    percentile: float,
+    draws: int,
+    seed: int,
+    scaling: str = "standardised",
+    features: str = "standardised",
+    contour_points: int = 0,
+    contour_norm: float = 1,
+) -> pd.DataFrame:
+    """One row per draw: the largest entry and a percentile, at z and over the contour.
+
+    0 features means raw pixels. On the contour, A is scaled to the norm `contour_norm`.
+    """
+    images = leading_rows(data, "X", POOL) if isinstance(data, Path) else data.train_images
+    state: dict[str, Any] = tracker.resume() or {"rows": []}
+    for draw in range(len(state["rows"]), draws):
+        source = generator("resolvent", samples, draw, seed)
+        chosen = torch.randperm(len(images), generator=source)[:samples].numpy()
+        pixels = torch.from_numpy(images[chosen]).flatten(1).double()
+        A = standardised(pixels) if scaling == "standardised" else F.normalize(pixels)
+        if random_features:
+            W = torch.randn(A.shape[1], random_features, generator=source).double()
+            A = (A @ W).relu()
+            A = standardised(A) if features == "standardised" else A / random_features**0.5
+        values, vectors = map(torch.from_numpy, np.linalg.eigh((A @ A.T).numpy()))
+        found = [off_diagonal(resolvent(values, vectors, complex(z)))]
+        if contour_points:
+            scaled = (values * contour_norm**2 / values[-1]).float(), vectors.float()
+            points = contour(contour_norm, contour_points)
+            largest = reduce(torch.maximum, (resolvent(*scaled, point).abs() for point in points))
+            found.append(off_diagonal(largest))
+        sizes = np.percentile([entries.numpy() for entries in found], [100, percentile], axis=1)
+        state["rows"].append((draw, *sizes.T.ravel().tolist()))
+        tracker.update(draw + 1, draws, state)
+    return pd.DataFrame(state["rows"], columns=COLUMNS[: len(state["rows"][0])])

@@ -1,0 +1,232 @@
+"""What the Snakefile's rules ask for: inputs, commands and resources. Asking writes nothing.
+
+Snakemake decides by timestamps and by its own records, which miss changes and invent others. Here
+content decides: a job that is out of date is forced, and one that is not has `ancient` inputs.
+"""
+
+import json
+import math
+import os
+import shlex
+import sys
+from collections import UserString
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from overparam.datasets.catalog import DATASETS
+from overparam.datasets.files import missing
+from overparam.engine.internals import Snakemake, survive_without_solver
+from overparam.engine.locks import LiveBuild
+from overparam.engine.receipts import Step, Steps
+from overparam.errors import UserError
+from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.cpu_time import refuse_long_cpu_training
+from overparam.planning.grouping import Job
+from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
+from overparam.planning.plan import Plan
+from overparam.planning.typed_settings import as_typed
+from overparam.settings.merge import refuse_mistyped
+from overparam.store import reads
+from overparam.store.locations import INSTALLED, PACKAGE, STATE
+from overparam.store.machine import visible_gpus
+from overparam.store.runs import Run
+
+SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
+CUDA_MEGABYTES = 4000  # An allowance, not a measurement, for CUDA's libraries in the host's memory.
+NEEDS = {
+    "custom": "custom={path: FILE, target: NAME}",
+    "sweep": "sweep={exhibit: table_6_2, over: {cubic_cnn.width: [10, 20]}}",
+}
+
+
+class Build:
+    """One call of Snakemake. Methods that take `wildcards` are called as it builds its graph."""
+
+    def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
+        self.snakemake = Snakemake(workflow)
+        self._reasons: dict[str, Step] = {}  # By file, the step whose being stale has it made.
+        self._warned: set[Step] = set()
+        survive_without_solver()
+        with _without_traceback():
+            refuse_mistyped(config, *self.snakemake.given_config)
+            self.plan = Plan(as_typed(config, *self.snakemake.given_config))
+            if self.snakemake.is_main_process:
+                refuse_misspelt_arguments(self.plan)
+        self.exhibits = [*self.plan.exhibits, *SURVEYS]
+
+    @cached_property
+    def steps(self) -> Steps:
+        return Steps(self.plan, self._graph.targets)
+
+    def command(self, wildcards: Any) -> str:
+        """Starts a job with the user's settings. It works as printed, in any shell."""
+        python = [sys.executable, "-P", "-m", "overparam"]
+        if self.snakemake.uses_conda:
+            python[0] = "python"
+            if INSTALLED:  # The folder has other packages too, which must not hide conda's.
+                start = f"import sys, runpy; sys.path.append({str(PACKAGE.parent)!r}); "
+                python[2:] = ["-c", start + "runpy.run_module('overparam', run_name='__main__')"]
+        if not INSTALLED:
+            folders = [str(PACKAGE.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+            python = ["env", f"PYTHONPATH={os.pathsep.join(filter(None, folders))}", *python]
+        settings = json.dumps(self.plan.user, default=str, ensure_ascii=False)
+        return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
+
+    def job(self, wildcards: Any) -> Job:
+        with _without_traceback():
+            return self.plan.job(wildcards.job)
+
+    def megabytes(self, wildcards: Any) -> int:
+        """The memory that a job asks for."""
+        job = self.job(wildcards)
+        on_gpu = job.runs[0].experiment.uses_gpu and self._gpus
+        return job.megabytes + (CUDA_MEGABYTES if on_gpu else 0)
+
+    def minutes(self, wildcards: Any) -> int:
+        """A job's time limit."""
+        return 5 + math.ceil(SLOWEST_MACHINE * self.job(wildcards).seconds / 60)
+
+    def data(self, wildcards: Any) -> list[str]:
+        """Asks for the job's data sets that `data_dir` lacks."""
+        names = self.job(wildcards).downloads
+        lacking = (name for name in names if missing(DATASETS[name], self.plan.data_dir))
+        self._graph.force(markers := [STATE / "data" / f"{name}.done" for name in lacking])
+        return list(map(str, markers))
+
+    def runs(self, wildcards: Any) -> list[Any]:
+        """The markers of the jobs behind an exhibit. A job whose runs were copied in has none."""
+        with _without_traceback():
+            if not (runs := self.plan.runs_of(name := wildcards.exhibit)):
+                raise UserError(f"{name} needs its settings, as in: --config '{NEEDS[name]}'")
+            step, job_of = self.steps.gather(name), self.plan.job_of(name)
+            markers = {job_of[run.key].marker for run in runs}
+            markers = {m for m in markers if m.exists() or self._graph.user_forces_file(m)}
+            if self.steps.is_stale(step):
+                from overparam.store.frames import is_intact, reads_of  # pyarrow is slow.
+
+                now = cache(reads.state)
+                lacking = [
+                    run
+                    for run in runs
+                    if not is_intact(run.path, run.key) or reads.changed(reads_of(run), now)
+                ]
+                if self.snakemake.is_main_process:
+                    self.plan.refuse_too_large(lacking)
+                self._force(step, forced := {job_of[run.key].marker for run in lacking})
+                markers |= forced
+        return self._inputs(step, sorted(markers))
+
+    def sources(self, find: Callable[[Steps], Step]) -> Callable[[Any], list[Any]]:
+        """The input function of a step: the files that other rules make for it."""
+
+        def inputs(wildcards: Any) -> list[Any]:
+            with _without_traceback():
+                return self._inputs(step := find(self.steps), self.steps.made(step.sources))
+
+        return inputs
+
+    def why(self, wildcards: Any, output: Any) -> UserString:
+        """In a dry run, the end of a job's message: what has changed.
+
+        It is no plain string, because Snakemake would keep that and take a new one for a change.
+        """
+        if self.snakemake.builds or not self.snakemake.is_main_process:
+            return UserString("")
+        step = self._reasons.get(str(output[0]))
+        return UserString(f" ({self.steps.why_stale(step) if step else 'as asked'})")
+
+    def forced_runs(self) -> list[Run]:
+        """The stored runs of the jobs that the user has forced."""
+        jobs = (job for job in self._computing() if self._graph.user_forces_file(job.marker))
+        return [run for job in jobs for run in job.runs if run.is_stored]
+
+    def refuse_long_training(self) -> None:
+        """Stops before any job where the CNNs would keep a CPU busy for days."""
+        with _without_traceback():
+            new = [run for job in self._computing() for run in job.runs if not run.is_stored]
+            refuse_long_cpu_training(self.plan, [*new, *self.forced_runs()])
+
+    def _computing(self) -> list[Job]:
+        return [self.plan.job(job.name) for job in self._graph.jobs(to_run=True) if job.name]
+
+    def claim_files(self) -> None:
+        """Stops where another build is at work on the same files."""
+        inputs = {path for job in self._graph.jobs(to_run=False) for path in job.inputs}
+        writes = {path for job in self._graph.jobs(to_run=True) for path in job.outputs}
+        with _without_traceback():
+            if inputs or writes:
+                self._live.claim(inputs, writes)
+
+    def checked(self, wildcards: Any) -> list[str]:
+        """The figure or table behind the claim that the setting `claim` names."""
+        from overparam.planning.ledger import find_claim  # pandas is slow to import.
+
+        with _without_traceback():
+            claim = find_claim(self.plan.settings.claim, self.plan.studies)
+        return list(map(str, self.plan.drawings(claim.exhibit)))
+
+    def gpu(self, wildcards: Any) -> int | None:
+        """1 for a job that will train on a GPU. Snakemake then runs no more of them than fit."""
+        return 1 if self._gpus else None
+
+    def title(self, name: str) -> str:
+        return (EXHIBITS | SURVEYS)[name].title
+
+    @cached_property
+    def _gpus(self) -> int:
+        settings = self.plan.settings
+        if settings.device == "cpu":
+            return 0
+        found = settings.gpus or (visible_gpus() if self.snakemake.is_local else 0)
+        return found or (1 if settings.device == "cuda" else 0)
+
+    def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
+        if self.steps.is_stale(step):
+            self._force(step, step.outputs)
+            if self.snakemake.reports and step.outputs[0].is_relative_to(self.plan.figures):
+                self._warn_once(step)
+        elif not self._graph.user_forces:
+            return [ancient(str(path)) for path in files]
+        return list(map(str, files))
+
+    def _warn_once(self, step: Step) -> None:
+        """Snakemake's report packs whatever files there are, and says nothing of their age."""
+        if step not in self._warned:
+            self._warned.add(step)
+            path, why = step.outputs[0], self.steps.why_stale(step)
+            outcome = "is out of date in this report" if path.exists() else "is not in this report"
+            print(f"Warning: {path} {outcome} ({why}). Build it first.", file=sys.stderr)
+
+    def _force(self, step: Step, paths: Collection[Path]) -> None:
+        self._graph.force(paths)
+        self._reasons |= dict.fromkeys(map(str, paths), step)
+
+    @cached_property
+    def _graph(self) -> Snakemake:
+        """Snakemake, once it builds its graph. A real build makes itself known before it looks."""
+        self.snakemake.check_graph()
+        if self.snakemake.reports:
+            self.snakemake.ignore_incomplete()
+        if self.snakemake.builds:
+            self._live  # noqa: B018
+            if self.snakemake.is_local and self._gpus:
+                self.snakemake.provide_gpus(self._gpus)  # Before the scheduler copies them.
+        return self.snakemake
+
+    @cached_property
+    def _live(self) -> LiveBuild:
+        with _without_traceback():
+            return LiveBuild()
+
+
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as error:
+        sys.exit(f"overparam: {error}")

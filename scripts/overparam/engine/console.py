@@ -1,0 +1,125 @@
+"""What happens around a build's jobs: the start, and then the verdicts or a cause of failure.
+
+The lines in between are the logger plug-in's, snakemake_logger_plugin_overparam.
+"""
+
+import atexit
+import gc
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from importlib import import_module
+from types import FrameType
+
+from snakemake.logging import logger
+
+from overparam.engine import failures, fork_server
+from overparam.engine.build import Build
+from overparam.engine.internals import PlannedJob
+from overparam.engine.receipts import Steps
+from overparam.jobs import forcing
+from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.plan import Plan
+from overparam.store.code import remember_digests
+from overparam.store.runs import Run
+
+STEP_SECONDS = 1  # Of a job that computes no run, and of any job's start.
+WARM_FROM = 3  # Jobs.
+
+
+class Console:
+    """Snakemake calls no handler when there is nothing to do, so that case is caught at exit."""
+
+    def __init__(self, build: Build) -> None:
+        self._build, self._snakemake, self._started = build, build.snakemake, time.time()
+        self._interrupted = False
+        self._forced: list[Run] = []
+        if self._snakemake.is_main_process:
+            atexit.register(self._idle)
+
+    def started(self) -> None:
+        """Claims the build's files, starts the warm process, and tells the logger what runs."""
+        atexit.unregister(self._idle)
+        self._build.refuse_long_training()
+        self._build.claim_files()
+        self._forced = self._build.forced_runs()
+        forcing.ask_again(self._forced)
+        remember_digests()
+        plan, jobs = self._build.plan, self._snakemake.jobs(to_run=True)
+        if self._snakemake.is_local and not self._snakemake.uses_conda and len(jobs) >= WARM_FROM:
+            self._warm = fork_server.start(modules_to_import(plan, jobs))
+        # While the jobs run, so that the verdicts follow at once.
+        threading.Thread(target=import_module, args=["overparam.engine.announcement"]).start()
+        seconds = {j.id: STEP_SECONDS + (plan.job(j.name).seconds if j.name else 0) for j in jobs}
+        logger.info("", extra={"job_seconds": seconds})
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self._notice(number)
+
+    def succeeded(self) -> None:
+        """Prints, after all else, the verdicts on what was made or asked for, and where to look."""
+        logger.info("", extra={"jobs_ended": True})
+        self._report_forced()
+        atexit.register(print, self._announcement(), file=sys.stderr)
+
+    def failed(self) -> None:
+        """Has the failed jobs' causes printed after all that Snakemake prints."""
+        logger.info("", extra={"jobs_ended": True})
+        for cause in reversed(failures.causes(self._started, interrupted=self._interrupted)):
+            atexit.register(print, f"\noverparam: {cause}", file=sys.stderr)
+        self._report_forced()
+
+    def _report_forced(self) -> None:
+        if report := forcing.report(self._forced):
+            atexit.register(print, report, file=sys.stderr)
+
+    def _notice(self, number: int) -> None:
+        """Notes the signal, and then leaves it to the handler that it has."""
+        if not callable(handler := signal.getsignal(number)):
+            return
+
+        def noting(number: int, frame: FrameType | None) -> None:
+            self._interrupted = True
+            handler(number, frame)
+
+        signal.signal(number, noting)
+
+    def _announcement(self) -> str:
+        from overparam.engine.announcement import announce  # pandas is slow to import.
+
+        rules = {job.rule for job in self._snakemake.jobs(to_run=False)}
+        gc.freeze()  # Spares the last collection, at exit.
+        return announce(Steps(self._build.plan), rules)
+
+    def _idle(self) -> None:
+        if self._snakemake.had_nothing_to_do:
+            print(self._announcement(), file=sys.stderr)
+
+
+READING = ("overparam.jobs.gather", "overparam.jobs.draw", "pyarrow.pandas_compat")
+FIGURES = ("matplotlib.style", "matplotlib.backends.backend_pdf", "matplotlib.backends.backend_agg")
+JUDGING = ("overparam.reporting.judging", "overparam.review.page")
+
+
+def modules_to_import(plan: Plan, jobs: Sequence[PlannedJob]) -> list[list[str]]:
+    """Lists of modules, in the order in which Snakemake's `jobs` need them."""
+    experiments = {plan.job(job.name).runs[0].experiment.function for job in jobs if job.name}
+    rules = {job.rule for job in jobs}
+    drawn = [exhibit for name, exhibit in (EXHIBITS | SURVEYS).items() if name in rules]
+    computing = [*_ours(sorted(experiments)), "overparam.jobs.compute"] if experiments else []
+    figures = () if all(exhibit.is_table for exhibit in drawn) else FIGURES
+    return [
+        [*computing, *READING],
+        ["torch._dynamo"] if "train_cnn" in rules else [],  # torch.optim imports it when used.
+        _ours([exhibit.summary for exhibit in drawn]),
+        [*_ours([exhibit.draw for exhibit in drawn]), *figures],
+        list(JUDGING) if "claims" in rules else [],
+    ]
+
+
+def _ours(references: Sequence[object]) -> list[str]:
+    """The modules of this package among "module:function" names. A job imports a user's itself."""
+    modules = (str(reference).partition(":")[0] for reference in references)
+    return [module for module in modules if module.startswith("overparam.")]

@@ -1,0 +1,122 @@
+"""A process that imports what a build needs once, and forks to run its jobs.
+
+Importing takes longer than most jobs do. A job's command hands itself to this process where there
+is one, and otherwise does its own work, so it means the same anywhere.
+"""
+
+import gc
+import importlib
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+ADDRESS = "OVERPARAM_WARM"
+THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+Main = Callable[[list[str]], None]
+
+
+def start(stages: list[list[str]]) -> object:
+    """Starts the process. It ends with this one, as long as the caller keeps the result.
+
+    It imports one of the `stages` of modules before each job, and more while no job is waiting.
+    """
+    if sys.platform != "linux":  # Elsewhere, system libraries may not survive a fork.
+        return None
+    folder = tempfile.TemporaryDirectory(prefix="overparam-", ignore_cleanup_errors=True)
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address := str(Path(folder.name, "jobs")))  # Only its owner may enter.
+        listener.listen(1024)
+        home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        told = {"descriptor": listener.fileno(), "stages": stages}
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "overparam", "warm", json.dumps(told)],
+            env=os.environ | dict.fromkeys(THREADS, "1") | {"PYTHONPATH": os.pathsep.join(home)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+        )
+        os.environ[ADDRESS] = address
+        return folder, process
+    return None
+
+
+def hand_over(arguments: list[str]) -> int | None:
+    """The job's exit status, or None if this process must run it."""
+    if ADDRESS not in os.environ or os.environ.get(THREADS[0]) != "1":
+        return None
+    with socket.socket(socket.AF_UNIX) as connection:
+        try:
+            connection.connect(os.environ[ADDRESS])
+            socket.send_fds(connection, [b"."], [sys.stdout.fileno(), sys.stderr.fileno()])
+            connection.sendall(json.dumps(arguments).encode() + b"\n")
+            if not connection.recv(1):
+                return None
+        except OSError:
+            return None
+        return (connection.recv(1) or b"\x01")[0]
+
+
+def serve(main: Main, descriptor: int, stages: list[list[str]]) -> None:
+    """Runs `main` in a fork for each job, until Snakemake closes our standard input."""
+    from overparam.planning.plan import Plan
+
+    threading.Thread(target=_exit_after, args=[lambda: os.read(0, 1)], daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.disable()
+    Plan({}).job_of("")  # Builds the settings' models, and digests the code that is imported.
+    listener = socket.socket(fileno=descriptor)
+    while True:
+        while stages:
+            for module in stages.pop(0):
+                importlib.import_module(module)
+            gc.freeze()
+            if select.select([listener], [], [], 0)[0]:
+                break
+        with listener.accept()[0] as connection:
+            if not os.fork():
+                listener.close()
+                gc.enable()
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                try:
+                    connection.sendall(bytes([_run(connection, main)]))
+                finally:
+                    os._exit(0)
+
+
+def _run(connection: socket.socket, main: Main) -> int:
+    for target, descriptor in enumerate(socket.recv_fds(connection, 1, 2)[1], 1):
+        os.dup2(descriptor, target)
+    arguments = json.loads(connection.makefile("rb").readline())
+    connection.sendall(b".")
+    # A job that is killed takes its fork with it.
+    threading.Thread(target=_exit_after, args=[lambda: connection.recv(1)], daemon=True).start()
+    try:
+        main(arguments)
+    except SystemExit as stop:
+        print(stop.code, file=sys.stderr)
+    except BaseException:
+        traceback.print_exc()
+    else:
+        return 0
+    finally:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    return 1
+
+
+def _exit_after(wait: Callable[[], object]) -> None:
+    with suppress(OSError):
+        wait()
+    os._exit(1)

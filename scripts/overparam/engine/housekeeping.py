@@ -1,0 +1,87 @@
+"""Removes stored runs, on request only."""
+
+import json
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from overparam.engine.locks import alone
+from overparam.engine.receipts import runs_behind
+from overparam.errors import UserError
+from overparam.planning.catalog import SURVEYS
+from overparam.planning.plan import Plan
+from overparam.reporting.recording import keys_in
+from overparam.settings.general import SCALES
+from overparam.store.frames import DamagedFile, read_frame
+from overparam.store.locations import RUNS
+from overparam.store.runs import users_module
+
+
+def forget_runs(plan: Plan) -> None:
+    """Removes the runs of the exhibits that the setting `exhibits` names."""
+    if not plan.settings.exhibits:
+        raise UserError("forget needs to know what: add --config exhibits=fig_6_2, for example.")
+    runs = (run for name in plan.settings.exhibits for run in plan.runs[name])
+    with alone("forget"):
+        _remove({path for run in runs for path in run.path.parent.glob(f"{run.key}.*")})
+
+
+def prune_runs(plan: Plan) -> None:
+    """Removes the runs that no stored exhibit was made from, and no plan or scale needs.
+
+    It keeps those of a study or an optimiser that the settings do not name.
+    """
+    plans = (plan, *(Plan({"scale": scale}) for scale in SCALES))
+    needs = (each.runs_of(name) for each in plans for name in (*each.exhibits, *SURVEYS))
+    used = {run.key for runs in needs for run in runs}
+    with alone("prune"):
+        for path in RUNS.parent.glob("*/*.parquet"):
+            if path.stem != "claims":
+                behind = runs_behind(path)
+                used |= _perhaps_behind(path, plan, used) if behind is None else behind
+        told = {run.users_module for runs in plan.runs.values() for run in runs}
+        unused = {path.with_name(_key(path)) for path in RUNS.glob("*/*") if _key(path) not in used}
+        used |= {stem.name for stem in unused if _owner(stem) not in {"", *told}}
+        _remove(path for path in RUNS.glob("*/*") if _key(path) not in used)
+
+
+def _owner(stem: Path) -> str | None:
+    """The user's module behind the run with these files: "" for ours, and None if unknown."""
+    for path in (stem.with_suffix(".parquet"), stem.with_suffix(".outdated")):
+        with suppress(DamagedFile, FileNotFoundError, KeyError):
+            return users_module(json.loads(read_frame(path)["settings"].iloc[0]))
+    unfinished = stem.with_suffix(".checkpoint").exists() and stem.with_suffix(".reads").exists()
+    return None if unfinished else ""
+
+
+def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:
+    """The runs to keep for an exhibit that has no list of them.
+
+    Its rows name only the runs that it shows, and not those behind its controls.
+    """
+    frame = read_frame(parquet)
+    shown = keys_in(frame)
+    name = frame["sweep_exhibit"].iloc[0] if "sweep_exhibit" in frame else parquet.stem
+    experiments = {path.parent.name for path in RUNS.glob("*/*") if _key(path) in shown}
+    experiments |= {run.experiment.name for run in plan.runs.get(name, [])}
+    kept = {_key(path) for path in RUNS.glob("*/*") if path.parent.name in experiments}
+    if kept - shown - planned:
+        print(
+            f"Keeping every run of {', '.join(sorted(experiments))}, because {parquet} has no list "
+            "of its runs. Build it again, or delete it.",
+            file=sys.stderr,
+        )
+    return shown | kept
+
+
+def _key(path: Path) -> str:
+    return path.name.strip(".").split(".")[0]
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    stored = [path for path in sorted(paths) if path.suffix != ".lock"]
+    for path in stored:
+        print(f"Removing {path}")
+        path.unlink()
+    print(f"Removed {len(stored)} files.", file=sys.stderr)

@@ -1,0 +1,262 @@
+"""The steps after the runs, and whether each is up to date, judged by content and never by time."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.commands import commands
+from overparam.planning.drawing_files import writing_code
+from overparam.planning.plan import Plan
+from overparam.store import reads, watching
+from overparam.store.atomic import write_text
+from overparam.store.code import code_digest, digest
+from overparam.store.locations import PACKAGE, REFERENCE, ROOT, RUNS, STATE
+from overparam.store.locks import waiting_for
+
+# Each piece's digest, by its name. What follows a "#" only tells pieces of one name apart.
+Ingredients = dict[str, str]
+
+
+def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
+    """The settings, the code and the data behind an exhibit's runs."""
+    parts = plan.parts(name)
+    blocks = {block for part in parts for block in EXHIBITS[part.exhibit].blocks}
+    settings = plan.settings.model_dump(mode="json", include={*blocks, name})
+    found: Ingredients = {}
+    for block, values in settings.items():
+        inner = values.items() if isinstance(values, dict) else [("", values)]
+        found |= {f"the setting {block}.{key}".rstrip("."): digest(value) for key, value in inner}
+    data: dict[str, set[str]] = {}
+    for run in plan.runs_of(name):
+        found[f"the code#{run.experiment.name} {run.references}"] = run.code
+        if plugin := run.settings.get("plugin"):
+            found[f"the code of {plugin['class']}"] = plugin["source"]
+        if study := run.settings.get("study"):
+            found[f"the code of {study}.{run.settings['function']}"] = run.settings["source"]
+        if run.data:
+            data.setdefault(run.experiment.name, set()).add(run.data.checksum)
+    return found | {f"the data#{key}": digest(sorted(sums)) for key, sums in data.items()}
+
+
+def changed_ingredients(before: Mapping[str, Any], now: Ingredients) -> list[str]:
+    """A phrase for each piece that has changed."""
+    names = (name for name in now if before.get(name, now[name]) != now[name])
+    return unique(f"{name.partition('#')[0]} changed" for name in names)
+
+
+def unique(phrases: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(phrases))
+
+
+MOST_CAUSES = 3
+GATHERING = {
+    "": "overparam.jobs.gather:summarised",
+    "sweep": "overparam.jobs.gather:swept",
+    "robustness": "overparam.reporting.robustness",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Makes `outputs` from `sources`. `recipe` digests its code and its settings.
+
+    When it is done it writes a receipt: a file that says what it made, and from what. That
+    includes what a user's code has read, which for a step `by_user` is noted in this process.
+    """
+
+    receipt: Path
+    recipe: str
+    sources: Sequence[Path]
+    outputs: Sequence[Path]
+    ingredients: Callable[[], Ingredients]
+    by_user: bool = False
+
+    def is_current(self) -> bool:
+        """Whether the outputs are what this recipe made of these sources."""
+        if (receipt := _read(self.receipt)).get("recipe") != self.recipe:
+            return False
+        if reads.changed(receipt.get("reads", {})):
+            return False
+        now = digest(_checksums(self.sources)), _checksums(self.outputs)
+        return (receipt["sources"], receipt["outputs"]) == now
+
+    @contextmanager
+    def making(self) -> Iterator[reads.Reads]:
+        """Wraps the making of the outputs, and writes the receipt once they are complete.
+
+        The caller adds what the runs have read to the record that it gets.
+        """
+        waited_for = f"another process, which makes {self.outputs[0]}"
+        with waiting_for(self.receipt.with_suffix(".lock"), waited_for):
+            sources = digest(_checksums(self.sources))
+            read: reads.Reads = {}
+            yield read
+            if self.by_user:
+                read |= watching.record(watching.in_this_process)
+            receipt = {
+                "recipe": self.recipe,
+                "sources": sources,
+                "outputs": _checksums(self.outputs),
+                "ingredients": self.ingredients(),
+                "reads": read,
+                "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
+            }
+            write_text(self.receipt, json.dumps(receipt))
+
+
+class Steps:
+    """A plan's steps, each worked out when it is first asked for."""
+
+    def __init__(self, plan: Plan, targets: Collection[str] = ()) -> None:
+        self.plan, self.targets, self.names = plan, targets, [*plan.exhibits, *SURVEYS]
+        self.gather, self.draw = cache(self._gather), cache(self._draw)
+        self.judge, self.page = cache(self._judge), cache(self._page)
+        self.is_stale, self._causes = cache(self._is_stale), cache(self._find_causes)
+        self.verdict_files = [
+            plan.parquet("claims"),
+            plan.figures / "review.md",
+            plan.figures / "claims.tex",
+        ]
+        self._makers: dict[Path, Callable[[], Step]] = {plan.parquet("claims"): self.judge}
+        for name in self.names:
+            self._makers[plan.parquet(name)] = partial(self.gather, name)
+            self._makers |= dict.fromkeys(plan.drawings(name), partial(self.draw, name))
+
+    def robustness(self) -> Path:
+        """This folder's test of robustness, if it is asked for or up to date; else the recorded."""
+        here = self.plan.parquet("robustness")
+        if "robustness" in self.targets or (
+            here.exists() and not self.is_stale(self.draw("robustness"))
+        ):
+            return here
+        return ROOT / REFERENCE / here.name
+
+    def made(self, paths: Iterable[Path]) -> list[Path]:
+        """Those of `paths` that a step makes."""
+        return [path for path in paths if path in self._makers]
+
+    def why_stale(self, step: Step) -> str:
+        """What has changed since the step was done, in a few words."""
+        causes = self._causes(step)
+        more = f"; and {len(causes) - MOST_CAUSES} more" if len(causes) > MOST_CAUSES else ""
+        return "; ".join(causes[:MOST_CAUSES]) + more
+
+    def _find_causes(self, step: Step) -> list[str]:
+        if not (receipt := _read(step.receipt)):
+            exists = step.outputs[0].exists()
+            return ["there is no record of how it was made" if exists else "not made yet"]
+        earlier = (self._makers[path]() for path in self.made(step.sources))
+        inherited = [
+            cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
+        ]
+        read = map(reads.described, reads.changed(receipt.get("reads", {})))
+        own = changed_ingredients(receipt["ingredients"], step.ingredients())
+        if causes := [*own, *(f"{name} changed" for name in read), *inherited]:
+            return unique(causes)
+        if receipt["recipe"] != step.recipe:
+            return ["a setting changed"]
+        if receipt["outputs"] != _checksums(step.outputs):
+            return [f"a file of {step.outputs[0].stem} is missing, damaged or edited"]
+        if receipt["runs"]:
+            return ["a run is missing, damaged or new"]
+        return ["the numbers changed"]
+
+    def _is_stale(self, step: Step) -> bool:
+        earlier = (self._makers[path]() for path in self.made(step.sources))
+        return not step.is_current() or any(map(self.is_stale, earlier))
+
+    def _gather(self, name: str) -> Step:
+        parts = self.plan.parts(name)
+        summaries = {EXHIBITS[part.exhibit].summary for part in parts}
+        code = [GATHERING.get(name, GATHERING[""]), *sorted(filter(None, summaries))]
+        columns: list[Any] = [
+            [p.columns, *(p.plan.columns(p.exhibit, run) for run in p.runs)] for p in parts
+        ]
+        studies = (EXHIBITS[part.exhibit] for part in parts if EXHIBITS[part.exhibit].study)
+        columns += [[exhibit.outcome] for exhibit in studies]  # It decides which runs diverged.
+        sources = [run.path for run in self.plan.runs_of(name)]
+        outputs, pieces = [self.plan.parquet(name)], partial(ingredients_of_runs, self.plan, name)
+        return self._step(f"{name}-gather", code, columns, sources, outputs, pieces)
+
+    def _draw(self, name: str) -> Step:
+        plan, exhibit = self.plan, (EXHIBITS | SURVEYS)[name]
+        code = [exhibit.draw, *writing_code(exhibit)]
+        settings = [exhibit.title, asdict(plan.look(name))]
+        pieces = {"the style": digest(settings)} | self._user_code([exhibit.study])
+        files = [plan.parquet(name)], plan.drawings(name)
+        step = self._step(f"{name}-draw", code, pieces, *files, pieces.copy)
+        return replace(step, by_user=bool(exhibit.study))
+
+    def _judge(self) -> Step:
+        plan = self.plan
+        code = [f"overparam.reporting.judging:{name}" for name in ("verdicts", "write_verdicts")]
+        sources = [plan.parquet(name) for name in plan.reviewed]
+        sources += [tries := self.robustness(), ROOT / REFERENCE / "claims.parquet"]
+        sources += plan.drawings("robustness") if tries in self._makers else []
+        users = self._user_code([study.name for study in plan.studies])
+        settings = [self._commands(), users]
+        step = self._step("claims", code, settings, sources, self.verdict_files, users.copy)
+        return replace(step, by_user=bool(users))
+
+    def _page(self) -> Step:
+        plan, code = self.plan, ["overparam.reporting.judging:present"]
+        sources = [plan.parquet("claims"), PACKAGE / "review" / "page.html"]
+        tested_here = self.robustness() in self._makers
+        for name in [*plan.reviewed, "robustness"] if tested_here else plan.reviewed:
+            sources += [plan.parquet(name), *plan.drawings(name)]
+        return self._step("page", code, self._commands(), sources, [plan.figures / "index.html"])
+
+    def _user_code(self, studies: Collection[str]) -> Ingredients:
+        return {
+            f"{study.name}.py": study.source.whole_digest()
+            for study in self.plan.studies
+            if study.name in studies
+        }
+
+    def _commands(self) -> list[Any]:
+        return [commands(self.plan, name) for name in self.plan.reviewed]
+
+    def _step(
+        self,
+        name: str,
+        code: list[str],
+        settings: Any,
+        sources: list[Path],
+        outputs: list[Path],
+        pieces: Callable[[], Ingredients] = dict,
+    ) -> Step:
+        of_code = digest([code, code_digest(*code)])
+        return Step(
+            _receipt(self.plan.results, name),
+            digest([of_code, settings]),
+            sources,
+            outputs,
+            lambda: pieces() | {"the code": of_code},
+        )
+
+
+def runs_behind(parquet: Path) -> set[str] | None:
+    """The keys of all the runs that an exhibit's parquet was made from, if its receipt has them."""
+    receipt = _read(_receipt(parquet.parent, f"{parquet.stem}-gather"))
+    return set(receipt["runs"]) if receipt.get("outputs") == _checksums([parquet]) else None
+
+
+def _receipt(results: Path, name: str) -> Path:
+    return STATE / "steps" / results.name / f"{name}.json"
+
+
+def _read(receipt: Path) -> dict[str, Any]:
+    """A receipt, or nothing where it is missing or damaged."""
+    with suppress(OSError, ValueError):
+        return dict(json.loads(receipt.read_bytes()))
+    return {}
+
+
+def _checksums(paths: Sequence[Path]) -> list[str | None]:
+    return [hashlib.sha256(p.read_bytes()).hexdigest() if p.exists() else None for p in paths]

@@ -1,0 +1,167 @@
+"""Computes runs that are not stored yet, each at most once."""
+
+import inspect
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache, partial
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import torch
+
+from overparam.datasets.catalog import DATASETS
+from overparam.datasets.files import read_verified
+from overparam.datasets.images import Images
+from overparam.errors import OptimizerError
+from overparam.jobs import forcing
+from overparam.jobs.devices import claim_device, prepare
+from overparam.jobs.own_process import apart, can_fork
+from overparam.planning.edits import refuse_edited_code, unchanged_data
+from overparam.store import machine, reads, watching
+from overparam.store.arguments import decoded, strings_in
+from overparam.store.atomic import replacing, write_text
+from overparam.store.locks import waiting_for
+from overparam.store.randomness import seed_everything
+from overparam.store.runs import Data, Run
+from overparam.store.tracker import Tracker
+from overparam.store.user_code import track
+
+
+def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
+    """Stores each run's result. Where another process is computing one, waits for it."""
+    import pandas as pd  # `compute` must work without it.
+
+    from overparam.store.frames import is_intact, reads_of, take_in, write_frame
+
+    for run in runs:
+        with locked(run):
+            forced = False
+            if take_in(run) and is_intact(run.path, run.key):
+                if reads.changed(reads_of(run)):
+                    run.path.replace(run.path.with_suffix(".outdated"))
+                elif not (forced := forcing.is_asked_again(run)):
+                    continue
+            elif run.path.exists():
+                kept = run.path.replace(run.path.with_suffix(".damaged"))
+                print(f"{run.path} is damaged. It is now {kept}; computing anew.", file=sys.stderr)
+            run.failure.unlink(missing_ok=True)
+            wanted, by_user = device if run.experiment.uses_gpu else "cpu", bool(run.users_module)
+            try:
+                with claim_device(wanted, for_children=by_user) as claimed:
+                    rows, provenance = compute(run, data_dir, claimed)
+            except OptimizerError as error:  # Gathering the exhibit will stop with this cause.
+                write_text(run.failure, f"The optimiser {run.settings['optimizer']}: {error}")
+                print(f"{run.says} failed. {error}", file=sys.stderr)
+                continue
+            frame = pd.DataFrame(rows)
+            frame = pd.concat([frame, pd.DataFrame(provenance, index=frame.index)], axis=1)
+            earlier = run.path.read_bytes() if forced else b""
+            write_frame(frame, run.path, watching.record(watching.logged(run.log)))
+            if forced:
+                _compare(run, earlier)
+            run.checkpoint.unlink(missing_ok=True)
+            run.log.unlink(missing_ok=True)
+            refuse_edited_code(run)  # The run is right for its key, but no longer wanted.
+
+
+def _compare(run: Run, earlier: bytes) -> None:
+    """Sets a forced run beside the file that it has replaced, and keeps that if they differ."""
+    from overparam.store.frames import read_frame
+    from overparam.store.rounding import differences
+
+    with replacing(kept := run.path.with_suffix(".earlier")) as stream:
+        stream.write(earlier)
+    if not (differing := differences(read_frame(kept), read_frame(run.path))):
+        kept.unlink()
+    forcing.answer(run, differing, kept)
+
+
+def locked(run: Run) -> AbstractContextManager[None]:
+    """The lock that whoever computes a run holds."""
+    path = run.path.with_name(f".{run.key}.lock")
+    return waiting_for(path, f"another process, which computes {run.says}")
+
+
+@lru_cache(maxsize=1)
+def load(data: Data, data_dir: Path) -> Images | Path:
+    """A data set's images, or the path of a user's file, which its experiment reads."""
+    if data.path:
+        return data.path
+    dataset = DATASETS[data.name]
+    return resolve_name(dataset.decoder)(read_verified(dataset, data_dir))
+
+
+def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
+    """A run's rows and their provenance. It resumes from its checkpoint, and leaves that there."""
+    if device == "cpu" and run.warning_on_cpu:
+        print(f"Warning: {run.warning_on_cpu}", file=sys.stderr, flush=True)
+    refuse_edited_code(run)
+    if run.users_module:
+        rows, measured = _call_apart(run, data_dir, device)
+    else:
+        rows, measured = _call(run, data_dir, device)
+    provenance = {
+        "run_key": run.key,
+        "settings": json.dumps(run.settings, sort_keys=True),
+        "data_checksum": run.data.checksum if run.data else "",
+        "code_digest": run.own_code,
+        "versions": machine.versions(),
+        "hardware": machine.processor(),
+        **machine.origin(),
+        **measured,
+    }
+    print(f"Computed {run.says} in {provenance['wall_seconds']:.1f} s", flush=True)
+    return rows, provenance
+
+
+def _call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
+    """A run's rows, and the provenance that only the process which computed them knows."""
+    experiment = resolve_name(run.experiment.function)
+    takes = inspect.signature(experiment).parameters
+    offered: dict[str, Any] = {"device": device, "data": run.data and load(run.data, data_dir)}
+    offered["tracker"] = tracker = Tracker(run.checkpoint.absolute(), run.says)
+    with unchanged_data(run), _watched(run) if run.users_module else nullcontext():
+        rows = experiment(**run.settings, **{k: v for k, v in offered.items() if k in takes})
+    return rows, {
+        **({} if device == "cpu" else {"hardware": torch.cuda.get_device_name(device)}),
+        "threads": torch.get_num_threads(),
+        "peak_megabytes": machine.peak_megabytes(),
+        **tracker.seconds,
+    }
+
+
+def _call_apart(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
+    """As `_call`, in a process of its own, so that a user's code starts from a fresh state."""
+    if not (run.checkpoint.exists() and run.log.exists()) or reads.changed(
+        watching.record(watching.logged(run.log))
+    ):
+        run.checkpoint.unlink(missing_ok=True)
+        run.log.write_bytes(b"")
+    resolve_name(run.experiment.function)  # What is done here is done once for all forks.
+    if study := run.settings.get("study"):
+        resolve_name("overparam.lab.importing:import_study")(study)  # It needs pandas.
+    if (fork := device == "cpu" and can_fork()) and run.data:
+        load(run.data, data_dir)
+    found = apart(partial(_prepare_and_call, run, data_dir, device), run.says, fork=fork)
+    reads.changed(watching.record(watching.logged(run.log)))  # Later forks inherit the checksums.
+    return found
+
+
+def _prepare_and_call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
+    prepare(device)
+    seed_everything("optimizer", run.settings.get("seed"))
+    return _call(run, data_dir, device)
+
+
+@contextmanager
+def _watched(run: Run) -> Iterator[None]:
+    code = track(run.users_module)
+    arguments = decoded(run.settings.get("plugin", run.settings)["arguments"])
+    if run.data:
+        arguments.pop("data", None)
+    with watching.watching(code.files, run.log) as watch:
+        watch.look(run.named or code.named, strings_in(arguments))
+        yield

@@ -1,0 +1,94 @@
+"""`train-missing`: Table 6.1's large networks at once on one GPU, without pandas or Snakemake."""
+
+import json
+import multiprocessing
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+import torch
+
+from overparam.adam.timing import against_plain_loop
+from overparam.errors import UserError
+from overparam.jobs.compute import compute, load, locked
+from overparam.jobs.devices import claim_device, prepare
+from overparam.planning.plan import Plan
+from overparam.store.atomic import write_text
+from overparam.store.formats import FORMAT_VERSION
+from overparam.store.runs import Run
+
+TIMED_BATCHES = 60
+SHUT_OUT = 75  # The exit status of a process that could not use the card.
+TIMINGS = Path("results/train-missing.json")
+
+
+def train_side_by_side(plan: Plan) -> None:
+    """Trains each run that is not stored in a process of its own, then times the loop."""
+    runs, started = plan.runs["table_6_1"], time.monotonic()
+    waiting = [run for run in runs if not run.is_stored]
+    assert runs[0].data is not None
+    load(runs[0].data, plan.data_dir)  # Missing data stops this before anything starts.
+    with claim_device(plan.device, for_children=True) as device:
+        statuses = _in_processes(waiting, plan.data_dir, device)
+        for index, run in enumerate(waiting):
+            if statuses[index] == SHUT_OUT:
+                print(f"The card took no further process, so {run.says} starts now.", flush=True)
+                [statuses[index]] = _in_processes([run], plan.data_dir, device)
+        if any(statuses):
+            raise UserError("A network did not finish. The same command resumes it.")
+        if waiting or not TIMINGS.exists():
+            prepare(device)
+            _time(runs, device, time.monotonic() - started)
+    print("Copy these to the same paths in a clone, and run `make record` there:")
+    print(*(run.path if run.path.exists() else run.portable for run in runs), sep="\n")
+
+
+def _in_processes(runs: list[Run], data_dir: Path, device: str) -> list[int | None]:
+    """Trains the runs at once, and gives each process's exit status."""
+    spawn = multiprocessing.get_context("spawn")
+    processes = [spawn.Process(target=_train, args=(run, data_dir, device)) for run in runs]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    return [process.exitcode for process in processes]
+
+
+def _train(run: Run, data_dir: Path, device: str) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    torch.set_num_threads(1)
+    try:
+        prepare(device)
+        torch.ones(1, device=device).item()
+    except RuntimeError as error:  # In exclusive-process mode, a card serves one at a time.
+        print(f"{run.says}: {str(error).strip().splitlines()[0]}", file=sys.stderr)
+        sys.exit(SHUT_OUT)
+    try:
+        with locked(run):
+            rows, provenance = compute(run, data_dir, device)
+            stored = {"format_version": FORMAT_VERSION, "rows": rows, "provenance": provenance}
+            write_text(run.portable, json.dumps(stored, default=lambda array: array.tolist()))
+            run.checkpoint.unlink(missing_ok=True)
+    except (UserError, KeyboardInterrupt) as error:
+        sys.exit(f"overparam: {run.says} stopped. {error}")
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _time(runs: list[Run], device: str, seconds: float) -> None:
+    found = {"format_version": FORMAT_VERSION, "device": device, "training_seconds": seconds}
+    print(f"Training took {seconds:.0f} s on {device}.")
+    for model, s in {run.settings["model"]: run.settings for run in runs}.items():
+        count = min(TIMED_BATCHES * s["batch_size"], s["train_images"])
+        plain, ours = against_plain_loop(model, s["precision"], count, s["batch_size"], device)
+        found[model] = {"images": count, "plain_seconds": plain, "seconds": ours}
+        print(
+            f"{model}: {plain / ours:.2f} times as fast as a plain eager loop, on {count} images."
+        )
+    write_text(TIMINGS, json.dumps(found, indent=2))

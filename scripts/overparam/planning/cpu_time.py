@@ -1,0 +1,71 @@
+"""Refuses to start days of CNN training on a CPU, and says what this machine can do instead."""
+
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from overparam.errors import UserError
+from overparam.planning.commands import command
+from overparam.planning.plan import Plan
+from overparam.settings.merge import merge
+from overparam.store.machine import OLDER_CARDS, visible_gpus
+from overparam.store.runs import Run
+from overparam.studies.chapter_6.cifar10 import exhibits
+from overparam.studies.chapter_6.cifar10.exhibits import IMAGE_CLASSIFIER
+
+TRY_THE_CARD = "import torch; torch.ones(1, device='cuda').add(1).item()"
+# Each target that a CPU may manage, with its changes to `image_classifiers`.
+LESSER: dict[str, tuple[str, dict[str, Any]]] = {
+    "Table 6.1 under the short recipe": ("table_6_1", {"recipe": "short"}),
+    "AlexNet's two cells in full": ("table_6_1", {"models": ["alexnet"]}),
+    "The pair that tests Figure 6.1's claim": ("fig_6_1", {"filter_seeds": ["fresh"]}),
+}
+
+
+def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
+    """Stops if these runs would take a CPU more than `max_cpu_hours`."""
+    hours, limit = _hours(runs), plan.settings.max_cpu_hours
+    if hours <= limit or plan.device == "cuda":  # Then a job fails at once without a GPU.
+        return
+    has_card = plan.device == "auto" and visible_gpus()
+    if has_card and _card_works():
+        return
+    lines = [
+        f"Nothing was started. Without a GPU, the CNNs would train for about {hours:,.0f} "
+        f"CPU-hours, and max_cpu_hours is {limit:g}."
+    ]
+    if has_card:
+        lines.append(f"This machine has a GPU that torch cannot use. {OLDER_CARDS}")
+    if not exhibits.has_bfloat16() and plan.settings.image_classifiers.precision == "bfloat16":
+        lines.append(f"It is so many because {exhibits.SLOW_BFLOAT16}")
+    lines += ["These fit this machine:", *_commands_that_fit(plan)]
+    lines.append(f"To train them all the same, add the setting max_cpu_hours={hours + 1:.0f}.")
+    raise UserError("\n".join(lines))
+
+
+def _hours(runs: Iterable[Run]) -> float:
+    waiting = {
+        run.key: exhibits.seconds_on_this_cpu(run)
+        for run in runs
+        if run.experiment == IMAGE_CLASSIFIER
+    }
+    return sum(waiting.values()) / 3600
+
+
+def _card_works() -> bool:
+    return not subprocess.run([sys.executable, "-c", TRY_THE_CARD], capture_output=True).returncode
+
+
+def _commands_that_fit(plan: Plan) -> Iterator[str]:
+    """Each keeps the user's other settings."""
+    user = {key: value for key, value in plan.user.items() if key != "claim"}
+    precision: dict[str, Any] = {} if exhibits.has_bfloat16() else {"precision": "float32"}
+    for title, (target, changes) in LESSER.items():
+        settings = merge(user, {"image_classifiers": changes | precision})
+        hours = _hours(run for run in Plan(settings, [target]).runs[target] if not run.is_stored)
+        if hours <= plan.settings.max_cpu_hours:
+            yield f"  {title}, about {hours:.0f} CPU-hours:\n    {command(target, settings)}"
+    others = [name for name in plan.reviewed if name not in ("table_6_1", "fig_6_1")]
+    if others:
+        yield f"  The other exhibits:\n    {command('all', user | {'exhibits': others})}"

@@ -1,0 +1,60 @@
+"""Every study's claims."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+
+from overparam.errors import UserError
+from overparam.lab import claims as user
+from overparam.lab.loading import Study
+from overparam.review.claims import Claim
+from overparam.studies.chapter_2 import claims as chapter_2
+from overparam.studies.chapter_3 import claims as chapter_3
+from overparam.studies.chapter_4 import claims as chapter_4
+from overparam.studies.chapter_5 import claims as chapter_5
+from overparam.studies.chapter_6.cifar10 import claims as cifar10
+from overparam.studies.chapter_6.patches import claims as patches
+from overparam.studies.chapter_6.patches import claims_theory as chapter_6_theory
+from overparam.studies.volterra import claims as volterra
+from overparam.studies.volterra import claims_published as published
+from overparam.studies.volterra import claims_resolvent as resolvent
+
+# The papers' own headline claims: those of their abstracts, main theorems and experiments.
+KEY_RESULTS = [
+    *("T2.2.4", "T2.2.6-tight", "T3.4.2", "3.1-head-decay1"),
+    *("4.1-faster-mnist", "4.2-equal-loss-mnist", "5.1-sublinear"),
+    *("6.1-gap-alexnet", "6.2-tests-adam", "T6.3.1-adam", "T6.3.1-gd"),
+    *("V1-shrinks-momentum", "V3-shrinks-momentum"),
+]
+_DECLARED = [
+    *chapter_2.CLAIMS,
+    *chapter_3.CLAIMS,
+    *chapter_4.CLAIMS,
+    *chapter_5.CLAIMS,
+    *cifar10.CLAIMS,
+    *patches.CLAIMS,
+    *chapter_6_theory.CLAIMS,
+    *volterra.CLAIMS,
+    *resolvent.CLAIMS,
+    *published.CLAIMS,
+]
+CLAIMS = [replace(claim, key_result=claim.id in KEY_RESULTS) for claim in _DECLARED]
+
+
+def claims_with(studies: Iterable[Study]) -> list[Claim]:
+    """Our claims, and those of a user's studies."""
+    return [*CLAIMS, *(claim for study in studies for claim in user.claims(study))]
+
+
+def find_claim(name: str | None, studies: Iterable[Study] = ()) -> Claim:
+    """The claim of that id, in any letter case."""
+    by_id = {claim.id.lower(): claim for claim in claims_with(studies)}
+    if (typed := (name or "").lower()) in by_id:
+        return by_id[typed]
+    containing = [known for known in by_id if typed and typed in known]
+    near = containing or get_close_matches(typed, by_id, 5, 0)
+    shown = ", ".join(by_id[known].id for known in near[:8])
+    raise UserError(
+        f"There is no claim {name!r}. The nearest: {shown}. docs/claims.md lists ours; "
+        "a claim of yours needs its study's --configfile."
+    )

@@ -1,0 +1,154 @@
+"""Whether the recorded keys, verdicts, tables and figures follow from the code and the parquet."""
+
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from overparam.drawing.style import Look
+from overparam.errors import UserError
+from overparam.jobs.draw import render
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.plan import Plan
+from overparam.reporting import judging, reference
+from overparam.reporting.recording import keys_in, origins
+from overparam.store.frames import read_frame
+
+# A redrawn picture matches unless more than this many pixels differ by this many of 255 levels.
+STRAY_PIXELS, VISIBLE = 20, 32
+ROUNDING = 1e-6  # Of a statistic that is computed again from the same numbers.
+
+
+class Finding(NamedTuple):
+    """How many things were checked, those that do not match, and what could not be checked."""
+
+    checked: int = 0
+    mismatches: Sequence[str] = ()
+    unchecked: Sequence[str] = ()
+
+
+def together(findings: Iterable[Finding]) -> Finding:
+    each = list(findings)
+    return Finding(
+        sum(finding.checked for finding in each),
+        [told for finding in each for told in finding.mismatches],
+        [told for finding in each for told in finding.unchecked],
+    )
+
+
+def is_readable(folder: Path, name: str) -> bool:
+    try:
+        read_frame(folder / f"{name}.parquet")
+    except (UserError, OSError):
+        return False
+    return True
+
+
+def files(folder: Path) -> Finding:
+    """Each file against the checksum that it had when it was recorded."""
+    lines = (folder / reference.CHECKSUMS).read_text(encoding="utf-8").splitlines()
+    listed = {name: checksum for checksum, _, name in (line.partition("  ") for line in lines)}
+    found = reference.checksums(folder)
+    return Finding(
+        len(listed),
+        [
+            f"{name} {'has changed since it was recorded' if name in found else 'is missing'}."
+            for name, checksum in listed.items()
+            if found.get(name) != checksum
+        ],
+    )
+
+
+def keys(folder: Path, names: Sequence[str]) -> Finding:
+    """A run's key digests its settings, its data and its code, so today's code must give it."""
+    made = [
+        (name, plan, rows)
+        for name in names
+        for plan, rows in origins(name, read_exhibit(folder / f"{name}.parquet"))
+    ]
+    if is_readable(folder, "robustness"):
+        tries = read_frame(folder / "robustness.parquet")
+        made.append(
+            ("robustness", Plan({"scale": "paper"}, []), tries[tries["exhibit"].isin(names)])
+        )
+    checked, mismatches = set[str](), []
+    for name, plan, rows in made:
+        checked |= keys_in(rows)
+        if unknown := keys_in(rows) - {run.key for run in plan.runs_of(name)}:
+            mismatches.append(
+                f"{name}: today's code and settings do not give the keys of {len(unknown)} "
+                f"recorded runs, such as {min(unknown)}."
+            )
+    return Finding(len(checked), mismatches)
+
+
+def verdicts(folder: Path, names: Sequence[str]) -> Finding:
+    """Each claim, judged again on the recorded numbers."""
+    if not (is_readable(folder, "claims") and is_readable(folder, "robustness")):
+        return Finding(0, ["claims.parquet or robustness.parquet cannot be read."])
+    plans = reference.recorded_plans(folder, names)
+    today = judging.verdicts(folder, plans, folder / "robustness.parquet", recorded=True)
+    recorded = read_frame(folder / "claims.parquet")
+    recorded = recorded[recorded["exhibit"].isin(names)].set_index("claim")
+    today = today.set_index("claim").drop(columns="command")  # An installed package has its own.
+    mismatches = [
+        f"The claim {name} is {'not recorded' if name in today.index else 'unknown to the code'}."
+        for name in today.index.symmetric_difference(recorded.index)
+    ]
+    for name in today.index.intersection(recorded.index):
+        ours, theirs = today.loc[name], recorded.loc[name]
+        for column in [c for c in today if not _same(ours[c], theirs.get(c))][:1]:
+            mismatches.append(
+                f"The claim {name} is recorded with the {column} {theirs.get(column)!r}, and its "
+                f"numbers give {ours[column]!r}."
+            )
+    return Finding(len(today), mismatches)
+
+
+def drawing(folder: Path, name: str) -> Finding:
+    """Draws an exhibit into the working folder, and compares its picture or its table."""
+    if not is_readable(folder, name):
+        return Finding()
+    # A PDF is drawn from the same figure as its PNG, and has its checksum.
+    paths = [Path(path.name) for path in reference.recorded_drawings(name) if path.suffix != ".pdf"]
+    render(folder / f"{name}.parquet", paths, Look(), recorded=True)
+    same: bool | None
+    mismatches = []
+    for path in (path for path in paths if (folder / path).exists()):
+        if path.suffix != ".png":
+            same = path.read_bytes() == (folder / path).read_bytes()
+        elif (same := _same_picture(path, folder / path)) is None:
+            told = (
+                f"matplotlib {version('matplotlib')} is not the version that drew the record, so "
+                "its pictures were checked by their checksums alone."
+            )
+            return Finding(0, (), [told])
+        if not same:
+            mismatches.append(f"{path} does not show the numbers of {name}.parquet.")
+    return Finding(1, mismatches)
+
+
+def _same_picture(new: Path, old: Path) -> bool | None:
+    """None if two versions of matplotlib drew them."""
+    try:
+        with Image.open(new) as ours, Image.open(old) as theirs:
+            if theirs.info.get("Software", ours.info["Software"]) != ours.info["Software"]:
+                return None
+            first, second = (np.asarray(image.convert("RGB"), int) for image in (ours, theirs))
+    except OSError:
+        return False
+    if first.shape != second.shape:
+        return False
+    return bool((np.abs(first - second).max(axis=2) > VISIBLE).sum() <= STRAY_PIXELS)
+
+
+def _same(ours: object, theirs: object) -> bool:
+    if (missing := pd.Series([ours, theirs]).isna()).any():
+        return bool(missing.all())
+    if isinstance(ours, float) and isinstance(theirs, float):
+        return bool(np.isclose(ours, theirs, ROUNDING, ROUNDING**2))
+    return bool(ours == theirs)

@@ -1,0 +1,79 @@
+"""The recorded results in figures/reference/."""
+
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from hashlib import sha256
+from multiprocessing import get_context
+from pathlib import Path
+
+from overparam.drawing.style import Look
+from overparam.errors import UserError
+from overparam.jobs.draw import render
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.catalog import RECORDED
+from overparam.planning.plan import Plan
+from overparam.reporting.judging import Plans, present, verdicts, write_verdicts
+from overparam.reporting.recording import record_exhibits
+from overparam.reporting.robustness import renewed
+from overparam.settings.general import SCALES
+from overparam.store.atomic import write_text
+from overparam.store.frames import read_frame, write_frame
+from overparam.store.locations import REFERENCE
+
+DRAWING_PROCESSES = 2
+CHECKSUMS = "SHA256SUMS"
+ROBUSTNESS = REFERENCE / "robustness.parquet"
+
+
+def record_runs() -> None:
+    """Records the exhibits, and the test of robustness, as far as their runs are stored."""
+    record_exhibits()
+    recorded = read_frame(ROBUSTNESS) if ROBUSTNESS.exists() else None
+    if (rows := renewed(Plan({"scale": "paper"}, []), recorded)) is not None:
+        write_frame(rows, ROBUSTNESS)
+        print("Recorded robustness", file=sys.stderr)
+
+
+def redraw_reference() -> None:
+    """Draws, judges and presents the recorded parquet. Needs no runs and no data."""
+    if not (plans := recorded_plans(REFERENCE)):
+        raise UserError(
+            f"{Path.cwd() / REFERENCE} holds no results. Build exhibits, then `record`."
+        )
+    with ProcessPoolExecutor(DRAWING_PROCESSES, get_context("spawn")) as pool:
+        list(pool.map(_redraw, [*plans, "robustness"] if ROBUSTNESS.exists() else plans))
+    paths = [REFERENCE / name for name in ("claims.parquet", "review.md", "claims.tex")]
+    claims = verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True)
+    exhibits = [REFERENCE / f"{name}.parquet" for name in plans]
+    write_verdicts(claims, exhibits, paths, "Recorded results", recorded=True)
+    present(REFERENCE, REFERENCE, plans, curve=ROBUSTNESS.exists(), recorded=True)
+    sums = checksums(REFERENCE).items()
+    write_text(REFERENCE / CHECKSUMS, "".join(f"{sum}  {name}\n" for name, sum in sums))
+    print(f"Recorded page: {REFERENCE / 'index.html'}", file=sys.stderr)
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each recorded file, by its name."""
+    files = (path for path in sorted(folder.glob("[!.]*")) if path.name != CHECKSUMS)
+    return {path.name: sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def recorded_plans(folder: Path, names: Sequence[str] = RECORDED) -> Plans:
+    """The plan of each exhibit that is recorded in `folder`, at its largest recorded scale."""
+    plans = {scale: Plan({"scale": scale}, []) for scale in SCALES}
+    return {
+        name: plans[max(read_exhibit(path)["scale"], key=SCALES.index)]
+        for name in names
+        if (path := folder / f"{name}.parquet").exists()
+    }
+
+
+def recorded_drawings(name: str) -> list[Path]:
+    """An exhibit's recorded figure or table. The pieces of a table for LaTeX are left out."""
+    paths = (REFERENCE / path.name for path in Plan({}, []).drawings(name))
+    return [path for path in paths if not path.name.endswith((".tabular.tex", ".numbers.tex"))]
+
+
+def _redraw(name: str) -> None:
+    render(REFERENCE / f"{name}.parquet", recorded_drawings(name), Look(), recorded=True)

@@ -1,0 +1,101 @@
+"""All that lets today's code read what older versions of it stored."""
+
+import json
+import math
+from collections.abc import Mapping
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _unknown(*columns: str) -> dict[str, Any]:
+    return dict.fromkeys(columns, math.nan)
+
+
+# Settings that an experiment gained, at the value that its stored runs had without them. At that
+# value a setting stays out of the key, so that those runs keep theirs.
+LATER_SETTINGS: dict[str, dict[str, Any]] = {
+    "relu_descent": {"centred": False},
+    "resolvent_entries": {
+        "scaling": "standardised",
+        "features": "standardised",
+        "contour_points": 0,
+        "contour_norm": 1,
+    },
+}
+
+# Columns that an exhibit gained: each one's value, or a function of the rows, where it is missing.
+OF_EVERY_EXHIBIT: dict[str, Any] = {
+    **dict.fromkeys(("data", "hardware", "reduced", "changed", "adjusted", "rounded"), ""),
+    **dict.fromkeys(("addition", "diverged", "stand_in_alike"), False),
+    "choices": "[]",
+    "recorded_with": "{}",
+    "description": "a run",
+    "stand_in_note": "Other data replace the paper's.",
+}
+OF_DESCENTS = {
+    "final_loss": itemgetter("common_loss"),
+    "ordered_from": math.nan,
+    "share_of_rises": math.nan,
+    "reading": "both",
+    "for_equal_loss": True,
+    "for_equal_iterations": True,
+}
+OF_VOLTERRA_RUNS = {
+    "problem": 0,
+    **_unknown("psi_noiseless", "psi_doubled", "omega_noiseless", "omega_doubled"),
+}
+WRONG_BOUNDS = [  # The columns of the controls.
+    *(
+        f"{bound}_without_{term}"
+        for bound in ("upper", "large_step", "crude")
+        for term in ("bias", "sampling", "tail")
+    ),
+    *("lower_every_dimension", "lower_whole_signal", "lower_as_printed"),
+]
+LATER_COLUMNS: dict[str, dict[str, Any]] = {
+    "theory_bounds": {"panel": "power laws", **_unknown("instance", *WRONG_BOUNDS)},
+    "theory_rates": {"panel": "stepped", **_unknown("slower_risk", "part")},
+    "fig_3_1": _unknown("n_ridge_hard"),
+    "table_3_1": _unknown("n_ridge_hard"),
+    "theory_inflation": _unknown("null_risk", "sgd_risk_uninflated"),
+    "theory_orders": _unknown("worst_ratio", "worst_ratio_without_bias"),
+    "fig_4_1": OF_DESCENTS,
+    "fig_4_2": OF_DESCENTS,
+    "fig_4_3": OF_DESCENTS,
+    "theory_ntrf": _unknown("online_error"),
+    "theory_separation": {"panel": "by loss", **_unknown("logarithms", "least_radius")},
+    "table_6_1": {"recipe": "full", "superseded": False},
+    "fig_6_1": {
+        "recipe": "table_6_1",
+        "filter_seed": "first",
+        **_unknown("start_kept", "lr", "weight_decay", "learnt_energy", "flatness"),
+        **_unknown("accuracy_by_epoch"),
+    },
+    "table_6_2": _unknown("untrained_error"),
+    "theory_adam_sweep": {
+        "dimension": lambda rows: [json.loads(s)["patches"]["dimension"] for s in rows["settings"]]
+    },
+    "theory_optimizers": {
+        "converged": lambda rows: rows["train_error"] == 0,
+        **_unknown("tolerance"),
+    },
+    "volterra_fig_1": OF_VOLTERRA_RUNS,
+    "volterra_fig_2": _unknown("contour_value", "contour_norm"),
+    "volterra_fig_3": OF_VOLTERRA_RUNS,
+    "theory_volterra": OF_VOLTERRA_RUNS,
+}
+
+
+def as_in_the_key(experiment: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's settings, without those of `LATER_SETTINGS` that have their old value."""
+    old = LATER_SETTINGS[experiment]
+    return {key: value for key, value in settings.items() if key not in old or old[key] != value}
+
+
+def with_later_columns(exhibit: str, frame: "pd.DataFrame") -> "pd.DataFrame":
+    """An exhibit's stored rows, with every column that it has today."""
+    later = OF_EVERY_EXHIBIT | LATER_COLUMNS.get(exhibit, {})
+    return frame.assign(**{name: value for name, value in later.items() if name not in frame})

@@ -1,8 +1,0 @@
-"""How figures and claims name things."""
-
-SPECTRA = {
-    "two_level": "Two levels",
-    "polynomial": "Polynomial",
-    "logarithmic": "Logarithmic",
-    "exponential": "Exponential",
-}

@@ -1,0 +1,230 @@
+"""Chapter 3: the settings, what a run costs, and the runs behind each exhibit."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import Annotated
+
+from pydantic import Field
+
+from overparam.settings.fields import (
+    Block,
+    Count,
+    Index,
+    NonNegative,
+    Positive,
+    Several,
+    Size,
+    Sweep,
+    chosen,
+    stated,
+)
+from overparam.settings.general import General
+from overparam.store.runs import Experiment, Run
+from overparam.studies.exhibit import Cost, ExhibitEntry, Outcome
+
+THEOREMS = {
+    number: f"{'Corollary' if number in ('3.4.3', '3.4.4') else 'Theorem'} {number}"
+    for number in ("3.3.1", "3.3.2", "3.4.2", "3.4.3", "3.4.4", "3.4.5", "3.4.6")
+}
+
+
+class SgdVsRidge(Block):
+    """Section 3.4."""
+
+    dimension: Count = stated("d")
+    noise_variance: Positive = stated("Variance of the label noise")
+    spectrum_decays: Sweep[NonNegative] = stated("Eigenvalue i is i^-decay")
+    target_decays: Sweep[NonNegative] = stated("w*[i] is i^-decay")
+    runs: Several = stated("Draws of X for ridge, and simulated runs of SGD")
+    sgd_samples: Sweep[Several] = chosen("SGD's sample sizes", size=True)
+    max_ridge_samples: Annotated[Count, Field(ge=20)] = chosen(
+        "Ridge's grid, of ratio sqrt(2), ends here"
+    )
+    step_sizes: Annotated[Count, Field(ge=3)] = chosen("Points from 1e-4 / tr H to 2 / tr H")
+    penalties: Annotated[Count, Field(ge=3)] = chosen("Points from 1e-4 tr H to 1e4 tr H")
+    seed: Index = chosen("Seed")
+
+
+class TheoryInflation(Block):
+    """Theorems 3.3.1 to 3.4.6."""
+
+    sizes: Sweep[Size] = chosen("Ridge's samples for the results on every instance", size=True)
+    one_hot_sizes: Sweep[Size] = chosen("SGD's samples in Theorem 3.3.2", size=True)
+    gaussian_sizes: Sweep[Size] = chosen(
+        "SGD's samples in Theorem 3.4.5, whose d is their square", size=True
+    )
+    signal_to_noise: Positive = chosen("R^2 of the instances for Results 3.3.1 and 3.4.2 to 3.4.4")
+    runs: Several = chosen("Draws of X for each seed")
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
+class TheoryOrders(Block):
+    """Theorems 3.7.1 and 3.7.2, on Figure 3.1's six kinds of problem."""
+
+    dimension: Count = chosen("d")
+    sizes: Sweep[Size] = chosen("N", size=True)
+    noise_variance: Positive = chosen("Variance of the label noise")
+    runs: Several = chosen("Draws of X for each seed")
+    seeds: Sweep[Index] = chosen("Seeds", size=True)
+
+
+class Settings(General):
+    """The chapter's blocks."""
+
+    sgd_vs_ridge: SgdVsRidge
+    theory_inflation: TheoryInflation
+    theory_orders: TheoryOrders
+
+
+def tuned_sgd_cost(s: SgdVsRidge, n: int) -> Cost:
+    return Cost(
+        seconds=n * s.dimension * 4e-7,
+        memory={
+            "sgd_vs_ridge.dimension and .step_sizes": 80 * s.dimension * s.step_sizes,
+            "sgd_vs_ridge.dimension and .runs": 60 * s.dimension * s.runs,
+        },
+    )
+
+
+def tuned_ridge_cost(s: SgdVsRidge) -> Cost:
+    d, ridge_sizes = s.dimension, 2 * math.log2(s.max_ridge_samples / 5)
+    return Cost(
+        seconds=s.runs * d**2 * 1.8e-6,
+        memory={
+            "sgd_vs_ridge.dimension and .runs": 16 * d**2 * s.runs * ridge_sizes,
+            "sgd_vs_ridge.penalties": 50 * s.penalties * (d + s.runs),
+        },
+    )
+
+
+def hard_problem_cost(s: SgdVsRidge, n: int) -> Cost:
+    return Cost(seconds=n * 5e-5 + s.runs * 2e-3, memory={"sgd_vs_ridge.runs": 1000 * s.runs})
+
+
+def sample_inflation_cost(theorem: str, setting: str, N: int, runs: int) -> Cost:
+    """`setting` is the one that lists N."""
+    seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N * 8e-3, "3.4.5": N**4 * 4e-7}
+    size = {"3.3.2": 5000 * N, "3.4.5": 5 * N**4}.get(theorem, 80 * N**2)
+    return Cost(
+        seconds=0.05 + seconds.get(theorem, N**2 * 1e-5),
+        memory={f"theory_inflation.{setting}": size, "theory_inflation.runs": 1000 * runs},
+    )
+
+
+def risk_orders_cost(s: TheoryOrders, N: int) -> Cost:
+    return Cost(
+        seconds=N * 1e-4 + s.runs * s.dimension**3 * 1e-8,
+        memory={"theory_orders.dimension and .runs": 16 * s.dimension**2 * (s.runs + 4)},
+    )
+
+
+TUNED_SGD = Experiment("tuned_sgd", "overparam.studies.chapter_3.train:tuned_sgd")
+TUNED_RIDGE = Experiment("tuned_ridge", "overparam.studies.chapter_3.train:ridge_curve")
+HARD_PROBLEM = Experiment("hard_problem", "overparam.studies.chapter_3.train:hard_problem")
+SAMPLE_INFLATION = Experiment(
+    "sample_inflation", "overparam.studies.chapter_3.train:sample_inflation"
+)
+RISK_ORDERS = Experiment("risk_orders", "overparam.studies.chapter_3.train:risk_orders")
+
+
+def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
+    """Runs that share a decomposition are neighbours, so that they share a job."""
+    s = settings.sgd_vs_ridge
+    for decay in s.spectrum_decays:
+        shared = s.model_dump(include={"dimension", "noise_variance", "runs", "seed"})
+        problems = [shared | {"spectrum_decay": decay, "target_decay": t} for t in s.target_decays]
+        for n, problem in product(s.sgd_samples, problems):
+            yield Run(
+                TUNED_SGD,
+                f"SGD at its best step size, {n} samples",
+                problem | {"n_sgd": n, "step_sizes": s.step_sizes},
+                **tuned_sgd_cost(s, n),
+            )
+        for problem in problems:
+            yield Run(
+                TUNED_RIDGE,
+                f"Ridge regression at its best penalty, eigenvalues i^-{decay:g}",
+                problem | {"max_samples": s.max_ridge_samples, "penalties": s.penalties},
+                **tuned_ridge_cost(s),
+            )
+    for n in s.sgd_samples:
+        yield Run(
+            HARD_PROBLEM,
+            f"SGD against ridge on section 3.4's two-dimensional problem, {n} samples",
+            {"n_sgd": n, "runs": s.runs, "seed": s.seed},
+            **hard_problem_cost(s, n),
+        )
+
+
+def inflation(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_inflation
+    best_cases = {"3.3.2": "one_hot_sizes", "3.4.5": "gaussian_sizes"}
+    for theorem, place in THEOREMS.items():
+        signal = 1.0 if theorem in (*best_cases, "3.4.6") else s.signal_to_noise
+        key = best_cases.get(theorem, "sizes")
+        for N, seed in product(dict(s)[key], s.seeds):
+            yield Run(
+                SAMPLE_INFLATION,
+                f"Tuned SGD against tuned ridge for {place}, N = {N}, seed {seed}",
+                {
+                    "theorem": theorem,
+                    "size": N,
+                    "runs": s.runs,
+                    "seed": seed,
+                    "signal_to_noise": signal,
+                },
+                **sample_inflation_cost(theorem, key, N, s.runs),
+            )
+
+
+def orders(settings: Settings) -> Iterator[Run]:
+    s = settings.theory_orders
+    for N, seed in product(s.sizes, s.seeds):
+        yield Run(
+            RISK_ORDERS,
+            f"The risks of SGD and ridge beside their orders, N = {N}, seed {seed}",
+            s.model_dump(exclude={"sizes", "seeds"}) | {"size": N, "seed": seed},
+            **risk_orders_cost(s, N),
+        )
+
+
+EXHIBITS = [
+    ExhibitEntry(
+        "fig_3_1",
+        "Figure 3.1: SGD against ridge regression",
+        sgd_vs_ridge,
+        ("sgd_vs_ridge",),
+        draw="overparam.studies.chapter_3.plots:fig_3_1",
+        outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
+        summary="overparam.studies.chapter_3.summary:with_control",
+    ),
+    ExhibitEntry(
+        "table_3_1",
+        "Table 3.1: the numbers behind Figure 3.1",
+        sgd_vs_ridge,
+        ("sgd_vs_ridge",),
+        draw="overparam.studies.chapter_3.plots:table_3_1",
+        outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
+        summary="overparam.studies.chapter_3.summary:with_control",
+        addition=True,
+    ),
+    ExhibitEntry(
+        "theory_inflation",
+        "Chapter 3: ridge's sample size against SGD's",
+        inflation,
+        ("theory_inflation",),
+        draw="overparam.studies.chapter_3.plots:theory_inflation",
+        outcome=Outcome("sgd_risk", ("theorem",), ("size",)),
+        addition=True,
+    ),
+    ExhibitEntry(
+        "theory_orders",
+        "Theorems 3.7.1 and 3.7.2: the orders of the two risks",
+        orders,
+        ("theory_orders",),
+        draw="overparam.studies.chapter_3.plots:theory_orders",
+        outcome=Outcome("ridge_risk", ("spectrum_decay", "target_decay"), ("size",)),
+        addition=True,
+    ),
+]

@@ -1,3 +1,0 @@
-"""The widths that Figure 5.1 tries."""
-
-WIDTHS = [factor * 2**k for k in range(1, 12) for factor in (2, 3)]  # 4, 6, 8, 12, 16, 24, ...

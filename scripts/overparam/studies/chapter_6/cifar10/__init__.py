@@ -1,0 +1,1 @@
+"""Section 6.1: Adam against SGD on CIFAR-10."""

@@ -1,0 +1,189 @@
+"""The claims of Table 6.1 and Figure 6.1."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, Claim, above
+from overparam.review.estimates import Estimate, mean, ratio_difference
+from overparam.studies.chapter_6.cifar10.exhibits import ACCURACY, MODELS
+
+LEAST_IMAGES_SEEN = 500_000  # Ten passes over CIFAR-10. Before that, Adam leads on AlexNet.
+
+
+def accuracy_gap(rows: pd.DataFrame) -> Estimate:
+    """SGD's test accuracy less Adam's, paired by seed or, with one seed, over the test images."""
+    if len(gaps := gaps_by_seed(rows)) > 1:
+        return mean(gaps)
+    correct = dict(zip(rows["optimizer"], rows["correct"], strict=True))
+    return mean(100 * (np.array(correct["sgd"], int) - np.array(correct["adam"], int)))
+
+
+def gaps_by_seed(rows: pd.DataFrame) -> pd.Series:
+    """A seed counts only if it has both runs."""
+    accuracy = rows.pivot_table("test_accuracy", "seed", "optimizer")
+    return (accuracy["sgd"] - accuracy["adam"]).dropna()
+
+
+def what_the_interval_is_over(rows: pd.DataFrame) -> str:
+    if len(gaps := gaps_by_seed(rows)) > 1:
+        return (
+            f"The interval is over {len(gaps)} seeds, paired. Their gaps run from {gaps.min():.2f} "
+            f"to {gaps.max():.2f} points."
+        )
+    return (
+        "One seed: the interval is paired over the test images, and leaves out the spread between "
+        "seeds. The setting image_classifiers.seeds gives more."
+    )
+
+
+def trained_too_briefly(least_images: int, rows: pd.DataFrame) -> str:
+    if (rows["epochs"] * rows["train_images"]).min() < least_images:
+        return f"Trained too briefly: on fewer than {least_images:,} images in all."
+    return ""
+
+
+def short_training_favours_adam(rows: pd.DataFrame) -> str:
+    if (rows["recipe"] == "short").any():
+        return (
+            f"The short recipe has {rows['epochs'].max()} epochs, and short training favours Adam, "
+            "so a miss does not refute a claim about full training."
+        )
+    return ""
+
+
+def sgd_tests_better(*, id: str, model: str) -> Claim:
+    return Claim(
+        id=id,
+        exhibit="table_6_1",
+        place="Table 6.1",
+        says=f"On CIFAR-10, {MODELS[model]} tests better after SGD than after Adam.",
+        statistic="SGD's test accuracy less Adam's, in points",
+        measure=accuracy_gap,
+        criterion=above(0),
+        controls="None: the only wrong version at hand is SGD, whose mean gap to itself is 0.",
+        where={"model": model, "superseded": False},
+        paper=round(ACCURACY[model, "sgd"] - ACCURACY[model, "adam"], 2),
+        remark="The dissertation gives no recipe, so the rates and the decays are ours.",
+        detail=what_the_interval_is_over,
+        earlier=("10 epochs on 15,000 images", NOT_REPRODUCED) if model == "alexnet" else None,
+        untestable=partial(trained_too_briefly, LEAST_IMAGES_SEEN),
+        testable_at="paper",
+        inconclusive_miss=short_training_favours_adam,
+    )
+
+
+OF_THE_TABLE = [
+    sgd_tests_better(id="6.1-gap-alexnet", model="alexnet"),
+    sgd_tests_better(id="6.1-gap-vgg16", model="vgg16"),
+    sgd_tests_better(id="6.1-gap-resnet18", model="resnet18"),
+]
+
+
+LEAST_IMAGES_FOR_FILTERS = 100_000  # Two passes over CIFAR-10.
+FLATNESS = (
+    "Adam's log spectral flatness less SGD's, of the filters without their random start, weighted "
+    "by energy"
+)
+NO_CONTROL = "None: it would take a second pair of networks that are known to be alike."
+ONE_SEED = "One seed: the interval is over the 64 filters, and leaves out the spread between seeds."
+SEEN = (
+    "We chose this measure after seeing these filters, so it is no test. Our first measure, the "
+    "share of high-frequency energy, was inconclusive on them."
+)
+
+
+def noisier(rows: pd.DataFrame) -> Estimate:
+    rows = rows.assign(weighted=rows["flatness"] * rows["learnt_energy"])
+    sums = rows.set_index("optimizer")[["weighted", "learnt_energy"]]
+    return ratio_difference(sums.loc["adam"], sums.loc["sgd"])
+
+
+def noisier_on_fresh_seeds(rows: pd.DataFrame) -> Estimate:
+    """The mean of `noisier` over the seeds or, with one, its own interval over the filters."""
+    rows = _test_rows(rows)
+    if rows["seed"].nunique() == 1:
+        return noisier(rows)
+    return mean([noisier(pair).value for _, pair in rows.groupby("seed")])
+
+
+def about_the_fresh_seeds(rows: pd.DataFrame) -> str:
+    rows = _test_rows(rows)
+    seeds = rows["seed"].nunique()
+    interval = f"The interval is over {seeds} seeds, paired." if seeds > 1 else ONE_SEED
+    return f"{interval} {earlier_measure(rows)}"
+
+
+def _test_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """The record also has `fresh_seed`'s pair, which was seen before the later seeds were run."""
+    later = rows[rows["recipe"] == "later_seed"]
+    return later if len(later) else rows
+
+
+def earlier_measure(rows: pd.DataFrame) -> str:
+    runs = rows.groupby("optimizer")
+    high = runs["high_frequency_energy"].sum() / runs["energy"].sum()
+    kept = runs["start_kept"].mean()
+    return (
+        f"High frequencies hold {high['adam']:.0%} of Adam's energy and {high['sgd']:.0%} of "
+        f"SGD's. Adam keeps {kept['adam']:.0%} of the random start, and SGD {kept['sgd']:.0%}."
+    )
+
+
+OF_THE_FILTERS = [
+    Claim(
+        id="6.1-noisy-filters",
+        exhibit="fig_6_1",
+        place="Figure 6.1",
+        says="Adam leaves AlexNet's first layer noisier than SGD does.",
+        statistic=FLATNESS,
+        measure=noisier_on_fresh_seeds,
+        criterion=above(0),
+        controls=NO_CONTROL,
+        where={"filter_seed": "fresh"},
+        post_hoc="Our first measure, the share of high-frequency energy, was inconclusive: it "
+        "takes fine stripes for noise, and counts the random start. We chose this one after "
+        "seeing the first seed's filters, so only fresh seeds can test it. One such pair was "
+        "inconclusive, and we then declared a test over further seeds, without that pair.",
+        earlier=("the share of high-frequency energy", INCONCLUSIVE),
+        untestable=partial(trained_too_briefly, LEAST_IMAGES_FOR_FILTERS),
+        testable_at="paper",
+        detail=about_the_fresh_seeds,
+    ),
+    Claim(
+        id="6.1-noisy-filters-first-seed",
+        exhibit="fig_6_1",
+        place="Figure 6.1",
+        says="In the AlexNets of Table 6.1, Adam's first layer is noisier than SGD's.",
+        statistic=FLATNESS,
+        measure=noisier,
+        criterion=above(0),
+        controls=NO_CONTROL,
+        where={"recipe": "table_6_1"},
+        remark=ONE_SEED,
+        post_hoc=SEEN,
+        untestable=partial(trained_too_briefly, LEAST_IMAGES_FOR_FILTERS),
+        detail=earlier_measure,
+        counted=False,
+    ),
+    Claim(
+        id="6.1-noisy-filters-second-recipe",
+        exhibit="fig_6_1",
+        place="Figure 6.1",
+        says="Under a recipe with stronger decay, Adam's first layer of AlexNet is noisier than "
+        "SGD's.",
+        statistic=FLATNESS,
+        measure=noisier,
+        criterion=above(0),
+        controls=NO_CONTROL,
+        where={"recipe": "second_recipe"},
+        remark=ONE_SEED,
+        post_hoc=SEEN,
+        untestable=partial(trained_too_briefly, LEAST_IMAGES_FOR_FILTERS),
+        detail=earlier_measure,
+        counted=False,
+    ),
+]
+
+CLAIMS = [*OF_THE_TABLE, *OF_THE_FILTERS]

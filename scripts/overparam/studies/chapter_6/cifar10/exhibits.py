@@ -1,0 +1,355 @@
+"""Table 6.1 and Figure 6.1: their settings, what a run costs, and the runs behind each."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from overparam.drawing.optimizers import NAMES
+from overparam.errors import UserError
+from overparam.settings.fields import (
+    BelowOne,
+    Block,
+    Count,
+    Fraction,
+    Index,
+    NonNegative,
+    Optional,
+    Positive,
+    Several,
+    Sweep,
+    added,
+    chosen,
+    stated,
+)
+from overparam.settings.general import General
+from overparam.store.runs import Experiment, Run
+from overparam.studies.chapter_6.plugins import Plugins, plugin
+from overparam.studies.exhibit import ExhibitEntry, Outcome
+from overparam.studies.sources import images
+
+MODELS = {"alexnet": "AlexNet", "vgg16": "VGG-16", "resnet18": "ResNet-18"}
+
+
+# Zou (2022), Table 6.1: test accuracy in percent.
+ACCURACY = {
+    ("alexnet", "sgd"): 75.22,
+    ("alexnet", "adam"): 73.08,
+    ("vgg16", "sgd"): 93.25,
+    ("vgg16", "adam"): 92.19,
+    ("resnet18", "sgd"): 94.62,
+    ("resnet18", "adam"): 92.93,
+}
+
+
+Model = Literal["alexnet", "vgg16", "resnet18"]
+Precision = Literal["float32", "bfloat16"]
+
+
+class Network(Block):
+    """One network of Table 6.1."""
+
+    train_images: Several = stated("Training images", size=True)
+    test_images: Count = stated("Test images", size=True)
+    epochs: Count = chosen("Epochs", size=True)
+    batch_size: Count = chosen("Batch size", size=True)
+    sgd_step_size: Positive = chosen("SGD's first learning rate")
+    adam_step_size: Positive = chosen("Adam's first learning rate")
+
+
+class AlexNet(Network):
+    """Figure 6.1's caption gives its epochs."""
+
+    epochs: Count = stated("Epochs", size=True)
+
+
+class Sgd(Block):
+    """SGD in Table 6.1."""
+
+    momentum: BelowOne = chosen("Momentum")
+    weight_decay: NonNegative = chosen("Weight decay")
+
+
+class Adam(Block):
+    """Adam in Table 6.1."""
+
+    betas: Annotated[list[BelowOne], Field(min_length=2, max_length=2)] = chosen(
+        "beta_1 and beta_2"
+    )
+    weight_decay: NonNegative = chosen("Weight decay, added to the gradient")
+
+
+class ShortRecipe(Block):
+    """Table 6.1 for a CPU: after a warm-up, the rate falls linearly to zero, step by step."""
+
+    alexnet_epochs: Count = chosen("AlexNet's epochs, unless its own `epochs` are fewer")
+    vgg16_epochs: Count = chosen("The same for VGG-16")
+    resnet18_epochs: Count = chosen("The same for ResNet-18")
+    warm_up: BelowOne = chosen("The share of the steps in which the rate rises from zero")
+    test_every: Count = chosen("Epochs between two passes over the test images")
+    winograd: bool = chosen(
+        "Whether a CPU takes Winograd's faster convolution where a layer's input has few pixels"
+    )
+
+
+class SecondRecipe(Block):
+    """Figure 6.1's second pair of AlexNets, in which more of the random start decays."""
+
+    sgd_step_size: Positive = chosen("SGD's first learning rate")
+    adam_weight_decay: NonNegative = chosen("Adam's weight decay")
+
+
+class OtherAdams(Block):
+    """Two more choices for Adam in Table 6.1, as comparisons. They run from `seed` alone."""
+
+    models: list[Model] = added("The networks that also train under both")
+    weight_decay: NonNegative = added("The weight decay of the first, added to the gradient")
+    decoupled_decay: NonNegative = added("The weight decay of the second, which is AdamW")
+
+
+class ImageClassifiers(Block):
+    """Section 6.1."""
+
+    models: Sweep[Model] = chosen("The networks that Table 6.1 trains")
+    alexnet: AlexNet
+    vgg16: Network
+    resnet18: Network
+    sgd: Sgd
+    adam: Adam
+    recipe: Literal["full", "short"] = added("Table 6.1's recipe: full, or short for a CPU")
+    short: ShortRecipe
+    second_recipe: SecondRecipe
+    other_adams: OtherAdams
+    filter_seeds: Sweep[Literal["first", "fresh"]] = added(
+        "Figure 6.1's AlexNets: two pairs from the first `seed`, and those from fresh seeds"
+    )
+    optimizers: Plugins = added("Your optimisers: `NAME: {class: ..., ARGUMENT: ...}`")
+    drops: list[Fraction] = chosen(
+        "The learning rate falls tenfold after these shares of the epochs"
+    )
+    crop_padding: Index = chosen("Padding of the random crop; images are also flipped")
+    precision: Precision = chosen("Precision of the forward pass")
+    seed: Index = chosen("The seed of Figure 6.1's pictures and, without `seeds`, of Table 6.1")
+    seeds: Optional[Sweep[Index]] = added(
+        "Several seeds, over which Table 6.1 and Figure 6.1's claim are judged"
+    )
+    fresh_seed: Index = added("Without `seeds`, the seed on which Figure 6.1's claim is tested")
+    fresh_precision: Precision = chosen("Precision of the AlexNets from `fresh_seed`")
+
+
+class Settings(General):
+    """The block of section 6.1."""
+
+    image_classifiers: ImageClassifiers
+
+
+SECONDS_PER_IMAGE = {"alexnet": 0.0007, "vgg16": 0.014, "resnet18": 0.025}  # In float32.
+BYTES_PER_IMAGE = {"alexnet": 0.4e6, "vgg16": 4e6, "resnet18": 7e6}  # Of a batch, while it trains.
+SLOWDOWN_OF_BFLOAT16 = 12  # Against float32, on a processor without hardware for it.
+SLOW_BFLOAT16 = (
+    "this processor reports no hardware for bfloat16, which is then about "
+    f"{SLOWDOWN_OF_BFLOAT16} times slower than float32. The remedy is the setting "
+    "'image_classifiers={precision: float32}'."
+)
+
+
+def classifier_cost(run: dict[str, Any]) -> dict[str, Any]:
+    """The `seconds`, the `memory` and the `warning_on_cpu` of one run, from its settings."""
+    model, batch = run["model"], min(run["batch_size"], run["train_images"])
+    tested = run["test_images"] / run.get("test_every", 1)
+    slow = run["precision"] == "bfloat16" and not has_bfloat16()
+    return {
+        "seconds": run["epochs"] * (run["train_images"] + tested / 3) * SECONDS_PER_IMAGE[model],
+        "memory": {
+            f"image_classifiers.{model}": 8e8,
+            f"image_classifiers.{model}.batch_size": batch * BYTES_PER_IMAGE[model],
+            "image_classifiers.crop_padding": 3 * batch * (32 + 2 * run["crop_padding"]) ** 2,
+        },
+        "warning_on_cpu": SLOW_BFLOAT16 if slow else "",
+    }
+
+
+def seconds_on_this_cpu(run: Run) -> float:
+    """A run's estimate is for float32, or for bfloat16 on hardware for it."""
+    slow = run.settings["precision"] == "bfloat16" and not has_bfloat16()
+    return run.seconds * (SLOWDOWN_OF_BFLOAT16 if slow else 1)
+
+
+@cache
+def has_bfloat16() -> bool:
+    """Whether Linux lists instructions for bfloat16: x86's avx512_bf16 or amx_bf16, ARM's bf16."""
+    if sys.platform != "linux":
+        return False
+    return bool(re.search(r"\b(avx512_|amx_)?bf16\b", Path("/proc/cpuinfo").read_text()))
+
+
+IMAGE_CLASSIFIER = Experiment(
+    "image_classifier", "overparam.studies.chapter_6.cifar10.train:image_classifier", uses_gpu=True
+)
+FIRST_FILTERS = Experiment(
+    "first_filters", "overparam.studies.chapter_6.cifar10.train:first_filters"
+)
+
+
+def image_classifiers(settings: Settings) -> Iterator[Run]:
+    s = settings.image_classifiers
+    short = s.recipe == "short"
+    columns: dict[str, Any] = {"recipe": s.recipe, "superseded": False}
+    for model in s.models:
+        for name, seed in product(("sgd", "adam", *s.optimizers), s.seeds or [s.seed]):
+            at_seed = _from_seed(settings, model, seed) if s.seeds else settings
+            yield _with(_classifier(at_seed, model, name, short=short), **columns)
+        if model in s.other_adams.models:
+            for name, options in _other_adams(settings).items():
+                run = _classifier(settings, model, "adam", short=short, **options)
+                yield _with(run, f"as {NAMES[name]}", **columns, optimizer=name)
+
+
+def alexnets(settings: Settings) -> Iterator[Run]:
+    """Figure 6.1's measure was chosen on the first seed's filters. Fresh seeds' test it."""
+    s = settings.image_classifiers
+    if "first" in s.filter_seeds:
+        yield from (_with(run, filter_seed="first") for run in _first_alexnets(settings))
+    if later := [seed for seed in s.seeds or () if seed != s.seed]:
+        for seed in later:
+            yield from _fresh_alexnets(settings, seed, "later_seed")
+    elif "fresh" in s.filter_seeds:
+        yield from _fresh_alexnets(settings, s.fresh_seed, "fresh_seed")
+
+
+def _fresh_alexnets(settings: Settings, seed: int, recipe: str) -> Iterator[Run]:
+    for name in ("sgd", "adam"):
+        run = _classifier(_from_seed(settings, "alexnet", seed), "alexnet", name)
+        yield _with(run, recipe=recipe, filter_seed="fresh")
+    yield _with(_random_start(seed), filter_seed="fresh")
+
+
+def _first_alexnets(settings: Settings) -> Iterator[Run]:
+    s = settings.image_classifiers
+    for name in ("sgd", "adam", *s.optimizers):
+        yield _with(_classifier(settings, "alexnet", name), recipe="table_6_1")
+    second = s.second_recipe
+    changes: dict[str, Any] = {
+        "sgd": {"lr": second.sgd_step_size},
+        "adam": {"weight_decay": second.adam_weight_decay},
+    }
+    for name, change in changes.items():
+        run = _classifier(settings, "alexnet", name, **change)
+        yield _with(run, "second recipe", recipe="second_recipe")
+    yield _random_start(s.seed)
+
+
+def _other_adams(settings: Settings) -> dict[str, dict[str, Any]]:
+    s = settings.image_classifiers.other_adams
+    return {
+        "adam_more_decay": {"weight_decay": s.weight_decay},
+        "adamw": {"weight_decay": s.decoupled_decay, "decoupled_weight_decay": True},
+    }
+
+
+def _from_seed(settings: Settings, model: str, seed: int) -> Settings:
+    """The settings with that seed. AlexNet has a precision of its own from `fresh_seed`."""
+    s = settings.image_classifiers
+    is_fresh = (model, seed) == ("alexnet", s.fresh_seed)
+    changes = {"seed": seed, "precision": s.fresh_precision if is_fresh else s.precision}
+    return settings.model_copy(update={"image_classifiers": s.model_copy(update=changes)})
+
+
+def _with(run: Run, remark: str = "", **columns: Any) -> Run:
+    says = f"{run.says}, {remark}" if remark else run.says
+    return replace(run, says=says, columns=run.columns | columns)
+
+
+def _random_start(seed: int) -> Run:
+    start = {"model": "alexnet", "seed": seed}
+    return Run(FIRST_FILTERS, "AlexNet's random start", start, columns={"recipe": "start"})
+
+
+def _classifier(
+    settings: Settings, model: str, name: str, *, short: bool = False, **changes: Any
+) -> Run:
+    s = settings.image_classifiers
+    network, key = dict(s)[model], f"image_classifiers.{model}"
+    data = images(settings, "cifar10", f"{key}.train_images", network.train_images)
+    if network.test_images > (most := 1000 if data.stand_in else 10000):
+        raise UserError(f"{key}.test_images: must be at most {most} (got {network.test_images})")
+    options: dict[str, Any] = s.adam.model_dump() | {"lr": network.adam_step_size}
+    if name == "sgd":
+        options = s.sgd.model_dump() | {"lr": network.sgd_step_size}
+    arguments = network.model_dump(exclude={"sgd_step_size", "adam_step_size"})
+    arguments |= s.model_dump(include={"drops", "crop_padding", "precision", "seed"})
+    arguments |= {"model": model, "optimizer": name, "options": options | changes}
+    if by_user := name in s.optimizers:
+        arguments["plugin"] = plugin(s.optimizers[name], f"image_classifiers.optimizers.{name}")
+    says = f"{name if by_user else NAMES[name]} on {MODELS[model]}, {data.label}"
+    says += f", seed {s.seed}"
+    reduced = ""
+    if short:
+        epochs = min(network.epochs, getattr(s.short, f"{model}_epochs"))
+        arguments |= s.short.model_dump(include={"warm_up", "test_every", "winograd"})
+        arguments |= {"epochs": epochs, "drops": []}
+        says, reduced = f"{says}, short recipe", f"{model}.epochs {epochs} (short recipe)"
+    return Run(
+        IMAGE_CLASSIFIER,
+        says,
+        arguments,
+        data,
+        columns={"model": model, "by_user": by_user},
+        rounded={"batch_size": (network.batch_size, min(network.batch_size, network.train_images))},
+        reduced=reduced,
+        **classifier_cost(arguments),
+    )
+
+
+ALEXNET_SEEDS, LARGE_SEEDS = [0, 1, 2, 3, 4, 5], [0, 1, 2]  # Those that we declared for a GPU.
+
+EXHIBITS = [
+    ExhibitEntry(
+        "table_6_1",
+        "Table 6.1: Adam against SGD on CIFAR-10",
+        image_classifiers,
+        ("image_classifiers",),
+        draw="overparam.studies.chapter_6.cifar10.plots:table_6_1",
+        summary="overparam.studies.chapter_6.cifar10.summary:table_6_1",
+        outcome=Outcome("test_accuracy", ("model", "optimizer")),
+        recorded_from=("paper",),
+        recorded_with=(
+            {},
+            {"image_classifiers": {"recipe": "short"}},
+            {"image_classifiers": {"models": ["alexnet"], "seeds": [0, 100]}},
+            {"image_classifiers": {"models": ["alexnet"], "seeds": [*ALEXNET_SEEDS, 100]}},
+            {"image_classifiers": {"models": ["vgg16", "resnet18"], "seeds": LARGE_SEEDS}},
+            {
+                "image_classifiers": {
+                    "models": ["resnet18"],
+                    "other_adams": {"models": ["resnet18"]},
+                }
+            },
+        ),
+        before_recording="overparam.studies.chapter_6.cifar10.summary:better_replaces_lesser",
+        part="model",
+        part_setting=("image_classifiers", "models"),
+    ),
+    ExhibitEntry(
+        "fig_6_1",
+        "Figure 6.1: AlexNet's first layer",
+        alexnets,
+        ("image_classifiers",),
+        draw="overparam.studies.chapter_6.cifar10.plots:fig_6_1",
+        summary="overparam.studies.chapter_6.cifar10.summary:fig_6_1",
+        outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
+        more="overparam.studies.chapter_6.cifar10.plots:every_pair",
+        recorded_with=(
+            {},
+            {"image_classifiers": {"filter_seeds": ["fresh"], "seeds": ALEXNET_SEEDS}},
+        ),
+        part="filter_seed",
+        part_setting=("image_classifiers", "filter_seeds"),
+    ),
+]

@@ -1,0 +1,263 @@
+"""Table 6.2, Figure 6.2, and our figures on Chapter 6's theorems."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from overparam.drawing import style, theme
+from overparam.drawing.macros import Result
+from overparam.drawing.optimizers import optimizer_label, optimizer_styles, palette
+from overparam.drawing.tables import Cell, Stack, Table, stacked
+from overparam.studies.chapter_6.tables import (
+    PAPER,
+    as_printed,
+    has_users,
+    without_unwanted_columns,
+    yours_note,
+)
+
+
+def table_6_2(frame: pd.DataFrame) -> Table:
+    header: list[Cell] = ["Optimiser", Stack(["Training", "error"]), PAPER]
+    header += [Stack(["Test", "error"]), PAPER]
+    rows, results = [], {}
+    for optimizer, runs in frame.groupby("optimizer", sort=False):
+        row: list[Cell] = [optimizer_label(runs.iloc[0])]
+        for column in ("train_error", "test_error"):
+            results[optimizer, column] = errors = Result.of(runs.loc[~runs["diverged"], column])
+            row.append("diverged" if runs["diverged"].all() else str(errors))
+            row.append(as_printed(runs[f"paper_{column}"].iloc[0], "g"))
+        rows.append(row)
+    header, *rows = without_unwanted_columns([header, *rows])
+
+    seeds = frame["seed"].nunique()
+    note = f"Mean over {seeds} seeds, with their range in brackets." if seeds > 1 else "One seed."
+    if style.current().paper_columns:
+        note += (
+            " The paper's values are those of Zou (2022), Table 6.2, whose SGD column is "
+            "full-batch GD."
+        )
+    note += yours_note(frame)
+    optimizers = "each optimiser" if has_users(frame) else "Adam and GD"
+    title = f"Errors of {optimizers} on the feature-and-noise model"
+    narrow = Table(title, header, [list(map(stacked, row)) for row in rows], note)
+    return Table(title, header, rows, note, narrow=narrow, results=results)
+
+
+CURVES: dict[str, tuple[str, dict[str, Any]]] = {  # Each column's label and line.
+    "feature_learning": (
+        r"Feature learning, $\mathrm{max}_r \langle w_{1,r}, v \rangle$",
+        {"linestyle": "-", "linewidth": 0.9},
+    ),
+    "noise_memorisation": (
+        r"Noise memorisation, $\mathrm{min}_i\, \mathrm{max}_r \langle w_{1,r}, \xi_i \rangle$",
+        {"linestyle": (0, (1, 1.5)), "linewidth": 1.1},
+    ),
+}
+
+
+@theme.shows_diverged
+def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
+    colours = palette(frame["optimizer"])
+    figure, [axes] = theme.packed([len(colours)], columns=3, least_ems=11, height=2.3)
+    for ax, (name, colour) in zip(axes, colours.items(), strict=True):
+        runs = frame[frame["optimizer"] == name]
+        ax.axhline(0, color=theme.GREY, linewidth=0.5)
+        for column, (_, line) in CURVES.items():
+            for _, run in runs[~runs["diverged"]].groupby("seed"):
+                ax.plot(run["iteration"], run[column], color=colour, alpha=0.85, **line)
+            theme.until_diverged(ax, runs, "iteration", column, theme.BLACK)
+        ax.set_title(theme.literal(optimizer_label(runs.iloc[0])))
+    for label, line in CURVES.values():
+        ax.plot([], [], color=theme.BLACK, label=label, **line)
+    theme.label_edges(figure, x="Iteration", y="Inner product")
+    theme.legend(figure)
+    seeds = frame["seed"].nunique()
+    return theme.Drawing(
+        figure, f"One line for each of {seeds} seeds." if seeds > 1 else "One seed."
+    )
+
+
+MODELS = {"linear": "Linear model", "cnn": "CNN"}
+SWEEPS = {
+    "batch_size": "Batch size",
+    "feature_noise": r"Feature noise, $\alpha$",
+    "penalty": r"Weight decay, $\lambda$",
+}
+
+
+def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[gradient, distance, errors]] = theme.panels(1, 3, height=2.5)
+    styles = optimizer_styles(frame["optimizer"])
+    for offset, (optimizer, runs) in zip((-0.14, 0.14), frame.groupby("optimizer"), strict=False):
+        appearance, linear = styles[str(optimizer)], runs[runs["model"] == "linear"]
+        line = {
+            "color": appearance["color"],
+            "linestyle": "-" if optimizer == "gd" else "--",
+            "linewidth": 0.8,
+        }
+        for _, run in linear.groupby("seed"):
+            gradient.plot(run["iteration"], run["gradient_norm"], **line)
+            distance.plot(run["iteration"], run["distance"], **line)
+        ends = runs.drop_duplicates(["model", "seed"])
+        positions = ends["model"].map(list(MODELS).index) + offset
+        errors.plot(
+            positions,
+            ends["test_error"],
+            **appearance,
+            linestyle="none",
+            fillstyle="none",
+            markersize=5,
+        )
+        errors.plot([], [], **appearance | line, fillstyle="none", label=_label(runs))
+    for ax, label in (
+        (gradient, "Gradient norm"),
+        (distance, "Relative distance to the other's end"),
+    ):
+        ax.set(title="Linear model", xlabel="Iteration", ylabel=label, xscale="log", yscale="log")
+    errors.set_xticks([0, 1], MODELS.values())
+    errors.set(
+        title="At the end", xlabel="Model", ylabel="Test error", xlim=(-0.5, 1.5), ylim=(-0.04, 1)
+    )
+    theme.legend(figure)
+    penalties = "; ".join(
+        f"{MODELS[str(model)]} {penalty:g}"
+        for model, penalty in frame.groupby("model", sort=False)["penalty"].first().items()
+    )
+    note = (
+        f"One line or marker for each of {frame['seed'].nunique()} seeds. The linear model is "
+        "logistic regression on the sum of the two patches. The CNN's runs are Table 6.2's. "
+        f"The penalties: {penalties}."
+    )
+    return theme.Drawing(figure, note)
+
+
+def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
+    figure, axes = theme.panels(1, 3)
+    styles = optimizer_styles(frame["optimizer"])
+    for ax, (swept, label) in zip(axes.flat, SWEEPS.items(), strict=True):
+        sweep = frame[frame["swept"] == swept]
+        values = sorted(sweep["value"].unique())
+        for index, (optimizer, appearance) in enumerate(styles.items()):
+            runs = sweep[sweep["optimizer"] == optimizer]
+            runs = runs.assign(position=runs["value"].map(values.index) + 0.05 * (index - 1.5))
+            if len(runs):
+                theme.band(ax, runs, "position", "test_error", **appearance, label=_label(runs))
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
+        ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
+    theme.legend(figure)
+    note = (
+        f"Each panel varies one setting of Table 6.2, over {frame['iterations'].iloc[0]:,} "
+        "iterations. Values are evenly spaced, and optimisers are set slightly apart. "
+        f"{theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[by_dimension, by_noise]] = theme.panels(1, 2, height=2.5)
+    for ax, swept in ((by_dimension, "dimension"), (by_noise, "feature_noise")):
+        rows = frame[frame["swept"] == swept]
+        for index, (name, appearance) in enumerate(optimizer_styles(frame["optimizer"]).items()):
+            if len(runs := rows[rows["optimizer"] == name]):
+                appearance.update(linestyle=theme.DASHES[index], markersize=5.5 - index)
+                theme.band(ax, runs, swept, "test_error", **appearance, label=_label(runs))
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
+    first, last = frame.iloc[0], frame.iloc[-1]
+    doublings = np.floor(np.log2(frame["dimension"] / frame["dimension"].min()))
+    theme.log_ticks(by_dimension, frame["dimension"].groupby(doublings).min())
+    by_dimension.set(xlabel="Dimension, $d$", title=rf"$\alpha$ = {first['feature_noise']:g}")
+    by_noise.set(xlabel=SWEEPS["feature_noise"], title=f"$d$ = {last['dimension']:,}")
+    theme.legend(figure)
+    note = (
+        f"Table 6.2's setting, in which the noise of {first['examples'] * first['sparsity']:,} / d "
+        "examples is on a coordinate on average. The proof assumes at most one. "
+        f"{_stopping(frame, 'in the Frobenius norm for GD and the l1 norm for the others')} "
+        f"{theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[memorised, rates]] = theme.panels(1, 2, height=2.8)
+    for name, appearance in optimizer_styles(frame["optimizer"]).items():
+        runs = frame[frame["optimizer"] == name]
+        for converged, ends in runs.groupby("converged"):
+            memorised.plot(
+                ends["noise_memorisation"],
+                ends["test_error"],
+                **appearance,
+                linestyle="none",
+                fillstyle="full" if converged else "none",
+                markeredgewidth=0.5,
+            )
+        if len(compared := runs[runs["converged"] & (runs["step_size"] > 0)]):
+            theme.band(rates, compared, "step_size", "test_error", **appearance, label=_label(runs))
+        else:  # It never converged, or is a user's that was given no rate.
+            rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
+    memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
+    memorised.set_xlabel("Noise memorisation at the end")
+    rates.set(xlabel="Learning rate", xscale="log")
+    for ax in (memorised, rates):
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
+    theme.legend(figure, rates)
+    note = (
+        f"Table 6.2's setting. {_stopping(frame, 'in the Frobenius norm')} An unfinished run is "
+        "hollow on the left, and left out on the right. Adam and GD have the paper's rates. No "
+        f"verdict rests on this. {theme.seeds_note(frame)}"
+    )
+    return theme.Drawing(figure, note)
+
+
+def _stopping(frame: pd.DataFrame, norm: str) -> str:
+    runs = frame.drop_duplicates("run_key")
+    if runs["tolerance"].isna().any():
+        return f"Every run took {runs['iterations'].iloc[0]:,} steps."
+    unfinished = (~runs["converged"]).sum()
+    return (
+        f"A run stops once it has fitted and its gradient is {runs['tolerance'].iloc[0]:g} or "
+        f"less, {norm}. {unfinished or 'None'} of the {len(runs)} runs ran out of steps first."
+    )
+
+
+def _label(runs: pd.DataFrame) -> str:
+    return theme.literal(optimizer_label(runs.iloc[0]))
+
+
+SPREAD = 0.3  # Of a column's markers, as a share of the distance between columns.
+
+
+def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
+    first = frame[frame["case"] == "mini_batch"].iloc[0]
+    titles = {
+        "full_batch": "CNN, full batch",
+        "mini_batch": f"CNN, batches of {first['batch_size']:.0f}",
+        "linear": "Linear model, full batch",
+    }
+    figure, panels = theme.facets(frame, "case", height=2.3, sharey=True)
+    for ax, rows in panels:
+        styles = optimizer_styles(rows["optimizer"])
+        names = [optimizer_label({"optimizer": name}) for name in styles]
+        labels = [theme.literal(name) for name in names]
+        for column, (name, appearance) in enumerate(styles.items()):
+            errors = rows.loc[rows["optimizer"] == name, "test_error"]
+            x = column + np.linspace(-SPREAD, SPREAD, len(errors) + 2)[1:-1]
+            ax.plot(
+                x, errors, **appearance, linestyle="none", fillstyle="none", label=labels[column]
+            )
+        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+        ax.set_xticks(range(len(names)), labels)
+        ax.set(title=titles[rows["case"].iloc[0]], xlabel="Optimiser", ylabel="Test error")
+        ax.set(xlim=(-0.5, len(names) - 0.5), ylim=(-0.04, 1.04))
+    theme.legend(figure)
+    note = (
+        f"One marker for each of {frame['seed'].nunique()} seeds, after {first['iterations']:,.0f} "
+        f"steps with a weight decay of {first['penalty']:g}. These are Table 6.2's steps, and "
+        "the runs have not converged. The linear model is logistic regression on the sum of the "
+        "two patches, with rates of its own."
+    )
+    return theme.Drawing(figure, note)

@@ -1,0 +1,53 @@
+"""From the runs' rows to each exhibit's, with the printed values beside ours."""
+
+import numpy as np
+import pandas as pd
+
+from overparam.studies.chapter_6.patches import exhibits
+
+
+def table_6_2(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per run, at its end, with the training error of its seed's untrained network."""
+    is_control = rows["untrained"].notna()
+    untrained, table = ends(rows[is_control]), ends(rows[~is_control])
+    return (
+        table.drop(columns="untrained")
+        .astype({"by_user": bool})
+        .assign(
+            untrained_error=table["seed"].map(untrained.set_index("seed")["train_error"]),
+            paper_train_error=table["optimizer"].map(exhibits.TRAIN_ERROR),
+            paper_test_error=table["optimizer"].map(exhibits.TEST_ERROR),
+        )
+    )
+
+
+def ends(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per run, at its end."""
+    return rows.drop_duplicates("run_key", keep="last")
+
+
+def theory_adam_sweep(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per sweep and run, at its end. Table 6.2's point is in all three sweeps."""
+    return rows.drop_duplicates(["swept", "run_key"], keep="last")
+
+
+def theory_seeds(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per case, optimiser and seed, at the end, with the rates of Figure 6.2's curves.
+
+    A rate is the steepest rise per step between two measurements. `rises_to_peak` is the noise's
+    rise over the feature's, from the start to the feature's peak.
+    """
+    found = []
+    for (case, _, _), run in rows.groupby(["case", "optimizer", "seed"], sort=False):
+        found.append(run[-1:] if case == "linear" else run[-1:].assign(**_rates(run)))
+    return pd.concat(found)
+
+
+def _rates(run: pd.DataFrame) -> dict[str, float]:
+    feature, noise = run["feature_learning"].to_numpy(), run["noise_memorisation"].to_numpy()
+    steps, peak = np.diff(run["iteration"]), max(1, int(feature.argmax()))
+    return {
+        "feature_rate": (np.diff(feature) / steps).max(),
+        "noise_rate": (np.diff(noise) / steps).max(),
+        "rises_to_peak": (noise[peak] - noise[0]) / abs(feature[peak] - feature[0]),
+    }

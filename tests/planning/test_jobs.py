@@ -1,0 +1,105 @@
+"""How a job finds its runs, what `prune` keeps, and what a dry run blames."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from overparam.engine import actions
+from overparam.engine.locks import THIS_BUILD, LiveBuild
+from overparam.engine.receipts import Steps
+from overparam.errors import UserError
+from overparam.jobs.compute import execute
+from overparam.planning import plan as planning
+from overparam.planning.plan import Plan
+from overparam.settings.merge import merge
+from overparam.store.locations import RUNS, STATE
+from project import FIXTURES, TINY
+
+pytestmark = pytest.mark.usefixtures("own_folder")
+
+
+def sweep(points):
+    over = {"cubic_cnn.gd_step_size": [(k + 1) / 100 for k in range(points)]}
+    return merge(TINY, {"sweep": {"exhibit": "table_6_2", "over": over}})
+
+
+def gathered(settings, exhibit):
+    plan = Plan(settings)
+    execute(plan.runs[exhibit], data_dir=Path(), device="cpu")
+    actions.gather(plan, exhibit)
+    return plan
+
+
+def stored():
+    return set(RUNS.glob("*/*.parquet"))
+
+
+@pytest.mark.parametrize(("target", "settings"), [("sweep", sweep(60)), ("robustness", {})])
+def test_a_job_finds_its_runs_by_its_name(target, settings):
+    plan = Plan(settings)
+    jobs = plan.job_of(target)
+    assert {run.key for run in plan.runs_of(target)} <= set(jobs)
+    added = list({job.name: job for job in jobs.values() if job.address}.values())
+    for job in (added[0], added[len(added) // 2], added[-1]):
+        assert Plan(settings).job(job.name).runs == job.runs
+        assert len(job.name) < 150
+
+
+def test_a_jobs_start_does_not_grow_with_the_sweep(monkeypatch):
+    plan = Plan(sweep(200))
+    last = [job for job in plan.job_of("sweep").values() if job.address][-1]
+    checked, load = [], planning.points.load_settings
+    monkeypatch.setattr(planning.points, "load_settings", lambda *a: checked.append(1) or load(*a))
+    assert Plan(sweep(200)).job(last.name).runs == last.runs
+    assert 0 < len(checked) < 50
+
+
+def test_a_job_whose_runs_have_other_keys_now_stops():
+    name = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.address][-1].name
+    with pytest.raises(UserError, match="changed during the build"):
+        Plan(merge(sweep(3), {"cubic_cnn": {"width": 5}})).job(name)
+
+
+def test_prune_keeps_the_controls_of_a_stored_exhibit_and_the_runs_of_robustness(capsys):
+    gathered(merge(TINY, {"variant": "other"}), "table_6_2")
+    plan = Plan({})
+    alternative = next(r for r in plan.runs_of("robustness") if r.key not in plan.job_of(""))
+    alternative.path.parent.mkdir(exist_ok=True)
+    shutil.copy(some := min(stored()), alternative.path)
+    kept = stored()
+    shutil.copy(some, some.with_stem("0123456789abcdef"))
+    actions.prune(plan)
+    assert stored() == kept
+
+    shutil.rmtree(STATE)  # As for an exhibit that an earlier release has made.
+    actions.prune(plan)
+    assert stored() == kept
+    assert "has no list of its runs" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("action", [actions.prune, actions.forget])
+def test_no_run_is_removed_beside_a_running_build(action, monkeypatch):
+    monkeypatch.setenv(THIS_BUILD, "")
+    other = LiveBuild()
+    monkeypatch.setenv(THIS_BUILD, "this")
+    with pytest.raises(UserError, match="Another build is running"):
+        action(Plan({"exhibits": ["table_6_2"]}))
+    del other
+
+
+def test_the_cause_of_a_rerun_is_named():
+    def cause():
+        steps = Steps(Plan(settings))
+        return steps.why_stale(steps.gather("custom"))
+
+    Path("mine.csv").write_text(text := (FIXTURES / "mine.csv").read_text())
+    settings = merge(TINY, {"custom": {"path": "mine.csv", "samples": [20]}})
+    assert cause() == "not made yet"
+    plan = gathered(settings, "custom")
+    plan.runs["custom"][0].path.unlink()
+    assert cause() == "a run is missing, damaged or new"
+    plan.parquet("custom").write_text("")
+    assert "damaged or edited" in cause()
+    Path("mine.csv").write_text(text.replace("0.1", "0.9"))
+    assert cause() == "the data changed"

@@ -1,0 +1,80 @@
+"""A near miss of an optimiser's argument is refused before anything is trained."""
+
+import sys
+
+import pytest
+import torch
+
+from overparam.errors import UserError
+from overparam.planning.optimizer_arguments import near_misses, refuse_misspelt_arguments
+from overparam.planning.plan import Plan
+from project import Project
+
+SOURCE = """
+import torch
+
+class Lenient(torch.optim.SGD):
+    def __init__(self, params, lr, eps=0, beta1=0, **others):
+        super().__init__(params, lr, momentum=others.get("momentum", 0))
+        self.warmup, self.others = others.get("warmup"), others
+
+    def step(self):
+        return self.others.get("beta2")
+"""
+exec(SOURCE, NAMES := {})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("momentun", "momentum"),
+        ("lrr", "lr"),
+        ("LR", "lr"),
+        ("esp", "eps"),
+        ("warm_up", "warmup"),
+        ("wieght_decay", "weight_decay"),
+    ],
+)
+def test_a_near_miss_is_found(typed, meant):
+    assert list(near_misses(NAMES["Lenient"], ["lr", typed])) == [(typed, meant)]
+
+
+def test_names_that_the_class_reads_or_that_resemble_none_pass():
+    assert not list(near_misses(NAMES["Lenient"], ["momentum", "warmup", "beta2", "rho"]))
+    assert not list(near_misses(torch.optim.AdamW, ["lr", "betas", "eps", "weight_decay"]))
+
+
+@pytest.mark.parametrize("block", ["cubic_cnn", "image_classifiers"])
+def test_either_block_is_checked(block):
+    mine = {"class": "torch.optim.SGD", "momentun": 0.9}
+    with pytest.raises(UserError, match=rf"{block}\.optimizers\.mine: .* Did you mean momentum\?"):
+        refuse_misspelt_arguments(Plan({block: {"optimizers": {"mine": mine}}}, []))
+
+
+def test_a_swept_argument_is_checked():
+    user = {
+        "cubic_cnn": {"optimizers": {"mine": {"class": "torch.optim.SGD"}}},
+        "sweep": {"exhibit": "table_6_2", "over": {"cubic_cnn.optimizers.mine.momentun": [0, 0.5]}},
+    }
+    with pytest.raises(UserError, match="no argument momentun"):
+        refuse_misspelt_arguments(Plan(user, []))
+
+
+def test_a_build_stops_before_any_run(project):
+    (project.path / "lenient.py").write_text(SOURCE)
+    (project.path / "broken.py").write_text("1 / 0")  # That is for its own job to report.
+    optimizers = {
+        "first": {"class": "broken.Optimizer"},
+        "mine": {"class": "lenient.Lenient", "lr": 0.1, "momentun": 0.9},
+    }
+    output = project.snakemake("table_6_2", fails=True, cubic_cnn={"optimizers": optimizers})
+    assert output.endswith("lenient.Lenient has no argument momentun. Did you mean momentum?\n")
+    assert not project.runs()
+
+
+def test_with_no_optimiser_added_torch_is_not_imported(tmp_path):
+    code = (
+        "import sys; from overparam.planning.optimizer_arguments import *;"
+        "refuse_misspelt_arguments(Plan({})); print('torch' in sys.modules)"
+    )
+    assert Project(tmp_path).run([sys.executable, "-c", code]) == "False\n"

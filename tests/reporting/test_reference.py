@@ -1,0 +1,162 @@
+"""The recorded results are sound, and `record` and `redraw` keep them so."""
+
+import json
+import shlex
+import shutil
+
+import pandas as pd
+import pytest
+from snakemake.cli import parse_config
+
+from overparam.drawing.caveats import listed
+from overparam.jobs.gather import read_exhibit
+from overparam.planning.catalog import RECORDED
+from overparam.planning.plan import Plan
+from overparam.reporting import reference
+from overparam.reporting.judging import verdicts
+from overparam.reporting.recording import keys_in, origins
+from overparam.store.frames import read_frame, write_frame
+from pages import opened, shown
+from project import BIN, ROOT
+
+FOLDER = ROOT / "figures" / "reference"
+
+
+@pytest.fixture(scope="module")
+def claims():
+    return read_frame(FOLDER / "claims.parquet")
+
+
+@pytest.mark.parametrize("name", [*RECORDED, "robustness"])
+def test_recorded_runs_have_todays_keys(name):
+    """If the numbers are unchanged, `make same-numbers` mends this. If not, record them again."""
+    frame = read_frame(FOLDER / f"{name}.parquet")
+    made = [(Plan({"scale": "paper"}, []), frame)]
+    if name in RECORDED:
+        made = origins(name, read_exhibit(FOLDER / f"{name}.parquet"))
+    for plan, rows in made:
+        assert keys_in(rows) <= {run.key for run in plan.runs_of(name)}
+
+
+def test_the_recorded_choices_are_measured_against_todays_full_sizes():
+    """A change to paper.yaml can outdate "200 of 9943" and leave the runs' keys as they are."""
+    tries = read_frame(FOLDER / "robustness.parquet")
+    for part in Plan({"scale": "paper"}, []).parts("robustness"):
+        today = {run.key: part.plan.columns(part.exhibit, run) for run in part.runs}
+        of_the_part = (tries["exhibit"] == part.exhibit) & (
+            tries["choice"] == part.columns["choice"]
+        )
+        for row in tries[of_the_part].itertuples():
+            runs = pd.DataFrame(today[key] for key in row.run_key.split("+"))
+            assert row.size == listed(runs, "reduced"), row.claim
+
+
+def test_the_recorded_results_are_whole_and_small():
+    names = [*RECORDED, "robustness"]
+    expected = {path.name for name in names for path in reference.recorded_drawings(name)}
+    expected |= {f"{name}.parquet" for name in (*names, "claims")}
+    assert {path.name for path in FOLDER.iterdir()} == expected | {
+        "index.html",
+        "review.md",
+        "claims.tex",
+        "SHA256SUMS",
+    }
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 15e6
+    standing_in = [n for n in RECORDED if read_frame(FOLDER / f"{n}.parquet")["stand_in"].any()]
+    assert standing_in == ["volterra_fig_2", "theory_assumptions"]  # CIFAR-10, for CIFAR-5M.
+
+
+def test_the_recorded_verdicts_follow_from_the_recorded_parquet(claims, tmp_path):
+    found = verdicts(
+        FOLDER, reference.recorded_plans(FOLDER), FOLDER / "robustness.parquet", recorded=True
+    )
+    write_frame(found, tmp_path / "claims.parquet")
+    pd.testing.assert_frame_equal(read_frame(tmp_path / "claims.parquet"), claims)
+
+
+def test_recorded_verdicts_have_controls_causes_and_other_choices(claims):
+    reproduced = claims["verdict"] == "reproduced"
+    kinds = claims.loc[reproduced & claims["counted"], "control_kind"]
+    assert (kinds == "wrong version").mean() >= 0.5
+    assert claims["control_value"].notna().equals(claims["control_verdict"].notna())
+    assert claims["control"].all()
+    assert claims.loc[~reproduced, "reason"].all()
+    assert (claims["choices_tried"] >= 3).sum() >= 40
+
+
+def test_the_recorded_page_filters_and_links(browser, claims):
+    page = opened(browser, FOLDER, claims)
+    page.select_option("#chapter", "Chapter 4")
+    assert shown(page) == {name for name in claims["claim"] if name.startswith(("4.", "T4."))}
+    page.select_option("#chapter", "")
+    page.select_option("#choices", "flips")
+    assert shown(page) == set(claims.loc[claims["choices_flipping"] != "", "claim"])
+    page.goto(f"{page.url}#T2.2.9-truncation")
+    page.wait_for_selector('[id="T2.2.9-truncation"] dl')
+    assert "not run" not in page.text_content("#table_6_1 table")
+    page.click("#fig_6_1 .more summary")  # `opened` has unfolded it.
+    assert not page.locator("#fig_6_1 .more img").is_visible()
+
+
+def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, project):
+    page = opened(browser, FOLDER, claims)
+    for name in RECORDED:
+        made = set()
+        for words in map(shlex.split, page.inner_text(f"#{name} .about > pre").splitlines()):
+            plan = Plan(parse_config(words[words.index("--config") + 1 :]), [words[1]])
+            made |= {run.key for run in plan.runs[name]}
+        assert keys_in(read_frame(FOLDER / f"{name}.parquet")) <= made
+    trainings = sum(
+        project.run(["bash", "-c", f"{BIN}/{command} -n"]).jobs["train_cnn"]
+        for command in page.inner_text("#table_6_1 .about > pre").splitlines()
+    )
+    assert trainings == len(read_frame(FOLDER / "table_6_1.parquet"))
+    project.run(["bash", "-c", f"{BIN}/{page.inner_text('#theory_separation .about > pre')}"])
+    ours, recorded = (
+        project.frame("theory_separation", "paper"),
+        read_frame(FOLDER / "theory_separation.parquet"),
+    )
+    assert ours["radius"].tolist() == pytest.approx(recorded["radius"].tolist(), rel=1e-3)
+
+
+def test_record_takes_only_whole_networks_at_full_size(own_folder):
+    recorded = read_frame(FOLDER / "table_6_1.parquet").query(
+        "model == 'alexnet' and epochs == 100"
+    )
+    write_frame(recorded, path := own_folder / "figures/reference/table_6_1.parquet")
+    row = recorded[:1].drop(columns=["scale", "model", "optimizer"])
+    paper, laptop = (Plan({"scale": scale}).runs["table_6_1"] for scale in ("paper", "laptop"))
+    for run in (*paper[2:-1], *laptop):  # The last network lacks one run.
+        write_frame(row.assign(run_key=run.key, filters=[[1.0]]), run.path)
+    reference.record_runs()
+    assert read_frame(path).groupby("model")["scale"].agg(list).to_dict() == {
+        "alexnet": ["paper"] * 2,
+        paper[2].columns["model"]: ["paper"] * 2,
+    }
+
+
+def test_redraw_needs_the_parquet_alone(project):
+    folder = project.path / "figures/reference"
+    (folder / "robustness.parquet").unlink()
+    for name in ("table_6_1", "fig_5_1"):
+        shutil.copy(FOLDER / f"{name}.parquet", folder)
+    assert project.snakemake("redraw").jobs == {"redraw": 1}
+    assert (folder / "fig_5_1.pdf").read_bytes().startswith(b"%PDF")
+    assert (folder / "table_6_1.md").read_text() == (FOLDER / "table_6_1.md").read_text()
+    assert "Recorded results." in (folder / "index.html").read_text()
+    assert not project.runs()
+
+
+def test_robustness_counts_the_choices_that_bear_on_a_claim(project):
+    choices = {
+        "no change": {"theory_rates": {"step_size": 0.01}},
+        "one seed": {"theory_orders": {"seeds": [5]}},
+    }
+    size = {"theory_orders": {"dimension": 10, "sizes": [64, 128]}}
+    study = {"exhibits": ["theory_orders"], "scale": "quick", "size": size, "choices": choices}
+    (project.path / "workflow/config/robustness.yaml").write_text(json.dumps([study]))
+    project.snakemake("robustness", "all", exhibits=["theory_orders"])
+    assert project.frame("robustness")["choice"].tolist() == ["our defaults"] * 2 + ["one seed"] * 2
+    # The claims' own size, the test's size, and the one choice that bears on them.
+    assert project.frame("claims")["choices_tried"].tolist() == [3, 3]
+    assert b'id="robustness"' in project.drawing("index.html")
