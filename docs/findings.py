@@ -7,8 +7,8 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from overparam.drawing.optimizers import NAMES
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.catalog import chapter
 from overparam.review import wording
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
@@ -18,7 +18,6 @@ TEMPLATE = Path(__file__).parent / "templates" / "findings.md"
 def findings(claims: pd.DataFrame, recorded: Path) -> str:
     """The page. `recorded` is the folder of the exhibits' parquet."""
     by_id = {claim["claim"]: claim for claim in claims.to_dict("records")}
-    counted = wording.of_papers(claims)
 
     def rows(exhibit: str, **values: Any) -> pd.DataFrame:
         frame = read_exhibit(recorded / f"{exhibit}.parquet")
@@ -28,9 +27,6 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
             raise ValueError(f"The findings quote rows that {exhibit} lacks: {values}")
         return frame
 
-    def tally(name: str) -> str:
-        return wording.short_tally(counted[counted["exhibit"].map(chapter) == name])
-
     def slacks(side: str) -> pd.Series:
         bounds = (pair for pair in BOUNDS.values() if (pair[1] == "lower") == (side == "lower"))
         return pd.concat(slack(rows("theory_bounds", averaging=a), column) for a, column in bounds)
@@ -38,10 +34,8 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
     def last_slack(bound: str) -> float:
         return slack(rows("theory_rates", panel="slack", steps=2**32), bound).max()
 
-    leads = {
-        "Table 6.1's seed": sgd_lead(rows("table_6_1", model="alexnet", epochs=100)),
-        "Fresh seed": sgd_lead(rows("fig_6_1", filter_seed="fresh")),
-    }
+    alexnets = rows("table_6_1", model="alexnet", recipe="full").groupby("seed")
+    leads = {f"Seed {seed}": sgd_lead(pair) for seed, pair in alexnets}
     template = jinja2.Template(
         TEMPLATE.read_text(encoding="utf-8"),
         undefined=jinja2.StrictUndefined,
@@ -52,7 +46,8 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         claim=lambda name: by_id[name],
         ours=lambda name: wording.ours(by_id[name]),
         rows=rows,
-        tally=tally,
+        names=NAMES,
+        key_results=wording.key_results(claims),
         spread=spread,
         slacks=slacks,
         last_slack=last_slack,

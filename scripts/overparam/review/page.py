@@ -92,7 +92,7 @@ def write_page(
         folder=figures.name,
         recorded=recorded,
         headlines=headlines,
-        key_results=[claim for claim in rows if claim["key_result"]],
+        key_results=wording.key_results(claims).to_dict("records"),
         chapters=chapters,
         others=others,
         users_sections=users_sections,

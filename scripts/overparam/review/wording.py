@@ -27,8 +27,9 @@ def of_papers(claims: pd.DataFrame) -> pd.DataFrame:
 
 
 def key_results(claims: pd.DataFrame) -> pd.DataFrame:
-    """The rows that test the papers' own headline claims."""
-    return claims[claims["key_result"]]
+    """The rows that test the papers' own headline claims, by the chapter in their id."""
+    key = claims[claims["key_result"]]
+    return key.sort_values("claim", key=lambda ids: ids.str.lstrip("T").str[:1], kind="stable")
 
 
 def of_user(claims: pd.DataFrame) -> pd.DataFrame:

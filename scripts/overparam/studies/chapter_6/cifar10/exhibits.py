@@ -116,7 +116,7 @@ class OtherAdams(Block):
 class ImageClassifiers(Block):
     """Section 6.1."""
 
-    models: Sweep[Model] = chosen("The networks that Table 6.1 trains")
+    models: Sweep[Model] = added("The networks that Table 6.1 trains")
     alexnet: AlexNet
     vgg16: Network
     resnet18: Network
