@@ -36,16 +36,12 @@ def generated() -> dict[Path, str]:
     """Each file, with the text between its `generated` comments renewed."""
     claims = read_frame(RECORDED / "claims.parquet")
     parts = {
-        "README.md": {
-            "key results": key_results(claims),
-            "findings": opening(claims),
-            "verdicts": verdicts(claims),
-            "gallery": gallery(),
-        },
-        "docs/api.md": {"functions": functions()},
+        "README.md": {"key results": key_results(claims), "findings": opening(claims)},
         "docs/artifact.md": {"commands": commands(claims)},
-        "docs/claims.md": {"ledger": ledger(claims)},
-        "docs/settings.md": {"settings": settings()},
+        "docs/reference/api.md": {"functions": functions()},
+        "docs/reference/claims.md": {"verdicts": verdicts(claims), "ledger": ledger(claims)},
+        "docs/reference/gallery.md": {"gallery": gallery()},
+        "docs/reference/settings.md": {"settings": settings()},
     }
     files = {ROOT / "envs/environment.yaml": environment()}
     files[ROOT / "codecheck.yml"] = codecheck()
@@ -120,15 +116,14 @@ def verdicts(claims: pd.DataFrame) -> str:
 
 
 def gallery() -> str:
+    folder = f"../../{REFERENCE}"
     figures = [name for name in catalog.RECORDED if not name.startswith("table")]
     cells = [
-        f'<a href="{REFERENCE}/{n}.pdf"><img src="{REFERENCE}/{n}.png" width="260" '
+        f'<a href="{folder}/{n}.pdf"><img src="{folder}/{n}.png" width="260" '
         f'alt="{EXHIBITS[n].title}"></a><br>`{n}`'
         for n in figures
     ]
-    tables = (
-        f"[`{name}`]({REFERENCE}/{name}.md)" for name in catalog.RECORDED if name not in figures
-    )
+    tables = (f"[`{name}`]({folder}/{name}.md)" for name in catalog.RECORDED if name not in figures)
     rows = (cells[start : start + 3] for start in range(0, len(cells), 3))
     return f"{_table([''] * 3, rows)}\n\nTables: {', '.join(tables)}."
 

@@ -15,6 +15,7 @@ dependencies:
       - pandas==3.1.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
+      - pylatexenc==2.11
       - pyyaml==6.0.5
       - requests==2.34.2
       - scipy==1.17.1

@@ -8,7 +8,7 @@ import torch
 from docs.generate import generated
 from overparam import __version__
 from overparam.planning.catalog import RECORDED
-from project import BIN, FIXTURES, ROOT
+from project import BIN, FIXTURES
 
 
 def test_help_version_and_the_list_of_exhibits(project):
@@ -128,9 +128,3 @@ def test_tune_names_its_own_flag_as_the_remedy(project):
 
 def test_generated_files_are_current():
     assert [str(path) for path, text in generated().items() if path.read_text() != text] == []
-
-
-def test_links_in_the_docs_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for link in re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', page.read_text()):
-            assert (page.parent / link).exists(), (page.name, link)

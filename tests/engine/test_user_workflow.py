@@ -48,7 +48,7 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
 
 
 def manuals_experiment():
-    text = (ROOT / "docs/study.md").read_text().partition("## A real experiment")[2]
+    text = (ROOT / "docs/extending.md").read_text().partition("## A real experiment")[2]
     return text.partition("```python\n")[2].partition("```")[0]
 
 

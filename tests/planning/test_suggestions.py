@@ -67,7 +67,7 @@ def test_the_remedy_for_an_older_card_is_the_manuals_and_names_the_locked_torch(
     [pin] = set(re.findall(r"^torch==[\d.]+", (ROOT / "envs/constraints.txt").read_text(), re.M))
     command = OLDER_CARDS.partition(": ")[2]
     assert f" {pin} " in command
-    assert command in (ROOT / "docs/cluster.md").read_text()
+    assert command in (ROOT / "docs/reference/cluster.md").read_text()
 
 
 def test_the_workflow_stops_before_any_job_and_before_the_download(project):

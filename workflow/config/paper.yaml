@@ -1,5 +1,5 @@
 # Every setting, at the papers' size. quick.yaml and laptop.yaml are overlays on this file.
-# "ours" marks what the papers leave open. docs/settings.md describes each key.
+# "ours" marks what the papers leave open. docs/reference/settings.md describes each key.
 format_version: 1
 variant: ""
 exhibits: []

@@ -1,4 +1,4 @@
-"""What a study of your own is made of. docs/study.md shows how; `overparam new` writes one."""
+"""What a study of your own is made of. docs/extending.md shows how; `overparam new` writes one."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

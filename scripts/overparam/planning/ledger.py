@@ -55,6 +55,6 @@ def find_claim(name: str | None, studies: Iterable[Study] = ()) -> Claim:
     near = containing or get_close_matches(typed, by_id, 5, 0)
     shown = ", ".join(by_id[known].id for known in near[:8])
     raise UserError(
-        f"There is no claim {name!r}. The nearest: {shown}. docs/claims.md lists ours; "
+        f"There is no claim {name!r}. The nearest: {shown}. docs/reference/claims.md lists ours; "
         "a claim of yours needs its study's --configfile."
     )
