@@ -1,4 +1,4 @@
-"""The default run against an earlier release's; a dry run and a redraw against Snakemake's own."""
+"""The default run against a fixed earlier commit's; a dry run and a redraw against Snakemake's own."""
 
 import subprocess
 import sys
@@ -15,19 +15,19 @@ from overparam.store.frames import read_frame
 from overparam.store.locations import ROOT
 
 ONE_RULE = 'rule one:\n    output: "one"\n    shell: "touch {output}"\n'
-RELEASE = "96fe444"
-COMPARED = {"table_3_1": "n_ridge", "table_6_2": "test_error", "volterra_fig_1": "loss"}
+BASELINE = "96fe444"
+COMPARED = {"table_3_1": "n_ridge", "table_6_2": "test_error", "fig_6_2": "loss"}
 
 
 def default_run() -> None:
     """Two whole runs from nothing, on 2 cores, which take minutes. Needs the git history."""
     with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        archive = subprocess.check_output(["git", "archive", BASELINE], cwd=ROOT)
         subprocess.run(["tar", "-x"], input=archive, cwd=old, check=True)
         runs = partial(_snakemake, old, old, "-c2"), partial(_snakemake, ROOT, new, "-c2")
         (slow, fast), outputs = best_times(*runs, repeats=1)
         same = all(np.allclose(_column(old, n), _column(new, n), rtol=0.01) for n in COMPARED)
-    report(f"The default run, against {RELEASE}'s", slow, fast, same=same)
+    report(f"The default run, against {BASELINE}'s", slow, fast, same=same)
     print("  Lines printed:", " and ".join(str(len(text.splitlines())) for text in outputs))
 
 

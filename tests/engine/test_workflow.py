@@ -133,7 +133,7 @@ def test_a_run_tells_which_claims_differ_from_the_recorded(built):
 def test_the_terminal_the_review_and_the_page_open_with_one_conclusion(built, browser):
     review = built.drawing("review.md").decode()
     conclusion = re.match(
-        r"# .*\n\n\*\*(Your run .*?)\*\* Of the (\d+) runs shown, \2 were", review
+        r"# .*\n\n\*\*(Your run.*?)\*\* Of the (\d+) runs shown, \2 were", review
     )[1]
     assert conclusion in " ".join(built.output.split())
     page = browser.new_page(offline=True)

@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from kills import wait_for
+from overparam.engine.fork_server import ADDRESS
 from overparam.errors import UserError
 from overparam.jobs import devices, train_missing
 from overparam.planning.plan import Plan
@@ -113,6 +114,12 @@ def test_only_chapter_4_and_the_cnns_ask_for_a_gpu_and_resources_can_be_set(proj
     output = project.run([sys.executable, "-c", SHOW_RESOURCES, *arguments])
     assert set(re.findall(r"^(\w+) gpu=1", output, re.MULTILINE)) == {"train_cnn", "relu_descent"}
     assert set(re.findall(r"^(\w+) .* runtime=77", output, re.MULTILINE)) == {"train_cnn"}
+
+
+def test_a_job_that_uses_a_gpu_is_not_handed_to_the_fork_server(project):
+    printed = project.snakemake("fig_6_1", "table_5_1", "-np", gpus=1)
+    apart = re.findall(rf"env -u {ADDRESS} .* compute (\w+)-", printed)
+    assert set(apart) == {"image_classifier"}
 
 
 def test_a_job_that_waits_for_the_one_gpu_is_not_started(project):

@@ -20,6 +20,7 @@ from snakemake.io import ancient
 
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import missing
+from overparam.engine.fork_server import ADDRESS
 from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
 from overparam.engine.receipts import Step, Steps
@@ -74,6 +75,8 @@ class Build:
         if not INSTALLED:
             folders = [str(PACKAGE.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
             python = ["env", f"PYTHONPATH={os.pathsep.join(filter(None, folders))}", *python]
+        if wildcards.get("job") and self._on_gpu(self.job(wildcards)):
+            python = ["env", "-u", ADDRESS, *python]  # CUDA does not survive the server's fork.
         settings = json.dumps(self.plan.user, default=str, ensure_ascii=False)
         return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
 
@@ -84,8 +87,7 @@ class Build:
     def megabytes(self, wildcards: Any) -> int:
         """The memory that a job asks for."""
         job = self.job(wildcards)
-        on_gpu = job.runs[0].experiment.uses_gpu and self._gpus
-        return job.megabytes + (CUDA_MEGABYTES if on_gpu else 0)
+        return job.megabytes + (CUDA_MEGABYTES if self._on_gpu(job) else 0)
 
     def minutes(self, wildcards: Any) -> int:
         """A job's time limit."""
@@ -184,6 +186,9 @@ class Build:
             return 0
         found = settings.gpus or (visible_gpus() if self.snakemake.is_local else 0)
         return found or (1 if settings.device == "cuda" else 0)
+
+    def _on_gpu(self, job: Job) -> bool:
+        return bool(job.runs[0].experiment.uses_gpu and self._gpus)
 
     def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
         if self.steps.is_stale(step):

@@ -37,7 +37,7 @@ EXHIBITS = {
 }
 RECORDED = [name for name in EXHIBITS if name != "custom"]
 STANDARD = [name for name in EXHIBITS if EXHIBITS[name].by_default]
-SURVEYS = {  # These go through exhibits under several settings; see `points`.
+SURVEYS = {  # These go through exhibits under several settings; see `surveys`.
     survey.name: survey
     for survey in (
         ExhibitEntry("sweep", "A sweep", list, (), draw="overparam.drawing.sweep:sweep"),

@@ -28,16 +28,19 @@ class Agreement(NamedTuple):
 
 
 def agreement(claims: pd.DataFrame, frames: Iterable[pd.DataFrame]) -> Agreement | None:
-    """`frames` are the exhibits' rows. It is None if the record has none of these claims."""
+    """`frames` are the exhibits' rows. It is None if the record tests none of these claims."""
     papers = wording.of_papers(claims)
-    if (papers := papers[papers["recorded_verdict"].isin(VERDICTS)]).empty:
+    if (papers := papers[papers["recorded_verdict"].isin(set(VERDICTS) - {NOT_TESTED})]).empty:
         return None
-    tested = papers[(papers["verdict"] != NOT_TESTED) & (papers["recorded_verdict"] != NOT_TESTED)]
+    tested = papers[papers["verdict"] != NOT_TESTED]
     differing = tested[
         (tested["verdict"] != tested["recorded_verdict"]) | tested["agrees"].eq(False)
     ]
+    frames = list(frames)
+    adjusted = any(frame["adjusted"].any() for frame in frames if "adjusted" in frame)
+    whose = "Your run, with its changed settings," if adjusted else "Your run"
     return Agreement(
-        _conclusion(papers, tested, differing),
+        f"{whose} {_conclusion(papers, tested, differing)}",
         _where_the_runs_come_from(runs_of(frames)),
         {claim["claim"]: _difference(claim) for _, claim in differing.iterrows()},
     )
@@ -75,14 +78,12 @@ def _conclusion(papers: pd.DataFrame, tested: pd.DataFrame, differing: pd.DataFr
     ]
     parts = [f"{n} {one if n == 1 else many} {what}" for n, one, many, what in counts if n]
     if tested.empty:
-        return (
-            f"Your run tests no claim, so it cannot be set beside the record: {'; '.join(parts)}."
-        )
+        return f"tests no claim, so it cannot be set beside the record: {'; '.join(parts)}."
     reversals = {0: "none is", 1: "1 is"}.get(decided.sum(), f"{decided.sum()} are")
     same = f"{len(tested) - len(changed)} of {len(tested)} verdicts are the same"
     outcome = "does not agree" if decided.any() or unexplained else "agrees"
     told = "; ".join([f"{same} and {reversals} reversed", *parts])
-    return f"Your run {outcome} with the record. {told}."
+    return f"{outcome} with the record. {told}."
 
 
 def _where_the_runs_come_from(runs: pd.DataFrame) -> str:
