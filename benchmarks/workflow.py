@@ -1,4 +1,4 @@
-"""The default run against a fixed earlier commit's; a dry run and a redraw against Snakemake's own."""
+"""The default run against an earlier commit; a dry run and a redraw against Snakemake alone."""
 
 import subprocess
 import sys

@@ -10,7 +10,6 @@ from overparam.engine.locks import THIS_BUILD, LiveBuild
 from overparam.engine.receipts import Steps
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
-from overparam.planning import plan as planning
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store.locations import RUNS, STATE
@@ -40,23 +39,13 @@ def test_a_job_finds_its_runs_by_its_name(target, settings):
     plan = Plan(settings)
     jobs = plan.job_of(target)
     assert {run.key for run in plan.runs_of(target)} <= set(jobs)
-    added = list({job.name: job for job in jobs.values() if job.address}.values())
+    added = list({job.name: job for job in jobs.values() if job.survey}.values())
     for job in (added[0], added[len(added) // 2], added[-1]):
         assert Plan(settings).job(job.name).runs == job.runs
-        assert len(job.name) < 150
-
-
-def test_a_jobs_start_does_not_grow_with_the_sweep(monkeypatch):
-    plan = Plan(sweep(200))
-    last = [job for job in plan.job_of("sweep").values() if job.address][-1]
-    checked, load = [], planning.points.load_settings
-    monkeypatch.setattr(planning.points, "load_settings", lambda *a: checked.append(1) or load(*a))
-    assert Plan(sweep(200)).job(last.name).runs == last.runs
-    assert 0 < len(checked) < 50
 
 
 def test_a_job_whose_runs_have_other_keys_now_stops():
-    name = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.address][-1].name
+    name = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.survey][-1].name
     with pytest.raises(UserError, match="changed during the build"):
         Plan(merge(sweep(3), {"cubic_cnn": {"width": 5}})).job(name)
 

@@ -1,8 +1,7 @@
 """From settings to runs, jobs and files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from overparam.planning import surveys
 from overparam.planning.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS
 from overparam.planning.drawing_files import file_endings, look_of
 from overparam.planning.edits import Edited
-from overparam.planning.grouping import Job, addressed, at_address, grouped
+from overparam.planning.grouping import Job, grouped
 from overparam.planning.user_studies import settings_model, studies_of
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
@@ -67,11 +66,7 @@ class Plan:
     def job(self, name: str) -> Job:
         """The job of that name."""
         if name not in self._jobs:
-            found = at_address(name, lambda *where: (p.runs for p in self._survey(*where)))
-            if found is None:
-                self.job_of("")
-            elif found.runs:
-                self._jobs[found.name] = found
+            self.job_of(next((survey for survey in SURVEYS if name.endswith(f"_{survey}")), ""))
         if name not in self._jobs:
             raise Edited
         return self._jobs[name]
@@ -137,21 +132,18 @@ class Plan:
         return [name for name in allowed if name in (named or STANDARD)]
 
     def _parts(self, name: str) -> list[Part]:
-        return [Part(self, name, {})] if name in EXHIBITS else list(self._survey(name))
-
-    def _survey(self, name: str, start: int = 0) -> Iterator[Part]:
-        """The parts of the sweep or of the test of robustness, from the one numbered `start`."""
-        if name == "sweep":
-            found = surveys.sweep(self.user, self.settings, start)
-        else:
-            found = islice(surveys.robustness(self.settings), start, None)
-        return (Part(Plan(p.user, [p.exhibit]), p.exhibit, p.columns) for p in found)
+        if name in EXHIBITS:
+            return [Part(self, name, {})]
+        s = self.settings
+        points = surveys.sweep(self.user, s) if name == "sweep" else surveys.robustness(s)
+        return [Part(Plan(p.user, [p.exhibit]), p.exhibit, p.columns) for p in points]
 
     def _job_of(self, target: str) -> dict[str, Job]:
         """Each run's job, by its key. A sweep adds jobs for the runs that no exhibit has."""
         if target in SURVEYS:
             shared = self.job_of("")
-            jobs = shared | addressed(target, (part.runs for part in self.parts(target)), shared)
+            further = [run for run in self.runs_of(target) if run.key not in shared]
+            jobs = shared | grouped({target: further}, target)
         elif target:
             return self.job_of("")
         else:

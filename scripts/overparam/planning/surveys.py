@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from itertools import islice, product
+from itertools import product
 from typing import Any, NamedTuple
 
 import yaml
@@ -30,7 +30,7 @@ class Point(NamedTuple):
     columns: dict[str, Any]
 
 
-def sweep(user: Mapping[str, Any], settings: Settings, start: int = 0) -> Iterator[Point]:
+def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
     """Every combination of the values in `sweep.over`, on top of the user's other settings."""
     name, over = settings.sweep.exhibit or "", settings.sweep.over
     if not (name or over):
@@ -52,7 +52,7 @@ def sweep(user: Mapping[str, Any], settings: Settings, start: int = 0) -> Iterat
         "sweep_outcome": json.dumps(_outcome(exhibit, settings.sweep)),
     }
     other_settings = {key: value for key, value in user.items() if key != "sweep"}
-    for values in islice(product(*over.values()), start, None):
+    for values in product(*over.values()):
         changes = (_nested(key, value) for key, value in zip(over, values, strict=True))
         point = reduce(merge, changes, other_settings)
         typed = load_settings(type(settings), point).model_dump()

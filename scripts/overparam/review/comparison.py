@@ -52,7 +52,8 @@ def _choices(
     verdict = claim["verdict"]
     if verdict == NOT_TESTED:
         return 0, 0, "", ""
-    others, where = {}, ""
+    others: dict[str, str] = {}
+    where = ""
     if tries is not None and not claim["by_user"]:
         others, where = _others(claim, tries, origin)
     flips = {name: found for name, found in others.items() if found != verdict}
