@@ -120,8 +120,9 @@ def test_where_torch_comes_from(tmp_path, indexes, index, card, asks, installed)
         "runpy.run_module('overparam', run_name='__main__')",
         "snakemake.cli.main(['-n'])",
         "runpy.run_path('envs/supported.py')",
+        "from overparam import lab",
     ],
-    ids=["overparam", "python -m", "snakemake", "supported"],
+    ids=["overparam", "python -m", "snakemake", "supported", "a study"],
 )
 def test_on_windows_each_command_says_to_use_wsl(project, start):
     output = project.run([sys.executable, "-c", AS_ON_WINDOWS + start], fails=True)

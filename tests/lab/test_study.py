@@ -223,6 +223,7 @@ def test_a_column_that_is_made_on_the_way_is_no_mistake(write):
         ('"guess": 1', '"scale": 2, "guess": 1', r"line 10: .*adds the column scale itself"),
         ('lab.log_slope(rows["width"], rows["error"])', "rows.nothing", r"line 30: AttributeError"),
         ('rows["error"]),', 'rows["errror"]),', r"line 30: .*Did you mean the column error"),
+        ('error="guess"', 'eror="guess"', r"line 27: .*Did you mean the column error"),
         ('error="guess"', 'error="gues"', r"line 27: .*Did you mean the column guess"),
         ('lab.log_slope(rows["width"], rows["error"])', "0.5", r"line 27: .*with its interval"),
     ],

@@ -5,8 +5,10 @@ import sys
 import pytest
 import torch
 
+from overparam import lab
+from overparam.adam.misspelt import near_misses
 from overparam.errors import UserError
-from overparam.planning.optimizer_arguments import near_misses, refuse_misspelt_arguments
+from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
 from overparam.planning.plan import Plan
 from project import Project
 
@@ -37,6 +39,11 @@ exec(SOURCE, NAMES := {})
 )
 def test_a_near_miss_is_found(typed, meant):
     assert list(near_misses(NAMES["Lenient"], ["lr", typed])) == [(typed, meant)]
+
+
+def test_a_study_that_trains_with_a_near_miss_is_stopped():
+    with pytest.raises(ValueError, match=r"has no argument momentun\. Did you mean momentum"):
+        lab.train_cubic_cnn(NAMES["Lenient"], lr=0.1, arguments={"momentun": 0.9}, iterations=1)
 
 
 def test_names_that_the_class_reads_or_that_resemble_none_pass():

@@ -1,7 +1,12 @@
 """What a study of your own is made of. docs/extending.md shows how; `overparam new` writes one."""
 
+# ruff: noqa: E402
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from overparam import refuse_windows
+
+refuse_windows()  # Before the imports that would fail there.
 
 from overparam.drawing.optimizers import palette
 from overparam.lab.parts import Exhibit, grid

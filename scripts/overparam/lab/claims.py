@@ -10,7 +10,7 @@ import pandas as pd
 
 from overparam.lab.loading import Study
 from overparam.lab.statistics import Counted
-from overparam.review.claims import Claim
+from overparam.review.claims import Claim, Control
 from overparam.review.estimates import Estimate
 
 OF_THE_ROWS = ("untestable", "inconclusive_miss", "detail")
@@ -23,7 +23,9 @@ def claims(study: Study) -> Iterator[Claim]:
         showing = partial(study.showing, place, doing)
         controls = claim.controls
         if not isinstance(controls, str):
-            controls = [replace(c, change=_guarded(c.change, showing)) for c in controls]
+            controls = [
+                replace(c, change=_guarded(partial(_changed, c), showing)) for c in controls
+            ]
         others: Any = {name: _guarded(getattr(claim, name), showing) for name in OF_THE_ROWS}
         measure = _guarded(_with_interval(claim.measure), showing)
         yield replace(claim, by_user=True, measure=measure, controls=controls, **others)
@@ -35,6 +37,14 @@ def _guarded(function: Callable[..., Any], showing: Callable[..., Any]) -> Calla
             return function(rows.copy())
 
     return guarded
+
+
+def _changed(control: Control, rows: pd.DataFrame) -> pd.DataFrame:
+    """A control that writes to a misspelt column would change nothing, and so pass."""
+    for column in control.columns:
+        if column not in rows:
+            raise KeyError(column)
+    return control.change(rows)
 
 
 def _with_interval(measure: Callable[..., Any]) -> Callable[..., Estimate]:

@@ -79,7 +79,7 @@ class Control:
     """A deliberately wrong version: the claim's rows, or those that `where` picks, changed.
 
     A shuffle is `by_chance`: it shows that chance does not pass, not that a wrong theory fails.
-    `columns` are those that `change` is known to read, so that a misspelt one is found early.
+    `columns` are those that `change` reads or replaces. One that the rows lack is refused.
     """
 
     says: str
