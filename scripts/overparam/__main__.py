@@ -4,8 +4,8 @@ import json
 import signal
 import sys
 
-from overparam import refuse_windows
 from overparam.engine import fork_server
+from overparam.errors import refuse_windows
 
 
 def main(arguments: list[str]) -> None:

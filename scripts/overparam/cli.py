@@ -8,8 +8,8 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
-from overparam import __version__, refuse_windows
-from overparam.errors import UserError
+from overparam import __version__
+from overparam.errors import UserError, refuse_windows
 from overparam.settings.files import check_given, snakemake_flags
 from overparam.store.locations import ROOT
 from overparam.tune.command import tune

@@ -1,5 +1,6 @@
 """The errors that commands show without a traceback."""
 
+import sys
 import sysconfig
 import traceback
 from pathlib import Path
@@ -26,3 +27,12 @@ def located(error: BaseException, otherwise: str = "") -> str:
         if path.is_file() and not any(map(path.is_relative_to, libraries)):
             return f"{path}, line {frame.lineno}: {told}"
     return f"{otherwise}: {told}" if otherwise else told
+
+
+def refuse_windows() -> None:
+    """Every command starts here. Jobs need fork and file locks; the mathematics alone does not."""
+    if sys.platform == "win32":
+        sys.exit(
+            "overparam does not run on Windows itself. Use WSL: run `wsl --install`, "
+            "and install overparam inside it."
+        )

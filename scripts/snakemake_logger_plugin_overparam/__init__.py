@@ -18,6 +18,25 @@ ROUTINE = (LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS)
 RED = "\033[31m{}\033[0m"
 
 
+def _check_settings() -> None:
+    """Snakemake is about to read the user's settings, and would not say where a mistake is.
+
+    The installed package does this, and is then forgotten: a clone's Snakefile must get the
+    package in that clone.
+    """
+    before = set(sys.modules)
+    from overparam.errors import UserError
+    from overparam.settings.files import check_command_line
+
+    try:
+        check_command_line(sys.argv[1:])
+    except UserError as error:
+        sys.exit(f"overparam: {error}")
+    for name in sys.modules.keys() - before:
+        if name.partition(".")[0] == "overparam":
+            del sys.modules[name]
+
+
 class LogHandler(LogHandlerBase):
     """Prints what Snakemake would, but less while jobs run. `--verbose` leaves it all in."""
 
@@ -25,13 +44,7 @@ class LogHandler(LogHandlerBase):
     writes_to_file = has_filter = has_formatter = needs_rulegraph = False
 
     def __post_init__(self) -> None:
-        from overparam.errors import UserError
-        from overparam.settings.files import check_command_line
-
-        try:  # Snakemake is about to read the settings, and would not say where a mistake is.
-            check_command_line(sys.argv[1:])
-        except UserError as error:
-            sys.exit(f"overparam: {error}")
+        _check_settings()
         self._stream = sys.stdout if self.common_settings.stdout else sys.stderr
         self._seconds: dict[int, float] = {}
         self._begun: set[int] = set()

@@ -101,5 +101,5 @@ def test_a_full_disk_is_named_and_leaves_no_file(original, tmp_path):
 
 def test_a_bugs_cause_is_on_the_last_screen(original, tmp_path):
     project = original.copy(tmp_path / "copy")
-    project.edit("studies/chapter_6/tables.py", '"optimizer"', '"misspelt"')
+    project.edit("drawing/optimizers.py", 'name = run["optimizer"]', 'name = run["misspelt"]')
     assert "KeyError('misspelt')" in project.snakemake("table_6_2", fails=True).last_screen

@@ -160,9 +160,10 @@ def test_a_build_that_waits_says_so_keeps_rivals_out_and_ends_calmly(built, monk
     ],
 )
 def test_check_finds_its_claim_among_the_flags(line, monkeypatch):
-    monkeypatch.setattr(os, "execv", run := MagicMock())
+    monkeypatch.setattr("snakemake.cli.main", run := MagicMock())
+    monkeypatch.setattr("sys.argv", ["overparam"])
     cli.build(line.split())
-    words = run.call_args.args[1]
+    [words] = run.call_args.args
     assert words[-3:] == ["1", "--config", "claim=6.2-tests-adam"]
     assert words.count("check") == 1
     assert "6.2-tests-adam" not in words

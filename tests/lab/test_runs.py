@@ -1,7 +1,9 @@
 """A run gets its arguments unchanged, and starts as it would in a new Python."""
 
 import json
+import multiprocessing
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
@@ -54,9 +56,8 @@ def test_settings_arrive_as_they_were_typed(study, source):
     block = """{value: ["1.10", 5e-5, {3: 0.1, "4": "true"}, adam]}"""
     Path("mine.yaml").write_text("studies: [mine]\n" + f"mine: {block}" * (source == "file"))
     given = [f"mine={block}"] * (source == "flag"), [Path("mine.yaml")]
-    settings = json.loads(
-        json.dumps(as_typed(users_settings(*given), *given))
-    )  # As a job has them.
+    merged = users_settings(Namespace(config=given[0], configfile=given[1]))
+    settings = json.loads(json.dumps(as_typed(merged, *given)))  # As a job has them.
     got = study.write(ECHO, "value=[0]").rows(**settings)["got"]
     assert got.tolist() == ["'1.10'", "5e-05", "{3: 0.1, '4': 'true'}", "'adam'"]
 
@@ -113,6 +114,7 @@ def test_a_worker_has_the_study_and_its_reads_count(study, method, monkeypatch):
         ours = np.random.default_rng().random()
         return {{"x": number, "same": theirs == X, "own": drawn not in (X, ours)}}
     """
+    multiprocessing.set_start_method(None, force=True)  # As in a job. Other tests have set one.
     monkeypatch.setattr(sys, "path", list(sys.path))
     Path("lib").mkdir(), Path("lib/helper.py").touch(), Path("number").write_text("1")
     study.write(code).edit("import torch\n", "")

@@ -130,7 +130,7 @@ def test_record_takes_only_whole_networks_at_full_size(own_folder):
         write_frame(row.assign(run_key=run.key, filters=[[1.0]]), run.path)
     reference.record_runs()
     assert read_frame(path).groupby("model")["scale"].agg(list).to_dict() == {
-        "alexnet": ["paper"] * 2,
+        "alexnet": ["paper"] * len(recorded),
         paper[2].columns["model"]: ["paper"] * 2,
     }
 
@@ -157,6 +157,9 @@ def test_robustness_counts_the_choices_that_bear_on_a_claim(project):
     (project.path / "workflow/config/robustness.yaml").write_text(json.dumps([study]))
     project.snakemake("robustness", "all", exhibits=["theory_orders"])
     assert project.frame("robustness")["choice"].tolist() == ["our defaults"] * 2 + ["one seed"] * 2
-    # The claims' own size, the test's size, and the one choice that bears on them.
-    assert project.frame("claims")["choices_tried"].tolist() == [3, 3]
+    # Both count their own verdict and an earlier choice of ours. The test's size and the one choice
+    # that bears on them count for the second alone: the size already changes the first's verdict.
+    claims = project.frame("claims")
+    assert claims["choices_tried"].tolist() == [2, 4]
+    assert ["no choice is blamed" in size for size in claims["choices_size"]] == [True, False]
     assert b'id="robustness"' in project.drawing("index.html")

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from overparam import lab
 from overparam.planning.plan import Plan
-from overparam.store.code import source_digest
+from overparam.store.code import Code, source_digest
 from overparam.store.locations import PACKAGE
 
 SOURCE = '''
@@ -56,8 +57,13 @@ def test_keys_follow_the_code_that_runs_and_no_other(project, module, old, new, 
     assert (project.run(command).split() != list(Plan({}).job_of(""))) == changes
 
 
+@pytest.mark.parametrize("name", lab.__all__)
+def test_a_key_finds_each_of_labs_names_where_python_does(name):
+    assert (getattr(lab, name).__module__, name) in Code(PACKAGE).reached(f"overparam.lab.{name}")
+
+
 def test_packages_hold_no_logic_that_keys_would_miss():
-    for path in PACKAGE.rglob("__init__.py"):
+    for path in set(PACKAGE.rglob("__init__.py")) - {PACKAGE / "lab/__init__.py"}:
         for node in ast.parse(path.read_text()).body:
             dunder = isinstance(node, ast.Assign) and node.targets[0].id.startswith("__")
             assert dunder or isinstance(node, ast.ImportFrom | ast.Expr), path

@@ -159,7 +159,7 @@ def test_a_diverged_run_is_drawn_up_to_that_point(exhibit, change, x, y):
     with theme.themed(Look()):
         figure, _ = laid_out(resolve_name(EXHIBITS[exhibit].draw), frame, Look(), "")
     crossed = [line for ax in figure.axes for line in ax.lines if line.get_marker() == "x"]
-    lost = frame[frame["diverged"] & np.isfinite(frame[y])]
+    lost = frame[frame["diverged"] & np.isfinite(frame[y]) & (frame.get("problem", 0) == 0)]
     [(_, first), *_] = lost.groupby(list(lost.filter(["run_key", "run"])))
     assert first[[x, y]].to_numpy().tolist() in [line.get_xydata().tolist() for line in crossed]
 

@@ -1,10 +1,10 @@
 """What the figures of the orders, the radii, the seeds, the assumptions and robustness show."""
 
-import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
 
 from overparam.review.curve import specification_curve
+from overparam.store.migrations import with_later_columns
 from plotted import (
     assert_means,
     assert_points,
@@ -34,7 +34,8 @@ def test_what_theory_orders_shows():
 
 
 def test_theory_orders_of_an_earlier_release_shows_the_problems_that_it_has():
-    rows = recorded("theory_orders").assign(worst_ratio=np.nan, worst_ratio_without_bias=np.nan)
+    rows = recorded("theory_orders").drop(columns=["worst_ratio", "worst_ratio_without_bias"])
+    rows = with_later_columns("theory_orders", rows)
     spectrum = where(rows, spectrum_decay=2)
     worst = (spectrum["sgd_risk"] / spectrum["sgd_order"]).groupby(spectrum["size"]).max()
     assert_points(line(panel(drawn("theory_orders", rows), "SGD"), "i^{-2}"), worst.index, worst)

@@ -9,7 +9,7 @@ from overparam.drawing.text import Label, joined, label
 OURS = {  # The label, the colour and the marker. The colours are Okabe and Ito's, and Tol's.
     "adam": ("Adam", "#D55E00", "o"),
     "adamw": ("AdamW", "#E69F00", "s"),
-    "adam_more_decay": ("Adam, more decay", "#D55E00", "s"),
+    "adam_more_decay": ("Adam, more decay", "#CC3311", "s"),
     "sign": ("Sign descent", "#CC79A7", "D"),
     "gd": ("GD", "#0072B2", "^"),
     "sgd": ("SGD", "#332288", "v"),

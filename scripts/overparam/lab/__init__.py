@@ -4,7 +4,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from overparam import refuse_windows
+from overparam.errors import refuse_windows
 
 refuse_windows()  # Before the imports that would fail there.
 

@@ -44,9 +44,8 @@ def verdicts(
         dict.fromkeys(("counted", "by_user", "key_result"), bool)
     )
     tries = read_frame(robustness) if robustness.exists() else None
-    claims = with_choices(
-        claims, tries, "recorded" if robustness.parent.name == REFERENCE.name else "this run"
-    )
+    from_the_record = recorded or robustness.parent.name == REFERENCE.name
+    claims = with_choices(claims, tries, "recorded" if from_the_record else "this run")
     return beside_recorded(claims, claims if recorded else _recorded_claims(claims))
 
 

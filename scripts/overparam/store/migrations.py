@@ -61,7 +61,10 @@ LATER_COLUMNS: dict[str, dict[str, Any]] = {
     "fig_3_1": _unknown("n_ridge_hard"),
     "table_3_1": _unknown("n_ridge_hard"),
     "theory_inflation": _unknown("null_risk", "sgd_risk_uninflated"),
-    "theory_orders": _unknown("worst_ratio", "worst_ratio_without_bias"),
+    "theory_orders": {
+        "worst_ratio": lambda rows: rows["sgd_risk"] / rows["sgd_order"],  # Of its problems alone.
+        **_unknown("worst_ratio_without_bias"),
+    },
     "fig_4_1": OF_DESCENTS,
     "fig_4_2": OF_DESCENTS,
     "fig_4_3": OF_DESCENTS,
