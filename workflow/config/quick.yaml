@@ -7,7 +7,7 @@ deep_relu:
   stop_at_target: false
   widths: [64, 128, 256]
   target_loss: 0.2
-  seeds: [0, 1]
+  seeds: [0]
   budget: 6400 # Too few steps to converge, so Chapter 4's claims are not tested.
 
 least_width:
@@ -29,7 +29,7 @@ concentration:
   problems_up_to: 400
 
 resolvent:
-  samples: [32, 64, 128, 256, 512, 1024]
+  samples: [32, 64, 128, 256, 512]
   draws: 2
 
 theory_bounds:

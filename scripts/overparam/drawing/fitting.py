@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -23,7 +24,9 @@ def fit(figure: Figure, least_font_size: float) -> None:
             break
     else:
         engine.execute(figure)
-    figure.set_layout_engine("none")  # Every file gets this one layout.
+    # Every file gets this one layout. The engine "none" would have each of them drawn twice.
+    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
 
 
 def _tidy(ax: Axes) -> bool:

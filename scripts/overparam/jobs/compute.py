@@ -36,6 +36,7 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
 
     from overparam.store.frames import is_intact, reads_of, take_in, write_frame
 
+    last = None
     for run in runs:
         with locked(run):
             forced = False
@@ -64,7 +65,9 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
                 _compare(run, earlier)
             run.checkpoint.unlink(missing_ok=True)
             run.log.unlink(missing_ok=True)
-            refuse_edited_code(run)  # The run is right for its key, but no longer wanted.
+            last = run
+    if last:  # After an edit the run is right for its key, but no longer wanted.
+        refuse_edited_code(last)
 
 
 def _compare(run: Run, earlier: bytes) -> None:
