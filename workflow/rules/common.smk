@@ -1,9 +1,7 @@
-import gc
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-gc.freeze()  # Collections, the last among them, need not go through all that Snakemake imported.
 sys.path.insert(0, str(Path(str(workflow.current_basedir), "../../scripts").resolve()))
 if not find_spec("overparam"):
     sys.exit("overparam: this workflow needs its package. config/README.md says how to install it.")

@@ -1,7 +1,6 @@
 """The commands of `python -m overparam`."""
 
 import argparse
-import gc
 import json
 import sys
 from pathlib import Path
@@ -52,11 +51,8 @@ def run(arguments: list[str]) -> None:
 
 def _job(given: argparse.Namespace) -> None:
     action = next(action for action in ACTIONS if action.__name__ == given.action)
-    # At the default, collecting takes a fifth of an import's time. A short job never collects.
-    gc.set_threshold(0 if given.action in ("gather", "draw") else 100_000)
     with noting_failure(" ".join([given.action, *given.names])):
         action(Plan(given.settings), *given.names)
-    gc.freeze()  # Spares the last collection, at exit.
 
 
 def _train(given: argparse.Namespace) -> None:

@@ -4,7 +4,6 @@ The lines in between are the logger plug-in's, snakemake_logger_plugin_overparam
 """
 
 import atexit
-import gc
 import signal
 import sys
 import threading
@@ -90,7 +89,6 @@ class Console:
         from overparam.engine.announcement import announce  # pandas is slow to import.
 
         rules = {job.rule for job in self._snakemake.jobs(to_run=False)}
-        gc.freeze()  # Spares the last collection, at exit.
         return announce(Steps(self._build.plan), rules)
 
     def _idle(self) -> None:

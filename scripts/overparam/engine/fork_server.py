@@ -4,7 +4,6 @@ Importing takes longer than most jobs do. A job's command hands itself to this p
 is one, and otherwise does its own work, so it means the same anywhere.
 """
 
-import gc
 import importlib
 import json
 import os
@@ -74,20 +73,17 @@ def serve(main: Main, descriptor: int, stages: list[list[str]]) -> None:
     threading.Thread(target=_exit_after, args=[lambda: os.read(0, 1)], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.disable()
     Plan({}).job_of("")  # Builds the settings' models, and digests the code that is imported.
     listener = socket.socket(fileno=descriptor)
     while True:
         while stages:
             for module in stages.pop(0):
                 importlib.import_module(module)
-            gc.freeze()
             if select.select([listener], [], [], 0)[0]:
                 break
         with listener.accept()[0] as connection:
             if not os.fork():
                 listener.close()
-                gc.enable()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 try:
                     connection.sendall(bytes([_run(connection, main)]))

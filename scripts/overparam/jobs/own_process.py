@@ -1,7 +1,6 @@
 """Calls a function in a process of its own, so that no state passes from one run to the next."""
 
 import fcntl
-import gc
 import multiprocessing
 import os
 import signal
@@ -58,7 +57,6 @@ def apart(call: Callable[[], T], what: str, *, fork: bool) -> T:
 
 def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view: Any) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.freeze()  # A collection would touch, and so copy, all of the parent's memory.
     multiprocessing.set_start_method(method, force=True)  # The user's workers are their choice.
     if view:
         user_code.adopt(*view)
