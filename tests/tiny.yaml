@@ -22,6 +22,6 @@ theory_optimizers: { rate_factors: [1, 10], max_iterations: 60, duration: 0.2, s
 theory_convex: { max_iterations: 50 }
 theory_adam_sweep: { batch_sizes: [5], feature_noises: [0], penalties: [0], duration: 0.5, seeds: [0] }
 theory_volterra: { samples: [20, 40], steps: 5, runs: 3, problems: 2, problems_up_to: 20, digits: 100, digits_runs: 3, digits_step_size: 2, digits_batch_fraction: 0.1, tuning_samples: 20, tuning_step_sizes: [0.2, 0.4], tuning_momenta: [0, 0.5] }
-theory_seeds: { batch_size: 5, seeds: [0, 1] }
+theory_seeds: { batch_size: 5, linear: true, seeds: [0, 1] }
 theory_assumptions: { samples: [16, 32], random_features: 20, contour_points: 2, draws: 2 }
 custom: { samples: [20, 1000], steps: 10, runs: 4 }

@@ -13,6 +13,7 @@ deep_relu:
 least_width:
   samples: [50, 100, 200, 400]
   max_iterations: 500
+  seeds: [0, 1]
 
 image_classifiers:
   alexnet: { train_images: 256, test_images: 100, epochs: 1, batch_size: 32 }
@@ -25,6 +26,7 @@ cubic_cnn:
   seeds: [0, 1, 2]
 
 concentration:
+  samples: [100, 400, 800]
   problems: 3
   problems_up_to: 400
 
@@ -64,10 +66,13 @@ theory_separation:
 
 theory_seeds:
   seeds: [0, 1] # Table 6.2's, so that they share its runs.
+  linear: false
   compared: [adam, gd]
 
 theory_adam_sweep:
   compared: [adam, gd]
+  batch_sizes: [2, 20]
+  penalties: [1.0e-4, 1.0e-3]
   duration: 0.1
   seeds: [0, 1]
 

@@ -63,7 +63,7 @@
 
 - exhibits: [fig_5_1]
   scale: quick
-  size: { least_width: { samples: [50, 100, 200, 400, 800], max_iterations: 1000 } }
+  size: { least_width: { samples: [50, 100, 200, 400, 800], max_iterations: 1000, seeds: [0, 1, 2] } }
   choices:
     step 4 / m instead of 16 / m: { least_width: { step_scale: 4 } }
     3000 iterations instead of 1000: { least_width: { max_iterations: 3000 } }

@@ -8,6 +8,7 @@ rule claims:
         f"{FIGURES}/claims.tex",
     log:
         logged("claims"),
+    priority: 1
     conda:
         "../../envs/environment.yaml"
     threads: 1

@@ -39,6 +39,7 @@ rule gather:
         logged("{exhibit}-gather"),
     wildcard_constraints:
         exhibit="|".join(build.exhibits),
+    priority: 1  # Before the drawings, so that judging need not wait until they are all made.
     conda:
         "../../envs/environment.yaml"
     threads: 1

@@ -6,6 +6,7 @@ between the two nor an outdated .pyc file can set them apart.
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
@@ -25,8 +26,21 @@ def source(path: Path) -> bytes:
 
 def edited(paths: Iterable[Path]) -> list[Path]:
     """Those of `paths` that this process has read, and that now hold something else."""
-    known = (path for path in paths if path in _read)
-    return [path for path in known if not path.is_file() or path.read_bytes() != _read[path]]
+    return [path for path in paths if path in _read and _on_disk(path) != _read[path]]
+
+
+def _on_disk(path: Path) -> bytes | None:
+    """Every run asks this of every file, so one is read again only if it has been written."""
+    try:
+        status = path.stat()
+        return _as_written(path, status.st_ino, status.st_size, status.st_ctime_ns)
+    except OSError:
+        return None
+
+
+@cache
+def _as_written(path: Path, *_: int) -> bytes:
+    return path.read_bytes()
 
 
 def adopt(contents: Mapping[Path, bytes]) -> None:

@@ -257,7 +257,11 @@ def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
     note = (
         f"One marker for each of {frame['seed'].nunique()} seeds, after {first['iterations']:,.0f} "
         f"steps with a weight decay of {first['penalty']:g}. These are Table 6.2's steps, and "
-        "the runs have not converged. The linear model is logistic regression on the sum of the "
-        "two patches, with rates of its own."
+        "the runs have not converged."
     )
+    if (frame["case"] == "linear").any():
+        note += (
+            " The linear model is logistic regression on the sum of the two patches, with rates of "
+            "its own."
+        )
     return theme.Drawing(figure, note)
