@@ -308,6 +308,12 @@ def _classifier(
 
 
 ALEXNET_SEEDS, LARGE_SEEDS = [0, 1, 2, 3, 4, 5], [0, 1, 2]  # Those that we declared for a GPU.
+RESNET_WITHOUT_BFLOAT16 = {
+    "recipe": "short",
+    "models": ["resnet18"],
+    "precision": "float32",
+    "short": {"resnet18_epochs": 10},
+}
 
 EXHIBITS = [
     ExhibitEntry(
@@ -322,6 +328,7 @@ EXHIBITS = [
         recorded_with=(
             {},
             {"image_classifiers": {"recipe": "short"}},
+            {"image_classifiers": RESNET_WITHOUT_BFLOAT16},
             {"image_classifiers": {"models": ["alexnet"], "seeds": [0, 100]}},
             {"image_classifiers": {"models": ["alexnet"], "seeds": [*ALEXNET_SEEDS, 100]}},
             {"image_classifiers": {"models": ["vgg16", "resnet18"], "seeds": LARGE_SEEDS}},
