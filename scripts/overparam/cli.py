@@ -110,7 +110,9 @@ def claim_among(given: argparse.Namespace) -> str | None:
     named = [target for target in given.targets if target != "check"]
     if not (named or given.configfile or any(entry.startswith("claim=") for entry in given.config)):
         raise UserError("check needs a claim, as in: overparam check 6.2-tests-adam")
-    return named[-1] if named else None
+    if len(named) > 1:
+        raise UserError(f"check takes one claim at a time (got {', '.join(named)}).")
+    return named[0] if named else None
 
 
 def refuse_misspelt(target: str) -> None:

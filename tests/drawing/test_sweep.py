@@ -10,8 +10,12 @@ import pytest
 from overparam.drawing.style import Look
 from overparam.drawing.sweep import sweep, sweep_table
 from overparam.errors import UserError
+from overparam.jobs import gather
+from overparam.jobs.compute import execute
 from overparam.planning.plan import Plan
+from overparam.settings.merge import merge
 from plotted import assert_means, cells, drawn, line, panel, scrambled, where
+from project import TINY
 
 RATE, WIDTH = "block.rate", "block.width"
 
@@ -92,6 +96,16 @@ def test_without_series_there_is_one_line_and_one_column():
 def test_an_unknown_column_is_named(wrong, message):
     with pytest.raises(UserError, match=message):
         sweep_table(swept(**wrong))
+
+
+def test_a_swept_setting_is_not_named_as_changed(own_folder):
+    over = {"theory_rates.step_size": [0.02, 0.03]}
+    given = {"sweep": {"exhibit": "theory_rates", "over": over}}
+    plan = Plan(merge(TINY, given | {"theory_rates": {"noise_variance": 0.5}}), [])
+    execute(plan.runs_of("sweep"), data_dir=own_folder, device="cpu")
+    named = "; ".join(gather.swept(plan)["adjusted"].unique())
+    assert "noise_variance 0.5" in named
+    assert "step_size" not in named
 
 
 def test_another_outcome_needs_no_other_runs():

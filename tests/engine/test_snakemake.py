@@ -170,7 +170,13 @@ def test_check_finds_its_claim_among_the_flags(line, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("check -c 1", "needs a claim"), ("check -c 1 6.2-test-adam", "nearest")]
+    ("line", "message"),
+    [
+        ("check -c 1", "needs a claim"),
+        ("check -c 1 6.2-test-adam", "nearest"),
+        ("check table_6_2", "nearest: 6.2-fits-adam"),
+        ("check 6.2-tests-adam 6.2-tests-gd", "one claim at a time"),
+    ],
 )
 def test_check_without_a_known_claim_says_so(line, message, monkeypatch):
     monkeypatch.setattr(os, "execv", MagicMock())

@@ -170,6 +170,14 @@ def test_snakemakes_report_has_captions(built, tmp_path):
     assert EXHIBITS["fig_4_2"].title in (tmp_path / "report.html").read_text()
 
 
+def test_the_report_of_a_partial_build_has_what_is_made(project):
+    project.snakemake("fig_6_2")
+    assert "index.html is not in this report" in project.snakemake("--report", "report.html")
+    text = (project.path / "report.html").read_text()
+    assert EXHIBITS["fig_6_2"].title in text
+    assert EXHIBITS["fig_4_2"].title not in text
+
+
 def test_the_report_works_after_a_kill_and_names_what_is_out_of_date(built, tmp_path):
     name = base64.urlsafe_b64encode(b"figures/quick/fig_6_2.png").decode()
     (mark := built.path / ".snakemake/incomplete" / name).write_text("{}")  # As a kill leaves it.

@@ -161,5 +161,5 @@ def test_robustness_counts_the_choices_that_bear_on_a_claim(project):
     # that bears on them count for the second alone: the size already changes the first's verdict.
     claims = project.frame("claims")
     assert claims["choices_tried"].tolist() == [2, 4]
-    assert ["no choice is blamed" in size for size in claims["choices_size"]] == [True, False]
+    assert ["are set against that" in size for size in claims["choices_size"]] == [True, False]
     assert b'id="robustness"' in project.drawing("index.html")

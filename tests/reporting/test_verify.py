@@ -80,6 +80,12 @@ def test_an_edited_figure_or_table_is_named(record):
     assert "table_6_2.md does not show" in audit.drawing(record, "table_6_2").mismatches[0]
 
 
+def test_an_edited_page_is_named(record):
+    page = record / "index.html"
+    page.write_text(page.read_text().replace("0.884", "0.984", 1))
+    assert audit.reports(record) == (3, ["index.html does not say what the parquet do."], ())
+
+
 def test_an_edited_verdict_is_named(record):
     edit(record, "claims", "claim == '6.2-tests-adam'", verdict="inconclusive")
     assert audit.verdicts(record, ["table_6_2"]).mismatches == [

@@ -80,7 +80,7 @@ def test_the_share_of_steps_at_which_the_loss_rose_is_reported():
     rows.loc[2, "loss"] = 5
     assert claim.detail(selected(summary.fig_4_1(rows), claim.where)) == (
         "The loss rose in 1 of 6 runs, at 4.17% of a run's steps on average and 25.00% at most. "
-        "At worst, the loss went from 0.2 back up to 5 (mnist, width 8)."
+        "The loss's largest rise, as a ratio, was from 0.2 to 5 (mnist, width 8)."
     )
 
 

@@ -26,10 +26,16 @@ def current(parquet):
     return build.sources(lambda steps: steps.draw(Path(parquet).stem))
 
 
+def reported(path, *details, **labels):
+    """Marks a file for --report, which would stop at one that is not made yet."""
+    is_lacking = build.snakemake.reports and not Path(path).exists()
+    return path if is_lacking else report(path, *details, **labels)
+
+
 def drawing(exhibit):
     shown, *others = map(str, build.plan.drawings(exhibit))
     labels = {"exhibit": build.title(exhibit)}
-    return [report(shown, "../report/exhibit.rst", "Exhibits", labels=labels), *others]
+    return [reported(shown, "../report/exhibit.rst", "Exhibits", labels=labels), *others]
 
 
 def logged(name):

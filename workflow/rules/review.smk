@@ -29,7 +29,7 @@ rule page:
     input:
         build.sources(lambda steps: steps.page()),
     output:
-        report(f"{FIGURES}/index.html", caption="../report/page.rst", category="Verdicts"),
+        reported(f"{FIGURES}/index.html", caption="../report/page.rst", category="Verdicts"),
     log:
         logged("page"),
     conda:

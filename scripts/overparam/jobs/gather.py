@@ -31,7 +31,15 @@ def swept(plan: Plan) -> pd.DataFrame:
     parts = (
         gathered(part.plan, part.exhibit).assign(**part.columns) for part in plan.parts("sweep")
     )
-    return _joined(parts)
+    rows = _joined(parts)
+    keys = [key.partition(".")[2] for key in plan.settings.sweep.over]
+
+    def without_swept(adjusted: str) -> str:  # The axes show those settings.
+        return "; ".join(
+            item for item in adjusted.split("; ") if item.partition(" ")[0] not in keys
+        )
+
+    return rows.assign(adjusted=rows["adjusted"].map(without_swept))
 
 
 def read_exhibit(path: Path) -> pd.DataFrame:

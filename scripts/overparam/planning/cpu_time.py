@@ -65,7 +65,8 @@ def _commands_that_fit(plan: Plan) -> Iterator[str]:
         settings = merge(user, {"image_classifiers": changes | precision})
         hours = _hours(run for run in Plan(settings, [target]).runs[target] if not run.is_stored)
         if hours <= plan.settings.max_cpu_hours:
-            yield f"  {title}, about {hours:.0f} CPU-hours:\n    {command(target, settings)}"
+            cost = f"about {hours:.0f} CPU-hours" if hours >= 1.5 else "about a CPU-hour or less"
+            yield f"  {title}, {cost}:\n    {command(target, settings)}"
     others = [name for name in plan.reviewed if name not in ("table_6_1", "fig_6_1")]
     if others:
         yield f"  The other exhibits:\n    {command('all', user | {'exhibits': others})}"

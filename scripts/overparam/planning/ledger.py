@@ -52,6 +52,7 @@ def find_claim(name: str | None, studies: Iterable[Study] = ()) -> Claim:
     if (typed := (name or "").lower()) in by_id:
         return by_id[typed]
     containing = [known for known in by_id if typed and typed in known]
+    containing += [known for known, claim in by_id.items() if claim.exhibit == typed]
     near = containing or get_close_matches(typed, by_id, 5, 0)
     shown = ", ".join(by_id[known].id for known in near[:8])
     raise UserError(

@@ -9,6 +9,7 @@ from overparam.planning.catalog import EXHIBITS, RECORDED
 from overparam.planning.plan import Plan
 from overparam.review.wording import duration
 from overparam.settings.general import SCALES
+from overparam.studies.chapter_6.cifar10.exhibits import SLOW_BFLOAT16, seconds_on_this_cpu
 
 
 def exhibits_and_costs(user: Mapping[str, Any]) -> str:
@@ -29,10 +30,12 @@ def exhibits_and_costs(user: Mapping[str, Any]) -> str:
         for name, costs, title in rows
     ]
     lines += ["", "Estimated time on one CPU core. Exhibits that share runs pay once."]
+    if any(run.warning_on_cpu for plan in plans.values() for run in plan.runs["table_6_1"]):
+        lines.append(f"The CNNs take so long because {SLOW_BFLOAT16}")
     if len(plans) < len(SCALES):
         lines.append("A dash marks a scale that cannot take your settings.")
     return "\n".join(lines)
 
 
 def _cost(plan: Plan, exhibit: str) -> str:
-    return duration(sum({run.key: run.seconds for run in plan.runs[exhibit]}.values()))
+    return duration(sum({run.key: seconds_on_this_cpu(run) for run in plan.runs[exhibit]}.values()))

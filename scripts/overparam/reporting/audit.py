@@ -1,5 +1,7 @@
 """Whether the recorded keys, verdicts, tables and figures follow from the code and the parquet."""
 
+import re
+import shutil
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -21,6 +23,8 @@ from overparam.store.frames import read_frame
 # A redrawn picture matches unless more than this many pixels differ by this many of 255 levels.
 STRAY_PIXELS, VISIBLE = 20, 32
 ROUNDING = 1e-6  # Of a statistic that is computed again from the same numbers.
+# Packed files follow the libraries' versions, and a command's name the way of installing.
+NOT_COMPARED = re.compile(r"[A-Za-z0-9+/=]{200,}|snakemake|overparam")
 
 
 class Finding(NamedTuple):
@@ -130,6 +134,24 @@ def drawing(folder: Path, name: str) -> Finding:
         if not same:
             mismatches.append(f"{path} does not show the numbers of {name}.parquet.")
     return Finding(1, mismatches)
+
+
+def reports(folder: Path) -> Finding:
+    """Writes the page and the summaries into the working folder, and compares their text."""
+    (figures := Path("reports", folder.name)).mkdir(parents=True)
+    for picture in folder.glob("*.png"):
+        shutil.copy(picture, figures)
+    try:
+        reference.write_reports(folder, figures)
+        texts = {name: (_text(folder / name), _text(figures / name)) for name in reference.REPORTS}
+    except (UserError, OSError, KeyError, UnicodeError):
+        return Finding(0, ["The page cannot be compared, since a file is missing or damaged."])
+    differing = [name for name, (theirs, ours) in texts.items() if theirs != ours]
+    return Finding(len(texts), [f"{name} does not say what the parquet do." for name in differing])
+
+
+def _text(path: Path) -> str:
+    return NOT_COMPARED.sub("", path.read_text(encoding="utf-8"))
 
 
 def _same_picture(new: Path, old: Path) -> bool | None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import pandas as pd
 
 QUOTED = [
-    *("T2.2.4", "3.1-head-decay1", "5.1-sublinear"),
+    *("T2.2.4", "3.1-head-decay1", "4.3-equal-loss-mnist", "4.3-equal-loss-cifar10"),
+    "5.1-sublinear",
     *("6.1-gap-alexnet", "6.2-tests-adam", "6.2-tests-gd", "T7-mnist"),
 ]
 
@@ -28,7 +29,7 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
             "Chapter 2",
             "Averaged SGD generalises on least squares in any dimension, within stated bounds.",
             f"They held on every problem that we tried, by a factor of "
-            f"{1 / value['T2.2.4']:.0f} or more.",
+            f"{1 / value['T2.2.4']:.0f} or more. We take one in the form that its proof gives.",
         ),
         Headline(
             "Chapter 3",
@@ -41,7 +42,9 @@ def headlines(claims: pd.DataFrame) -> list[Headline]:
             "Chapter 4",
             "Wider deep ReLU networks train faster and move less.",
             "They do, at widths far below the theorem's. But the share of activations that change, "
-            "said to fall dramatically, falls only slightly, and mostly from width 32 to 64.",
+            "said to fall dramatically, falls only slowly: as the width to the power "
+            f"{value['4.3-equal-loss-mnist']:.1f} on MNIST, and "
+            f"{value['4.3-equal-loss-cifar10']:.1f} on CIFAR-10.",
         ),
         Headline(
             "Chapter 5",

@@ -53,8 +53,15 @@ def write_verdicts(
     claims: pd.DataFrame, exhibits: list[Path], paths: list[Path], origin: str, *, recorded: bool
 ) -> None:
     """Writes the parquet, the summary for a review, and the LaTeX macros."""
+    write_frame(claims, paths[0])
+    write_summaries(claims, exhibits, paths, origin, recorded=recorded)
+
+
+def write_summaries(
+    claims: pd.DataFrame, exhibits: list[Path], paths: list[Path], origin: str, *, recorded: bool
+) -> None:
+    """As `write_verdicts`, where the parquet is written already."""
     parquet, summary, latex = paths
-    write_frame(claims, parquet)
     frames = list(map(read_exhibit, exhibits))
     sums = {path.name: sha256(path.read_bytes()).hexdigest() for path in (*exhibits, parquet)}
     text = review(claims, origin, None if recorded else agreement(claims, frames))

@@ -13,7 +13,7 @@ from overparam.jobs.draw import render
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
-from overparam.reporting.judging import Plans, present, verdicts, write_verdicts
+from overparam.reporting.judging import Plans, present, verdicts, write_summaries
 from overparam.reporting.recording import record_exhibits
 from overparam.reporting.robustness import renewed
 from overparam.settings.general import SCALES
@@ -22,6 +22,7 @@ from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE
 
 DRAWING_PROCESSES = 2
+REPORTS = ("index.html", "review.md", "claims.tex")
 CHECKSUMS = "SHA256SUMS"
 ROBUSTNESS = REFERENCE / "robustness.parquet"
 
@@ -43,14 +44,20 @@ def redraw_reference() -> None:
         )
     with ProcessPoolExecutor(DRAWING_PROCESSES, get_context("spawn")) as pool:
         list(pool.map(_redraw, [*plans, "robustness"] if ROBUSTNESS.exists() else plans))
-    paths = [REFERENCE / name for name in ("claims.parquet", "review.md", "claims.tex")]
-    claims = verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True)
-    exhibits = [REFERENCE / f"{name}.parquet" for name in plans]
-    write_verdicts(claims, exhibits, paths, "Recorded results", recorded=True)
-    present(REFERENCE, REFERENCE, plans, curve=ROBUSTNESS.exists(), recorded=True)
+    write_frame(verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True), REFERENCE / "claims.parquet")
+    write_reports(REFERENCE, REFERENCE)
     sums = checksums(REFERENCE).items()
     write_text(REFERENCE / CHECKSUMS, "".join(f"{sum}  {name}\n" for name, sum in sums))
     print(f"Recorded page: {REFERENCE / 'index.html'}", file=sys.stderr)
+
+
+def write_reports(folder: Path, figures: Path) -> None:
+    """Writes the `REPORTS` on the record in `folder` into `figures`, which has its pictures."""
+    plans, parquet = recorded_plans(folder), folder / "claims.parquet"
+    exhibits = [folder / f"{name}.parquet" for name in plans]
+    paths = [parquet, figures / "review.md", figures / "claims.tex"]
+    write_summaries(read_frame(parquet), exhibits, paths, "Recorded results", recorded=True)
+    present(folder, figures, plans, curve=(folder / ROBUSTNESS.name).exists(), recorded=True)
 
 
 def checksums(folder: Path) -> dict[str, str]:

@@ -58,12 +58,14 @@ def choose(
     sample, by_experiment = Sample(len(found)), dict[str, list[Recorded]]()
     for each in found:
         run = each.run
-        if _lacks_data(run, data_dir):
-            sample.left_out["that need --data-dir"] += 1
+        if run.sensitive:
+            sample.left_out["in which rounding can grow until two processors differ"] += 1
+        elif _lacks_data(run, data_dir):
+            sample.left_out[
+                "whose data is not in --data-dir" if data_dir else "that need --data-dir"
+            ] += 1
         elif run.experiment.uses_gpu or run.seconds > LONGEST * seconds:
             sample.left_out["that take too long"] += 1
-        elif run.sensitive:
-            sample.left_out["in which rounding can grow until two processors differ"] += 1
         else:
             by_experiment.setdefault(run.experiment.name, []).append(each)
     sample.whole = list(filter(None, chain.from_iterable(zip_longest(*by_experiment.values()))))

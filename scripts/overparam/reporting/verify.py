@@ -45,8 +45,10 @@ def verify(arguments: Sequence[str]) -> None:
             ) as pool,
         ):
             print("Drawing the figures and tables again", file=sys.stderr)
+            reports = pool.submit(audit.reports, folder)
             drawn = [*readable, *([] if given.only else ["robustness"])]
             findings["drawings"] = audit.together(pool.map(partial(audit.drawing, folder), drawn))
+            findings["reports"] = reports.result()
             print(f"Computing recorded runs for {given.minutes:g} min", file=sys.stderr)
             data_dir = given.data_dir and given.data_dir.expanduser().resolve()
             sample = replay.choose(folder, readable, given.seed, 60 * given.minutes, data_dir)
@@ -92,12 +94,15 @@ def _paragraph(
     relative, of_largest = replay.TOLERANCE
     sentences += [
         f"The audit set the checksums of {count['files']} files and the keys of {count['keys']:,} "
-        f"runs against today's code, and made {count['verdicts']} verdicts and "
-        f"{count['drawings']} figures and tables again from the recorded numbers.",
+        f"runs against today's code, and made {count['verdicts']} verdicts, "
+        f"{count['drawings']} figures and tables and the page's text again from the recorded "
+        "numbers.",
         f"It computed {count['runs']} of the {sample.recorded:,} recorded runs again at their full "
         f"size ({count['runs'] / sample.recorded:.0%}, drawn with seed {given.seed}), and compared "
         f"each number to within {relative:.1%} of itself plus {of_largest:.1%} of its column's "
-        "largest.",
+        "largest."
+        if count["runs"]
+        else f"It computed none of the {sample.recorded:,} recorded runs again.",
     ]
     if count["starts"]:
         sentences.append(

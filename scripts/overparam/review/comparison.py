@@ -77,7 +77,7 @@ def _others(claim: pd.Series, tries: pd.DataFrame, origin: str) -> tuple[dict[st
     default = others.pop(DEFAULT, claim["verdict"])
     if default != claim["verdict"]:
         changing = {name: found for name, found in others.items() if found != default}
-        return changing, f"{where} There our defaults are {default}, which no choice is blamed for."
+        return changing, f"{where} There our defaults are {default}, so they are set against that."
     if reduced != claim["reduced"]:
         others = {f"{DEFAULT} {size}": default, **others}
     return others, where

@@ -144,8 +144,8 @@ CLAIMS = [
         id="T3.4.2",
         exhibit="theory_inflation",
         place="Theorem 3.4.2",
-        says="On Gaussian data where ridge regression generalises, SGD rivals it with more samples "
-        "by a factor that grows with the signal and with the spread of the eigenvalues.",
+        says="On Gaussian data where ridge regression generalises, SGD with the theorem's larger "
+        "sample does not fall behind it as N grows.",
         statistic=RISK_RATIO,
         measure=growth_of_risk_ratio,
         criterion=at_most(0.1, refuted_above=0.5),

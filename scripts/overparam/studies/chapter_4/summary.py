@@ -129,7 +129,7 @@ def size_of_the_rises(rows: pd.DataFrame) -> str:
     worst = max(rises, key=lambda rise: rise["loss"].iloc[1] / rise["loss"].iloc[0])
     (low, high), run = worst["loss"], worst.iloc[0]
     return (
-        f"At worst, the loss went from {low:.3g} back up to {high:.3g} "
+        f"The loss's largest rise, as a ratio, was from {low:.3g} to {high:.3g} "
         f"({run['data']}, width {run['width']})."
     )
 

@@ -10,6 +10,10 @@ from overparam.review.estimates import Estimate, mean, ratio_difference
 from overparam.studies.chapter_6.cifar10.exhibits import ACCURACY, MODELS
 
 LEAST_IMAGES_SEEN = 500_000  # Ten passes over CIFAR-10. Before that, Adam leads on AlexNet.
+EARLY_LEAD = (
+    "The gap was not reproduced at 10 epochs on 15,000 images, and we then left such brief "
+    "training untested. Adam also leads under the short recipe. The paper trains for 100 epochs."
+)
 
 
 def accuracy_gap(rows: pd.DataFrame) -> Estimate:
@@ -67,6 +71,7 @@ def sgd_tests_better(*, id: str, model: str) -> Claim:
         paper=round(ACCURACY[model, "sgd"] - ACCURACY[model, "adam"], 2),
         remark="The dissertation gives no recipe, so the rates and the decays are ours.",
         detail=what_the_interval_is_over,
+        post_hoc=EARLY_LEAD if model == "alexnet" else "",
         earlier=("10 epochs on 15,000 images", NOT_REPRODUCED) if model == "alexnet" else None,
         untestable=partial(trained_too_briefly, LEAST_IMAGES_SEEN),
         testable_at="paper",

@@ -117,7 +117,7 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
         _filters(ax, run)
         ax.set_title(theme.literal(optimizer_label(run.iloc[0])))
     note = (
-        f"AlexNet's 64 first-layer filters after {first['epochs']} epochs on {first['data']}, from "
+        f"AlexNet's 64 first-layer filters after epoch {first['epochs']} on {first['data']}, from "
         f"seed {first['seed']}. Each panel has its own scale; grey is zero."
     )
     return theme.Drawing(figure, note)
