@@ -67,6 +67,8 @@ def build(arguments: list[str]) -> None:
             f"--config takes KEY=VALUE (got {wrong[0]!r}). Put targets before it, "
             "and write a setting inside a block as 'cubic_cnn={width: 40}'."
         )
+    if short := [entry[0] for entry in given.config if entry[1] == "="]:
+        raise UserError(f"--config takes no key of one letter. Set {short[0]} in a --configfile.")
     check_given(given.config, given.configfile)
     if ours.list:
         from overparam.planning.listing import exhibits_and_costs

@@ -174,6 +174,7 @@ def test_check_finds_its_claim_among_the_flags(line, monkeypatch):
     [
         ("check -c 1", "needs a claim"),
         ("check -c 1 6.2-test-adam", "nearest"),
+        ("check 6.2-tests-adam --config r=1", "no key of one letter"),
         ("check table_6_2", "nearest: 6.2-fits-adam"),
         ("check 6.2-tests-adam 6.2-tests-gd", "one claim at a time"),
     ],

@@ -71,7 +71,8 @@ def train(*, seed):
             os.kill(os.getpid(), 9)
         noise = random.random() + np.random.rand() + rng.random() + np.random.default_rng().random()
         loss = network(scale * torch.randn(5, 3)).sub(noise).square().mean()
-        optimizer.zero_grad()
+        if epoch % 3 == 0:  # So a checkpoint falls between two steps that add up their gradients.
+            optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
@@ -83,7 +84,12 @@ def train(*, seed):
 
 UNSAVED = {  # What a resumed run would get wrong: the edit that adds it, and the message.
     "a counter": ("schedule.step()", "schedule.step(); steps += 1", "changes steps"),
-    "a rate": ("schedule.step()", "schedule.step(); network[1].p /= 2", "changes p of module 2"),
+    "a rate": (
+        "schedule.step()",
+        "schedule.step(); network[1].p /= 2",
+        "changes layer 1 of the Seq",
+    ),
+    "a hook": ("schedule.step()", "schedule.step(); network[0].bias.register_hook(abs)", "layer 0"),
     "a schedule": ("optimizer, schedule, rng", "optimizer, rng", "changes schedule"),
     "an index": (
         "epoch in lab.resumable(range(6), network, optimizer, schedule, rng, rows, kept)",
@@ -125,6 +131,9 @@ def test_the_paired_difference_is_the_paired_t_tests():
     rows = pd.concat([ends.assign(x=0.0), ends])
     found = lab.paired_difference(rows, "x", arm=(1, None))
     assert found == pytest.approx((1, *stats.ttest_rel(first, second).confidence_interval()))
+    turned, reduced = rows.reset_index(drop=True)[::-1], ends.drop(columns="run_key")
+    for same in (turned, reduced):
+        assert lab.paired_difference(same, "x", arm=(1, None)) == pytest.approx(found)
     with pytest.raises(ValueError, match="has a run at seed 0"):
         lab.paired_difference(ends[1:], "x", arm=(1, None))
     with pytest.raises(ValueError, match="several runs at one seed"):

@@ -45,6 +45,26 @@ def test_a_file_that_a_run_opens_or_an_argument_names(study, path, reading):
     assert len(list(Path("results/runs/study").glob("*.outdated"))) == 1
 
 
+@pytest.mark.parametrize(
+    "size", ["os.path.getsize(%s)", "os.stat(%s).st_size", "Path(%s).stat().st_size"]
+)
+def test_a_file_whose_size_a_run_asks_for(study, size):
+    study.write(TRAIN % ("", size % "f'{seed}.bin'"))
+    for text in ("a", "ab"):
+        put("0.bin", text)
+        assert study.rows()["x"].tolist() == [len(text)]
+
+
+def test_a_link_that_a_run_resolves(study):
+    study.write(TRAIN % ("", "(Path(f'latest{seed}').resolve() / 'w').read_text()"))
+    for value in (1, 2):
+        put(f"v{value}/w", value)
+        Path("latest0").unlink(missing_ok=True)
+        Path("latest0").symlink_to(f"v{value}")
+        assert study.rows()["x"].tolist() == [value]
+    assert study.stale("gather") == ""
+
+
 def test_only_the_runs_that_read_a_file_are_done_again(study):
     put("0.txt", 1), put("1.txt", 1)
     study.write(TRAIN % ("", "open(f'{seed}.txt').read()"), "seed=[0, 1]").rows()

@@ -91,10 +91,13 @@ def _loop(
         first = saved["done"]
         for thing, content in zip((*state, *_generators()), saved["state"], strict=True):
             _restore(thing, content)
+        for weight, gradient in zip(_weights(state), saved["gradients"], strict=True):
+            weight.grad = None if gradient is None else gradient.to(weight.device)
         if saved["cuda"] is not None and torch.cuda.is_initialized():
             torch.cuda.set_rng_state(saved["cuda"])
     saves = saved["loop"] <= _run.loops  # An earlier loop is done again, under a later checkpoint.
-    before, due = _others(frame, state), time.monotonic() + LEAST_SECONDS
+    before, layers = _others(frame, state), _layers(state)
+    due = time.monotonic() + LEAST_SECONDS
     _run.is_looping = True
     try:
         for done, step in enumerate(steps[first:], first + 1):
@@ -105,9 +108,11 @@ def _loop(
                 "loop": _run.loops,
                 "done": done,
                 "state": [_content(thing) for thing in (*state, *_generators())],
+                "gradients": [weight.grad for weight in _weights(state)],
                 "cuda": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
             }
-            if obstacle := _obstacle(kept, before, _others(frame, state), frame, step):
+            obstacle = _changed_layer(layers, _layers(state))
+            if obstacle := obstacle or _obstacle(kept, before, _others(frame, state), frame, step):
                 _no_checkpoint(tracker, obstacle)
                 saves = False
                 continue
@@ -130,6 +135,47 @@ def _obstacle(
     except pickle.UnpicklingError:
         return "its state holds more than tensors and plain values."
     return ""
+
+
+def _changed_layer(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    for name in {**before, **now}:
+        if now.get(name) != before.get(name):
+            return (
+                f"the loop changes {name} by a setting, a hook or a new part, which is not saved."
+            )
+    return ""
+
+
+def _layers(state: Sequence[Any]) -> dict[str, Any]:
+    """A mark of what no `state_dict` has, for each layer of the networks in `state`."""
+    marks = {}
+    for number, network in enumerate(state, 1):
+        for path, layer in network.named_modules() if isinstance(network, torch.nn.Module) else ():
+            plain = {
+                name: repr(value) if isinstance(value, int | float | str) else list(value)
+                for name, value in vars(layer).items()
+                if (isinstance(value, int | float | str) and name != "training" and name[0] != "_")
+                or (isinstance(value, dict) and name.endswith("_hooks"))
+            }
+            weights = [(id(weight), _hooks(weight)) for weight in layer.parameters(recurse=False)]
+            whole = f"the {type(network).__name__} in place {number} of its state"
+            marks[f"layer {path} of {whole}" if path else whole] = id(layer), plain, weights
+    return marks
+
+
+def _hooks(weight: torch.Tensor) -> list[int]:
+    return [*(weight._backward_hooks or ()), *(weight._post_accumulate_grad_hooks or ())]
+
+
+def _weights(things: Iterable[Any]) -> Iterator[torch.Tensor]:
+    """The tensors that can hold a gradient, which a loop may add up over several steps."""
+    for thing in things:
+        if isinstance(thing, torch.nn.Module):
+            yield from thing.parameters()
+        elif isinstance(thing, torch.Tensor) and thing.is_leaf and thing.requires_grad:
+            yield thing
+        elif isinstance(thing, list | dict):
+            yield from _weights(thing.values() if isinstance(thing, dict) else thing)
 
 
 def _generators() -> list[Any]:
@@ -231,11 +277,6 @@ def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
             items = thing.values() if isinstance(thing, dict) else thing
             waiting += (item for item in items if isinstance(item, list | dict | torch.Tensor))
     variables = {name: value for name, value in frame.f_globals.items() if name[:2] != "__"}
-    networks = (thing for thing in state if isinstance(thing, torch.nn.Module))
-    for number, module in enumerate(m for network in networks for m in network.modules()):
-        for name, value in vars(module).items():  # Such as a rate, which no `state_dict` has.
-            if isinstance(value, int | float) and name != "training" and name[0] != "_":
-                variables[f"{name} of module {number}, a {type(module).__name__}"] = value
     return {name: _mark(value, saved) for name, value in (variables | frame.f_locals).items()}
 
 

@@ -29,7 +29,8 @@ def paired_difference(rows: pd.DataFrame, column: str, /, **arms: Any) -> Estima
     """The mean over seeds of one arm's result less the other's, with Student's 95% interval.
 
     `paired_difference(rows, "accuracy", optimizer=("sgd", "adam"))` is SGD's accuracy less Adam's
-    at the same seed. Each run gives its last value. Both arms need one run at each seed.
+    at the same seed. Each run gives its last value. Both arms need one run at each seed. You can
+    also pass rows that you have reduced to one for each arm and seed.
     """
     match list(arms.items()):
         case [(argument, [first, second])]:
@@ -42,8 +43,10 @@ def paired_difference(rows: pd.DataFrame, column: str, /, **arms: Any) -> Estima
 
 
 def _by_seed(rows: pd.DataFrame, column: str, argument: str, arm: Any) -> pd.Series:
-    runs = rows[holds(rows[argument], arm)].groupby("run_key")
-    ends = pd.Series(runs[column].last().to_numpy(float), runs["seed"].first().to_numpy())
+    rows = rows[holds(rows[argument], arm)]
+    if "run_key" in rows:  # The index has the order in which a run returned its rows.
+        rows = rows.sort_index(kind="stable").groupby("run_key")[["seed", column]].last()
+    ends = pd.Series(rows[column].to_numpy(float), rows["seed"].to_numpy())
     if ends.empty:
         raise ValueError(f"no row has {argument} {arm!r}; `where` must leave both arms in")
     if not ends.index.is_unique:

@@ -24,6 +24,7 @@ FILE, CODE = "file", "code"
 NAMED = "named"
 # The names in a folder, all the files below one, and whether a path exists.
 LISTING, TREE, EXISTS = "listing", "tree", "exists"
+LINK = "link"  # Where a symbolic link points.
 PACKAGE, VARIABLE = "package", "variable"
 
 ABSENT = "absent"
@@ -105,6 +106,7 @@ _STATES: dict[str, Callable[[str], str]] = {
     LISTING: lambda name: digest(_shown(path.name for path in Path(name).iterdir())),
     TREE: _tree,
     EXISTS: lambda name: "folder" if stat.S_ISDIR(Path(name).stat().st_mode) else "file",
+    LINK: lambda name: str(Path(name).readlink()),
     PACKAGE: installed.version,
     VARIABLE: lambda name: digest(os.environ.get(name)),  # A digest, since it may be a secret.
 }

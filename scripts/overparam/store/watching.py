@@ -20,7 +20,18 @@ from typing import Any
 from overparam.store import reads
 from overparam.store.installed import is_installed, once_imported
 from overparam.store.locations import RUNS, STATE
-from overparam.store.reads import CODE, EXISTS, FILE, LISTING, NAMED, PACKAGE, TREE, VARIABLE, Reads
+from overparam.store.reads import (
+    CODE,
+    EXISTS,
+    FILE,
+    LINK,
+    LISTING,
+    NAMED,
+    PACKAGE,
+    TREE,
+    VARIABLE,
+    Reads,
+)
 from overparam.store.syntax import Named
 
 Note = tuple[str, str, str]  # A kind, a name, and its state.
@@ -208,6 +219,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         case "os.rename", (source, target, *_):
             _note(ALTERED, source)
             _note(MADE, target)
+        case "os.symlink", (_, link, *_):
+            _note(MADE, link)
         case "os.remove", (path, -1):
             _note(ALTERED, path)
         case "import", (_, str(compiled), *_):
@@ -223,7 +236,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 _EVENTS = {
     *("open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.remove", "import"),
-    *("sqlite3.connect", "ctypes.dlopen", "subprocess.Popen", "os.system"),
+    *("os.symlink", "sqlite3.connect", "ctypes.dlopen", "subprocess.Popen", "os.system"),
 }
 
 
@@ -233,7 +246,10 @@ def _install() -> None:
     sys.addaudithook(_audit)
     for owner, names in ((os.path, "exists isfile isdir"), (Path, "exists is_file is_dir")):
         for name in names.split():
-            _wrap(owner, name, _asks_whether)
+            _wrap(owner, name, partial(_asked_by_user, EXISTS))
+    for owner, name in ((os.path, "getsize"), (os, "stat"), (Path, "stat")):
+        _wrap(owner, name, partial(_asked_by_user, NAMED))
+    _wrap(os, "readlink", partial(_note, LINK))  # Resolving a path calls this for each link in it.
     # Compiled readers, such as pyarrow's and h5py's, prepare their paths with these.
     _wrap(os.path, "expanduser", partial(_note, NAMED))
     _wrap(os, "fsencode", partial(_note, NAMED))
@@ -250,12 +266,15 @@ def _wrap(owner: Any, name: str, noting: Callable[[Any], None], position: int = 
             noting(arguments[position])
         return function(*arguments, **keywords)
 
+    for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+        if function in able:  # shutil asks these what a function can do.
+            able.add(wrapped)
     setattr(owner, name, wrapped)
 
 
-def _asks_whether(path: Any) -> None:
+def _asked_by_user(kind: str, path: Any) -> None:
     if not getattr(_thread, "busy", False) and _is_users(sys._getframe(2)):
-        _note(EXISTS, path)
+        _note(kind, path)
 
 
 def _is_users(frame: FrameType) -> bool:
