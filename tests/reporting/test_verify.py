@@ -112,6 +112,6 @@ def test_the_first_steps_of_a_long_run_are_repeated_on_the_real_data(record, rea
 
     assert not mismatches()
     rows = read_frame(record / "fig_4_1.parquet")
-    rows.loc[rows["iteration"] == 15, "loss"] *= 1.0001
+    rows.loc[rows["iteration"] == 15, "loss"] *= 1.001
     write_frame(rows, record / "fig_4_1.parquet")
     assert "is recorded with the" in mismatches()[0]

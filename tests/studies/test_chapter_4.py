@@ -106,7 +106,7 @@ def test_fig_4_1_draws_the_highest_spike_between_the_iterations_that_it_draws():
     expected = [[[25, 2 / 186], [25, 5]], [[35, 2 / 274], [35, 2]]]
     np.testing.assert_allclose(spikes.get_segments(), expected)
     assert figure.axes[0].get_ylim()[1] > 5
-    assert note.endswith("the loss went from 0.0108 back up to 5 (mnist, width 8).")
+    assert note.endswith("as a ratio, was from 0.0108 to 5 (mnist, width 8).")
 
 
 def test_curves_are_drawn_at_the_iterations_that_training_measures():
@@ -165,7 +165,7 @@ def test_the_recorded_steps_give_the_figure_and_the_claim_of_all_steps():
     assert claim.measure(selected(kept, claim.where)) == claim.measure(selected(whole, claim.where))
     detail = claim.detail(selected(kept, claim.where))
     assert detail == claim.detail(selected(whole, claim.where))
-    assert detail.startswith("The loss rose in 1 of 6 runs") and "back up to 5 " in detail
+    assert detail.startswith("The loss rose in 1 of 6 runs") and " to 5 " in detail
 
 
 def test_what_fig_4_2_shows():

@@ -31,7 +31,7 @@ concentration:
   problems_up_to: 400
 
 resolvent:
-  samples: [32, 64, 128, 256, 512]
+  samples: [32, 64, 128, 256, 512, 1024]
   draws: 2
 
 theory_bounds:

@@ -118,7 +118,7 @@
 
 - exhibits: [volterra_fig_2]
   scale: quick
-  size: { resolvent: { draws: 3, samples: [32, 64, 128, 256, 512, 1024] } }
+  size: { resolvent: { draws: 3 } }
   choices:
     z = -1/2 instead of 1 + i: { only: "V2-points-*", resolvent: { z: -0.5, contour_points: 0 } }
     raw pixels instead of standardised ones: { resolvent: { scaling: unit_rows } }

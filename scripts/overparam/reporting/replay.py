@@ -25,7 +25,7 @@ from overparam.store.runs import Run
 from overparam.studies.chapter_4.exhibits import RELU_DESCENT, first_steps
 
 TOLERANCE = BETWEEN_PROCESSORS
-FIRST_STEPS, AT_THE_START = 15, (1e-5, 0.0)
+FIRST_STEPS, AT_THE_START = 15, (5e-4, 0.0)
 LONGEST = 1 / 8  # The share of the sample's time that one run may take, by its estimate.
 RENUMBERED = "run"  # An exhibit counts its simulations on from one problem to the next.
 

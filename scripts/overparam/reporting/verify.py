@@ -107,7 +107,7 @@ def _paragraph(
     if count["starts"]:
         sentences.append(
             f"It also repeated the first {replay.FIRST_STEPS} steps of {count['starts']} long "
-            f"runs, to within {replay.AT_THE_START[0]:g} of their loss."
+            f"runs, to within {replay.AT_THE_START[0]:.2%} of their loss."
         )
     skipped = [f"{number} {why}" for why, number in sample.left_out.items()]
     if unreached := len(sample.whole) - count["runs"]:
