@@ -150,17 +150,23 @@ def _layers(state: Sequence[Any]) -> dict[str, Any]:
     """A mark of what no `state_dict` has, for each layer of the networks in `state`."""
     marks = {}
     for number, network in enumerate(state, 1):
-        for path, layer in network.named_modules() if isinstance(network, torch.nn.Module) else ():
-            plain = {
-                name: repr(value) if isinstance(value, int | float | str) else list(value)
-                for name, value in vars(layer).items()
-                if (isinstance(value, int | float | str) and name != "training" and name[0] != "_")
-                or (isinstance(value, dict) and name.endswith("_hooks"))
-            }
-            weights = [(id(weight), _hooks(weight)) for weight in layer.parameters(recurse=False)]
+        if isinstance(network, torch.nn.Module):
             whole = f"the {type(network).__name__} in place {number} of its state"
-            marks[f"layer {path} of {whole}" if path else whole] = id(layer), plain, weights
+            for path, layer in network.named_modules():
+                marks[f"layer {path} of {whole}" if path else whole] = _layer_mark(layer)
     return marks
+
+
+def _layer_mark(layer: torch.nn.Module) -> Any:
+    """Which object a layer is, its settings such as a rate, and its own and its weights' hooks."""
+    attributes: dict[str, Any] = {}
+    for name, value in vars(layer).items():
+        if isinstance(value, int | float | str) and name != "training" and name[0] != "_":
+            attributes[name] = repr(value)
+        elif isinstance(value, dict) and name.endswith("_hooks"):
+            attributes[name] = list(value)
+    weights = [(id(weight), _hooks(weight)) for weight in layer.parameters(recurse=False)]
+    return id(layer), attributes, weights
 
 
 def _hooks(weight: torch.Tensor) -> list[int]:

@@ -177,11 +177,7 @@ def classifier_cost(run: dict[str, Any]) -> dict[str, Any]:
 
 def seconds_on_this_cpu(run: Run) -> float:
     """A run's estimate is for float32, or for bfloat16 on hardware for it."""
-    slow = (
-        run.experiment == IMAGE_CLASSIFIER
-        and run.settings["precision"] == "bfloat16"
-        and not has_bfloat16()
-    )
+    slow = run.warning_on_cpu == SLOW_BFLOAT16
     return run.seconds * (SLOWDOWN_OF_BFLOAT16 if slow else 1)
 
 
