@@ -14,4 +14,5 @@
 - { <<: *user, plugin: { class: sample_optimizers.NeverAlone, arguments: {} }, train_images: 8, epochs: 1 }
 - { <<: *user, plugin: { class: torch.optim.AdamW, arguments: { weight_decay: 0.1 } }, train_images: 8, epochs: 1 }
 - { model: resnet18, winograd: true, epochs: 1, train_images: 4, test_images: 4 }
+- { model: resnet18, large_tiles: true, epochs: 1, train_images: 4, test_images: 4 }
 - { winograd: true, epochs: 1, train_images: 4, test_images: 4 }

@@ -100,6 +100,7 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
     warm_up: 0.05
     test_every: 5
     winograd: true
+    large_tiles: false
   second_recipe: { sgd_step_size: 0.05, adam_weight_decay: 5.0e-4 }
   other_adams: { models: [], weight_decay: 5.0e-4, decoupled_decay: 0.05 } # Each matches SGD's in one way.
   optimizers: {}

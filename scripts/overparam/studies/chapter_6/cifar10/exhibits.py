@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from overparam.drawing.optimizers import NAMES
 from overparam.errors import UserError
@@ -96,6 +96,9 @@ class ShortRecipe(Block):
     winograd: bool = chosen(
         "Whether a CPU takes Winograd's faster convolution where a layer's input has few pixels"
     )
+    large_tiles: bool = chosen(
+        "Whether VGG-16 and ResNet-18 take it in most layers, with larger tiles. It needs float32"
+    )
 
 
 class SecondRecipe(Block):
@@ -141,6 +144,12 @@ class ImageClassifiers(Block):
     )
     fresh_seed: Index = added("Without `seeds`, the seed on which Figure 6.1's claim is tested")
     fresh_precision: Precision = chosen("Precision of the AlexNets from `fresh_seed`")
+
+    @model_validator(mode="after")
+    def _large_tiles_have_float32(self) -> Self:
+        if self.short.large_tiles and self.precision != "float32":
+            raise ValueError("short.large_tiles needs precision: float32; bfloat16 is too coarse")
+        return self
 
 
 class Settings(General):
@@ -294,6 +303,8 @@ def _classifier(
         epochs = min(network.epochs, getattr(s.short, f"{model}_epochs"))
         arguments |= s.short.model_dump(include={"warm_up", "test_every", "winograd"})
         arguments |= {"epochs": epochs, "drops": []}
+        if s.short.large_tiles and model != "alexnet":  # None of its layers could take them.
+            arguments["large_tiles"] = True
         says, reduced = f"{says}, short recipe", f"{model}.epochs {epochs} (short recipe)"
     return Run(
         IMAGE_CLASSIFIER,
@@ -312,7 +323,7 @@ RESNET_WITHOUT_BFLOAT16 = {
     "recipe": "short",
     "models": ["resnet18"],
     "precision": "float32",
-    "short": {"resnet18_epochs": 10},
+    "short": {"resnet18_epochs": 10, "large_tiles": True},
 }
 
 EXHIBITS = [

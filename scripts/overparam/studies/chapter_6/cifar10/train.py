@@ -22,6 +22,7 @@ from overparam.adam.image_training import (
     renew_batch_statistics,
     train_epoch,
 )
+from overparam.adam.large_tiles import use_large_tiles
 from overparam.adam.winograd import use_winograd
 from overparam.datasets.images import Images
 from overparam.numerics.divergence import has_diverged
@@ -52,12 +53,13 @@ def image_classifier(
     warm_up: float | None = None,
     test_every: int = 1,
     winograd: bool = False,
+    large_tiles: bool = False,
 ) -> list[dict[str, Any]]:
     """One row: the accuracies, each test image's outcome and the first layer's filters.
 
     The rate falls tenfold at `drops` or, where `warm_up` is given, falls to zero step by step.
-    An epoch without a test pass has the accuracy NaN. `winograd` is faster on a CPU, and rounds
-    differently.
+    An epoch without a test pass has the accuracy NaN. `winograd` is faster on a CPU, and
+    `large_tiles` faster still in float32. Both round differently.
 
     `plugin` has the `class` and the `arguments` of another optimiser. `options` are then those of
     the Adam that steps the parameters which it refuses.
@@ -74,7 +76,9 @@ def image_classifier(
     )
     torch.manual_seed(seed_from("weights", model, seed))
     network = Classifier(ARCHITECTURES[model](), images, precision)
-    if winograd:
+    if large_tiles and device == "cpu":
+        use_large_tiles(network)
+    elif winograd:
         use_winograd(network)
     layout = torch.contiguous_format if plugin else torch.channels_last  # A user's may call view.
     network.to(device, memory_format=layout)  # type: ignore[call-overload]
