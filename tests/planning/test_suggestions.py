@@ -47,6 +47,7 @@ def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch
         plan = plan_of(command)
         assert plan.settings.data_dir == "my data"
         assert not refusal(plan, *(plan.reviewed if target == "all" else [target]))
+    assert plan_of(suggested[0][0]).settings.image_classifiers.short.large_tiles != hardware
     [limit] = re.findall(r"max_cpu_hours=(\d+)", message)
     assert not refusal(Plan(user | {"max_cpu_hours": limit}), "table_6_1")
 

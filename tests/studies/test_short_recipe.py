@@ -7,6 +7,7 @@ import torch
 
 from made_up import ROWS
 from overparam.adam.image_training import annealed
+from overparam.errors import UserError
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
@@ -53,6 +54,35 @@ def test_only_the_short_recipe_takes_winograd(own_folder, monkeypatch, recipe, w
     block = {"models": ["alexnet"], "recipe": recipe, "short": {"winograd": wanted}}
     made("table_6_1", merge(TINY, {"image_classifiers": block}))
     assert len(changed) == 2 * taken
+
+
+def test_large_tiles_change_only_the_keys_and_the_estimates_of_the_runs_that_take_them():
+    float32 = merge(SHORT, {"image_classifiers": {"precision": "float32"}})
+    large = merge(float32, {"image_classifiers": {"short": {"large_tiles": True}}})
+    pairs = zip(Plan(float32).runs["table_6_1"], Plan(large).runs["table_6_1"], strict=True)
+    for before, after in pairs:
+        takes_them = before.columns["model"] != "alexnet"
+        assert (before.key != after.key) == (after.seconds < before.seconds) == takes_them
+    assert [r.key for r in Plan(large).runs["fig_6_1"]] == [
+        r.key for r in Plan(float32).runs["fig_6_1"]
+    ]
+
+
+def test_large_tiles_are_refused_in_bfloat16():
+    with pytest.raises(UserError, match="large_tiles needs precision: float32"):
+        Plan(merge(SHORT, {"image_classifiers": {"short": {"large_tiles": True}}}))
+
+
+def test_a_run_with_large_tiles_differs_only_by_rounding(own_folder):
+    block = {"models": ["resnet18"], "recipe": "short"}
+    losses = [
+        made("table_6_1", merge(TINY, {"image_classifiers": block | {"short": short}}))[
+            "train_loss"
+        ]
+        for short in ({"large_tiles": True}, {"winograd": False})
+    ]
+    assert losses[0].tolist() != losses[1].tolist()
+    assert losses[0].tolist() == pytest.approx(losses[1].tolist(), rel=1e-4)
 
 
 def test_both_optimisers_follow_the_schedule_step_by_step(own_folder, monkeypatch):

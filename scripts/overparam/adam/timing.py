@@ -18,6 +18,7 @@ from overparam.adam.image_training import (
     channel_statistics,
     train_epoch,
 )
+from overparam.adam.large_tiles import use_large_tiles
 from overparam.adam.winograd import use_winograd
 from overparam.numerics.arguments import require
 from overparam.numerics.seeding import generator
@@ -45,7 +46,10 @@ class Augmented(Dataset[tuple[Tensor, Tensor]]):
 def against_plain_loop(
     model: str, precision: str, count: int, batch_size: int, device: str, *, winograd: bool = False
 ) -> tuple[float, float]:
-    """The least seconds for an epoch of `count` images: the plain loop's, then ours."""
+    """The least seconds for an epoch of `count` images: the plain loop's, then ours.
+
+    With `winograd`, ours takes Winograd's convolution with the largest tiles for its precision.
+    """
     draws, on_gpu = generator("timing"), device != "cpu"
     images = torch.randint(256, (count, 3, 32, 32), dtype=torch.uint8, generator=draws)
     labels, network = torch.arange(count) % 10, ARCHITECTURES[model]()
@@ -57,7 +61,7 @@ def against_plain_loop(
     loader = DataLoader(Augmented(images, labels), batch_size, True, **workers)  # type: ignore[arg-type]
     images, labels = images.to(device), labels.to(device)
     if winograd:
-        use_winograd(network)
+        (use_large_tiles if precision == "float32" else use_winograd)(network)
     ours = Classifier(network, images, precision)
     ours.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     with torch.no_grad():

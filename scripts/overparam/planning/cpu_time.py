@@ -57,12 +57,19 @@ def _card_works() -> bool:
     return not subprocess.run([sys.executable, "-c", TRY_THE_CARD], capture_output=True).returncode
 
 
+def _fastest_here(changes: dict[str, Any]) -> dict[str, Any]:
+    """Without hardware for bfloat16 that is float32, in which the short recipe has large tiles."""
+    if exhibits.has_bfloat16():
+        return changes
+    tiles = {"short": {"large_tiles": True}} if changes.get("recipe") == "short" else {}
+    return changes | {"precision": "float32"} | tiles
+
+
 def _commands_that_fit(plan: Plan) -> Iterator[str]:
     """Each keeps the user's other settings."""
     user = {key: value for key, value in plan.user.items() if key != "claim"}
-    precision: dict[str, Any] = {} if exhibits.has_bfloat16() else {"precision": "float32"}
     for title, (target, changes) in LESSER.items():
-        settings = merge(user, {"image_classifiers": changes | precision})
+        settings = merge(user, {"image_classifiers": _fastest_here(changes)})
         hours = _hours(run for run in Plan(settings, [target]).runs[target] if not run.is_stored)
         if hours <= plan.settings.max_cpu_hours:
             cost = f"about {hours:.0f} CPU-hours" if hours >= 1.5 else "about a CPU-hour or less"

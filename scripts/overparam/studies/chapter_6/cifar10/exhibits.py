@@ -97,7 +97,7 @@ class ShortRecipe(Block):
         "Whether a CPU takes Winograd's faster convolution where a layer's input has few pixels"
     )
     large_tiles: bool = chosen(
-        "Whether VGG-16 and ResNet-18 take it in most layers, with larger tiles. It needs float32"
+        "Whether a CPU takes it in most layers, with larger and faster tiles. It needs float32"
     )
 
 
@@ -148,7 +148,9 @@ class ImageClassifiers(Block):
     @model_validator(mode="after")
     def _large_tiles_have_float32(self) -> Self:
         if self.short.large_tiles and self.precision != "float32":
-            raise ValueError("short.large_tiles needs precision: float32; bfloat16 is too coarse")
+            raise ValueError(
+                "short.large_tiles needs precision: float32, as bfloat16 rounds too much"
+            )
         return self
 
 
@@ -160,6 +162,7 @@ class Settings(General):
 
 SECONDS_PER_IMAGE = {"alexnet": 0.0007, "vgg16": 0.014, "resnet18": 0.025}  # In float32.
 BYTES_PER_IMAGE = {"alexnet": 0.4e6, "vgg16": 4e6, "resnet18": 7e6}  # Of a batch, while it trains.
+LARGE_TILES_TIME, LARGE_TILES_BYTES = 0.6, 1.5  # As multiples of those two.
 SLOWDOWN_OF_BFLOAT16 = 12  # Against float32, on a processor without hardware for it.
 SLOW_BFLOAT16 = (
     "this processor reports no hardware for bfloat16, which is then about "
@@ -173,11 +176,14 @@ def classifier_cost(run: dict[str, Any]) -> dict[str, Any]:
     model, batch = run["model"], min(run["batch_size"], run["train_images"])
     tested = run["test_images"] / run.get("test_every", 1)
     slow = run["precision"] == "bfloat16" and not has_bfloat16()
+    seconds, memory = SECONDS_PER_IMAGE[model], BYTES_PER_IMAGE[model]
+    if run.get("large_tiles"):
+        seconds, memory = seconds * LARGE_TILES_TIME, memory * LARGE_TILES_BYTES
     return {
-        "seconds": run["epochs"] * (run["train_images"] + tested / 3) * SECONDS_PER_IMAGE[model],
+        "seconds": run["epochs"] * (run["train_images"] + tested / 3) * seconds,
         "memory": {
             f"image_classifiers.{model}": 8e8,
-            f"image_classifiers.{model}.batch_size": batch * BYTES_PER_IMAGE[model],
+            f"image_classifiers.{model}.batch_size": batch * memory,
             "image_classifiers.crop_padding": 3 * batch * (32 + 2 * run["crop_padding"]) ** 2,
         },
         "warning_on_cpu": SLOW_BFLOAT16 if slow else "",
