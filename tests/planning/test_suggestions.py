@@ -79,6 +79,13 @@ def test_the_workflow_stops_before_any_job_and_before_the_download(project):
     assert not list(project.path.glob("results/.state/logs/*"))
 
 
+@pytest.mark.parametrize(("limit", "told"), [(24, True), (2000, False)])
+def test_a_dry_run_tells_of_the_refusal_and_succeeds(project, limit, told):
+    command = [BIN / "snakemake", "table_6_1", "-n", "--cores", "1", "--config", "scale=paper"]
+    output = project.run([*command, "device=cpu", f"max_cpu_hours={limit}"])
+    assert ("These fit this machine" in output.last_screen) == told
+
+
 def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
     block = {"precision": "float32", "seeds": [0, 1], "alexnet": {"epochs": 3, "batch_size": 8}}
     block["sgd"] = {"momentum": 0.5}

@@ -150,8 +150,12 @@ class Build:
     def refuse_long_training(self) -> None:
         """Stops before any job where the CNNs would keep a CPU busy for days."""
         with _without_traceback():
-            new = [run for job in self._computing() for run in job.runs if not run.is_stored]
-            refuse_long_cpu_training(self.plan, [*new, *self.forced_runs()])
+            refuse_long_cpu_training(self.plan, self.runs_to_compute())
+
+    def runs_to_compute(self) -> list[Run]:
+        """The runs that are not stored, and those that the user has forced."""
+        new = [run for job in self._computing() for run in job.runs if not run.is_stored]
+        return [*new, *self.forced_runs()]
 
     def _computing(self) -> list[Job]:
         return [self.plan.job(job.name) for job in self._graph.jobs(to_run=True) if job.name]

@@ -20,6 +20,7 @@ from overparam.engine.internals import PlannedJob
 from overparam.engine.receipts import Steps
 from overparam.jobs import forcing
 from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.cpu_time import why_too_long
 from overparam.planning.plan import Plan
 from overparam.store.code import remember_digests
 from overparam.store.runs import Run
@@ -29,7 +30,7 @@ WARM_FROM = 3  # Jobs.
 
 
 class Console:
-    """Snakemake calls no handler when there is nothing to do, so that case is caught at exit."""
+    """Snakemake calls no handler in a dry run or with nothing to do. Those are caught at exit."""
 
     def __init__(self, build: Build) -> None:
         self._build, self._snakemake, self._started = build, build.snakemake, time.time()
@@ -94,6 +95,10 @@ class Console:
     def _idle(self) -> None:
         if self._snakemake.had_nothing_to_do:
             print(self._announcement(), file=sys.stderr)
+        elif self._snakemake.listed_jobs and (
+            reason := why_too_long(self._build.plan, self._build.runs_to_compute())
+        ):
+            print(f"\noverparam: A real run would start none of these. {reason}", file=sys.stderr)
 
 
 READING = ("overparam.jobs.gather", "overparam.jobs.draw", "pyarrow.pandas_compat")

@@ -98,8 +98,13 @@ class Snakemake:
             return False
         return len(dag.targetjobs) >= max(len(self.targets), 1) and len(dag) == 0
 
+    @property
+    def listed_jobs(self) -> bool:
+        """Whether a dry run found jobs to run."""
+        return bool(self._workflow.dag and self._workflow.executor_plugin and self._workflow.dryrun)
+
     def jobs(self, *, to_run: bool) -> list[PlannedJob]:
-        """All jobs of the graph, or only those that are still to run."""
+        """All jobs of the graph, or only those that this call runs or, in a dry run, lists."""
         dag = self._workflow.dag
         return [
             PlannedJob(
@@ -109,7 +114,7 @@ class Snakemake:
                 list(map(str, job.input)),
                 list(map(str, job.output)),
             )
-            for job in (dag.needrun_jobs() if to_run else dag.jobs)
+            for job in (dag.needrun_jobs(exclude_finished=False) if to_run else dag.jobs)
         ]
 
     def force(self, paths: Iterable[Path]) -> None:

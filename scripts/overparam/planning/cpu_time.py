@@ -25,14 +25,20 @@ LESSER: dict[str, tuple[str, dict[str, Any]]] = {
 
 def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
     """Stops if these runs would take a CPU more than `max_cpu_hours`."""
+    if reason := why_too_long(plan, runs):
+        raise UserError(f"Nothing was started. {reason}")
+
+
+def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
+    """The estimate and the commands that fit this machine. Empty if these runs fit it."""
     hours, limit = _hours(runs), plan.settings.max_cpu_hours
     if hours <= limit or plan.device == "cuda":  # Then a job fails at once without a GPU.
-        return
+        return ""
     has_card = plan.device == "auto" and visible_gpus()
     if has_card and _card_works():
-        return
+        return ""
     lines = [
-        f"Nothing was started. Without a GPU, the CNNs would train for about {hours:,.0f} "
+        f"Without a GPU, the CNNs would train for about {hours:,.0f} "
         f"CPU-hours, and max_cpu_hours is {limit:g}."
     ]
     if has_card:
@@ -41,7 +47,7 @@ def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
         lines.append(f"It is so many because {exhibits.SLOW_BFLOAT16}")
     lines += ["These fit this machine:", *_commands_that_fit(plan)]
     lines.append(f"To train them all the same, add the setting max_cpu_hours={hours + 1:.0f}.")
-    raise UserError("\n".join(lines))
+    return "\n".join(lines)
 
 
 def _hours(runs: Iterable[Run]) -> float:

@@ -141,7 +141,8 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
         values = sorted(sweep["value"].unique())
         for index, (optimizer, appearance) in enumerate(styles.items()):
             runs = sweep[sweep["optimizer"] == optimizer]
-            runs = runs.assign(position=runs["value"].map(values.index) + 0.05 * (index - 1.5))
+            apart = 0.05 * (index - (len(styles) - 1) / 2)
+            runs = runs.assign(position=runs["value"].map(values.index) + apart)
             if len(runs):
                 theme.band(ax, runs, "position", "test_error", **appearance, label=_label(runs))
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
