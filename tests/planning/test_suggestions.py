@@ -42,6 +42,7 @@ def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch
     message = refusal(Plan(user), "table_6_1")
     assert f"about {hours} CPU-hours" in message
     suggested = re.findall(r"^    (snakemake (\w+) .*)", message, re.MULTILINE)
+    assert ("leaves about 118." in message) != hardware
     assert len(suggested) == 4
     for command, target in suggested:
         plan = plan_of(command)
@@ -50,6 +51,20 @@ def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch
     assert plan_of(suggested[0][0]).settings.image_classifiers.short.large_tiles != hardware
     [limit] = re.findall(r"max_cpu_hours=(\d+)", message)
     assert not refusal(Plan(user | {"max_cpu_hours": limit}), "table_6_1")
+
+
+def test_each_command_does_what_its_title_says_whatever_recipe_was_refused(monkeypatch):
+    monkeypatch.setattr(exhibits, "has_bfloat16", lambda: False)
+    block = {"recipe": "short", "seeds": [0, 1, 2]}
+    message = refusal(Plan({"scale": "paper", "image_classifiers": block}), "table_6_1")
+    trained = {
+        title: {(r.columns["model"], r.settings["epochs"]) for r in plan_of(line).runs["table_6_1"]}
+        for title, line in re.findall(r"^  (.*), about .*\n    (.* table_6_1 .*)", message, re.M)
+    }
+    assert trained == {
+        "ResNet-18's two cells from 10 epochs of the short recipe": {("resnet18", 10)},
+        "AlexNet's two cells in full": {("alexnet", 100)},
+    }
 
 
 def test_a_demand_for_a_gpu_costs_the_cpu_nothing():

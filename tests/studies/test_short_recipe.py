@@ -68,6 +68,14 @@ def test_large_tiles_change_only_the_keys_and_the_estimates_of_the_runs_that_tak
     ]
 
 
+def test_winograd_changes_no_key_of_a_run_with_large_tiles():
+    def keys(winograd):
+        block = merge(exhibits.RESNET_WITHOUT_BFLOAT16, {"short": {"winograd": winograd}})
+        return [run.key for run in Plan({"image_classifiers": block}).runs["table_6_1"]]
+
+    assert keys(winograd=True) == keys(winograd=False)
+
+
 def test_large_tiles_are_refused_in_bfloat16():
     with pytest.raises(UserError, match="large_tiles needs precision: float32"):
         Plan(merge(SHORT, {"image_classifiers": {"short": {"large_tiles": True}}}))

@@ -15,12 +15,19 @@ from overparam.studies.chapter_6.cifar10 import exhibits
 from overparam.studies.chapter_6.cifar10.exhibits import IMAGE_CLASSIFIER
 
 TRY_THE_CARD = "import torch; torch.ones(1, device='cuda').add(1).item()"
-# Each target that a CPU may manage, with its changes to `image_classifiers`.
-LESSER: dict[str, tuple[str, dict[str, Any]]] = {
-    "Table 6.1 under the short recipe": ("table_6_1", {"recipe": "short"}),
-    "AlexNet's two cells in full": ("table_6_1", {"models": ["alexnet"]}),
-    "The pair that tests Figure 6.1's claim": ("fig_6_1", {"filter_seeds": ["fresh"]}),
-}
+# Each target that a CPU may manage, with its changes to `image_classifiers`. Of each group, the
+# first that fits is suggested.
+LESSER: list[dict[str, tuple[str, dict[str, Any]]]] = [
+    {
+        "Table 6.1 under the short recipe": ("table_6_1", {"recipe": "short"}),
+        "ResNet-18's two cells from 10 epochs of the short recipe": (
+            "table_6_1",
+            {"recipe": "short", "models": ["resnet18"], "short": {"resnet18_epochs": 10}},
+        ),
+    },
+    {"AlexNet's two cells in full": ("table_6_1", {"recipe": "full", "models": ["alexnet"]})},
+    {"The pair that tests Figure 6.1's claim": ("fig_6_1", {"filter_seeds": ["fresh"]})},
+]
 
 
 def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
@@ -31,7 +38,8 @@ def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
 
 def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
     """The estimate and the commands that fit this machine. Empty if these runs fit it."""
-    hours, limit = _hours(runs), plan.settings.max_cpu_hours
+    cnns = _cnns(runs)
+    hours, limit = _hours(cnns), plan.settings.max_cpu_hours
     if hours <= limit or plan.device == "cuda":  # Then a job fails at once without a GPU.
         return ""
     has_card = plan.device == "auto" and visible_gpus()
@@ -44,19 +52,22 @@ def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
     if has_card:
         lines.append(f"This machine has a GPU that torch cannot use. {OLDER_CARDS}")
     if not exhibits.has_bfloat16() and plan.settings.image_classifiers.precision == "bfloat16":
-        lines.append(f"It is so many because {exhibits.SLOW_BFLOAT16}")
+        in_float32 = sum(run.seconds for run in cnns) / 3600
+        lines.append(
+            f"It is so many because {exhibits.SLOW_BFLOAT16} That leaves about {in_float32:,.0f}."
+        )
     lines += ["These fit this machine:", *_commands_that_fit(plan)]
     lines.append(f"To train them all the same, add the setting max_cpu_hours={hours + 1:.0f}.")
     return "\n".join(lines)
 
 
-def _hours(runs: Iterable[Run]) -> float:
-    waiting = {
-        run.key: exhibits.seconds_on_this_cpu(run)
-        for run in runs
-        if run.experiment == IMAGE_CLASSIFIER
-    }
-    return sum(waiting.values()) / 3600
+def _cnns(runs: Iterable[Run]) -> list[Run]:
+    """The runs that train a CNN, each once."""
+    return list({run.key: run for run in runs if run.experiment == IMAGE_CLASSIFIER}.values())
+
+
+def _hours(cnns: Iterable[Run]) -> float:
+    return sum(map(exhibits.seconds_on_this_cpu, cnns)) / 3600
 
 
 def _card_works() -> bool:
@@ -68,18 +79,21 @@ def _fastest_here(changes: dict[str, Any]) -> dict[str, Any]:
     if exhibits.has_bfloat16():
         return changes
     tiles = {"short": {"large_tiles": True}} if changes.get("recipe") == "short" else {}
-    return changes | {"precision": "float32"} | tiles
+    return merge(changes, {"precision": "float32"} | tiles)
 
 
 def _commands_that_fit(plan: Plan) -> Iterator[str]:
     """Each keeps the user's other settings."""
     user = {key: value for key, value in plan.user.items() if key != "claim"}
-    for title, (target, changes) in LESSER.items():
-        settings = merge(user, {"image_classifiers": _fastest_here(changes)})
-        hours = _hours(run for run in Plan(settings, [target]).runs[target] if not run.is_stored)
-        if hours <= plan.settings.max_cpu_hours:
-            cost = f"about {hours:.0f} CPU-hours" if hours >= 1.5 else "about a CPU-hour or less"
-            yield f"  {title}, {cost}:\n    {command(target, settings)}"
+    for group in LESSER:
+        for title, (target, changes) in group.items():
+            settings = merge(user, {"image_classifiers": _fastest_here(changes)})
+            cnns = _cnns(Plan(settings, [target]).runs[target])
+            hours = _hours(run for run in cnns if not run.is_stored)
+            if hours <= plan.settings.max_cpu_hours:
+                cost = f"{hours:.0f} CPU-hours" if hours >= 1.5 else "a CPU-hour or less"
+                yield f"  {title}, about {cost}:\n    {command(target, settings)}"
+                break
     others = [name for name in plan.reviewed if name not in ("table_6_1", "fig_6_1")]
     if others:
         yield f"  The other exhibits:\n    {command('all', user | {'exhibits': others})}"

@@ -97,7 +97,8 @@ class ShortRecipe(Block):
         "Whether a CPU takes Winograd's faster convolution where a layer's input has few pixels"
     )
     large_tiles: bool = chosen(
-        "Whether a CPU takes it in most layers, with larger and faster tiles. It needs float32"
+        "Whether the short recipe's VGG-16 and ResNet-18 take a faster form of Winograd's "
+        "convolution in most layers, whatever `winograd` says. It needs `precision: float32`"
     )
 
 
@@ -310,7 +311,7 @@ def _classifier(
         arguments |= s.short.model_dump(include={"warm_up", "test_every", "winograd"})
         arguments |= {"epochs": epochs, "drops": []}
         if s.short.large_tiles and model != "alexnet":  # None of its layers could take them.
-            arguments["large_tiles"] = True
+            arguments |= {"large_tiles": True, "winograd": True}  # One key, whatever `winograd` is.
         says, reduced = f"{says}, short recipe", f"{model}.epochs {epochs} (short recipe)"
     return Run(
         IMAGE_CLASSIFIER,
