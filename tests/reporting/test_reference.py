@@ -93,7 +93,11 @@ def test_the_recorded_page_filters_and_links(browser, claims):
     assert shown(page) == set(claims.loc[claims["choices_flipping"] != "", "claim"])
     page.goto(f"{page.url}#T2.2.9-truncation")
     page.wait_for_selector('[id="T2.2.9-truncation"] dl')
-    assert "not run" in page.text_content("#table_6_1 table")
+    table = page.text_content("#table_6_1 table")
+    assert "not run" not in table
+    short_runs = read_frame(FOLDER / "table_6_1.parquet").query("recipe == 'short'")
+    for accuracy in short_runs["test_accuracy"]:
+        assert f"{accuracy:.2f} (reduced)" in table
     page.click("#fig_6_1 .more summary")  # `opened` has unfolded it.
     assert not page.locator("#fig_6_1 .more img").is_visible()
 
