@@ -84,6 +84,11 @@ def test_recorded_verdicts_have_controls_causes_and_other_choices(claims):
     assert (claims["choices_tried"] >= 3).sum() >= 40
 
 
+def test_the_recorded_table_says_which_runs_had_float32():
+    note = (FOLDER / "table_6_1.md").read_text()
+    assert "Only AlexNet's seed 100 and ResNet-18's seed 0 ran in float32" in note
+
+
 def test_the_recorded_page_filters_and_links(browser, claims):
     page = opened(browser, FOLDER, claims)
     page.select_option("#chapter", "Chapter 4")

@@ -84,6 +84,10 @@ def _accuracy_note(frame: pd.DataFrame) -> str:
             " Under the short recipe the rate falls linearly to zero, and only some epochs are "
             "tested. Short training favours Adam."
         )
+    if frame["precision"].nunique() > 1:
+        exact = frame[frame["precision"] == "float32"].drop_duplicates(["model", "seed"])
+        named = [f"{MODELS[run['model']]}'s seed {run['seed']}" for _, run in exact.iterrows()]
+        note += f" Only {' and '.join(named)} ran in float32, and the rest in bfloat16."
     note += yours_note(frame)
     for _, run in frame.drop_duplicates(["model", "optimizer"]).iterrows():
         if run["optimizer"] in OTHER_ADAMS and not is_users(run):
