@@ -24,9 +24,19 @@ theory_adam_sweep:
   duration: 0.2
 
 theory_overlap:
-  dimensions: [4000]
-  feature_noises: [0]
-  seeds: [200, 201, 202]
+  examples: [25]
+  ratios: [5, 20]
+  overlaps: [1, 20]
+  theorem_sparsities: [100]
+  batch_dimensions: [1000, 4000]
+  dimensions: [1000]
+  feature_noises: [0.2]
+  feature_noise_dimension: 1000
+  seeds: [300, 301, 302]
+
+theory_decay:
+  penalties: [1.0e-2]
+  dimensions: []
 
 theory_optimizers:
   duration: 0.2

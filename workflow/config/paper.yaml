@@ -248,14 +248,31 @@ theory_adam_sweep:
   seeds: [0, 1, 2]
 
 theory_overlap:
-  dimensions: [1500, 2000, 4000, 20000] # At 20,000 a coordinate is in one example's noise on average.
-  feature_noises: [0, 0.1, 0.4]
+  examples: [25, 100] # With these ratios both have d = 500 and d = 1,000.
+  ratios: [5, 10, 20, 40]
+  overlaps: [1, 5, 20]
+  theorem_examples: 10
+  theorem_sparsities: [1, 10, 100] # From the theorem's order with a constant of 1, to Table 6.2's.
+  batch_size: 20
+  batch_dimensions: [1000, 2000, 4000, 8000]
+  dimensions: [2000, 4000]
+  feature_noises: [0, 0.1]
   feature_noise_dimension: 4000
   test_examples: 2000
   tolerance: 1.0e-3
   max_iterations: 50000
   duration: 1
-  seeds: [200, 201, 202, 203, 204]
+  seeds: [300, 301, 302, 303, 304]
+
+theory_decay:
+  penalties: [1.0e-4, 1.0e-3, 1.0e-2]
+  theorem_examples: 10
+  dimensions: [1000, 4000]
+  test_examples: 2000
+  tolerance: 1.0e-3
+  max_iterations: 60000
+  duration: 1
+  seeds: [300, 301, 302]
 
 theory_optimizers:
   rate_factors: [0.3, 1, 3, 10]

@@ -96,10 +96,17 @@
 
 - exhibits: [theory_overlap]
   scale: laptop
-  size: { theory_overlap: { feature_noises: [0.2] } }
   choices:
     a gradient of 0.003 instead of 0.001: { theory_overlap: { tolerance: 0.003 } }
     twice the step sizes: { theory_overlap: { duration: 0.5 } }
+    s = 25 instead of 100: { theory_overlap: { theorem_sparsities: [25] } }
+    batches of 10 instead of 20: { theory_overlap: { batch_size: 10 } }
+
+- exhibits: [theory_decay]
+  scale: laptop
+  choices:
+    twice the step sizes: { theory_decay: { duration: 0.5 } }
+    n = 8 instead of 10: { theory_decay: { theorem_examples: 8 } }
 
 - exhibits: [theory_adam_sweep]
   scale: laptop

@@ -98,7 +98,7 @@ use rule compute as converged_cnn with:
 
 
 use rule draw as theory_overlap with:
-    """Theorem 6.3.1 as the dimension grows, and over the feature noise."""
+    """Where Adam, sign descent and GD fail, over the data's sizes and in mini-batches."""
     input:
         current(f"{RESULTS}/theory_overlap.parquet"),
     output:
@@ -107,6 +107,18 @@ use rule draw as theory_overlap with:
         logged("theory_overlap"),
     params:
         plot="studies.chapter_6.patches.plots:theory_overlap",
+
+
+use rule draw as theory_decay with:
+    """Adam's test error as the weight decay grows."""
+    input:
+        current(f"{RESULTS}/theory_decay.parquet"),
+    output:
+        drawing("theory_decay"),
+    log:
+        logged("theory_decay"),
+    params:
+        plot="studies.chapter_6.patches.plots:theory_decay",
 
 
 use rule draw as theory_optimizers with:

@@ -24,8 +24,19 @@ def draw_patches(
 ) -> Patches:
     """A balanced sample, with the positive examples first."""
     y = torch.where(torch.arange(examples) < examples / 2, 1.0, -1.0)
-    support = 1 + torch.rand(examples, dimension - 1, generator=generator).topk(sparsity).indices
+    support = 1 + largest(torch.rand(examples, dimension - 1, generator=generator), sparsity)
     values = noise_deviation * torch.randn(examples, sparsity, generator=generator)
     noise = torch.zeros(examples, dimension).scatter_(1, support, values)
     noise[:, 0] = -feature_noise * y
     return Patches(y, noise)
+
+
+def largest(draws: Tensor, count: int) -> Tensor:
+    """The columns of each row's `count` largest draws, largest first. A tie goes to the left.
+
+    Draws in float32 are multiples of 2^-24 and often tie, and `topk` leaves the order of ties to
+    the C++ library. Taking less than 2^-24 from each column, more on the right, leaves no tie.
+    """
+    columns = draws.shape[1]
+    offsets = torch.arange(columns, dtype=torch.float64) * (2**-24 / columns)
+    return draws.double().sub_(offsets).topk(count).indices

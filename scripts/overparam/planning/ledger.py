@@ -14,6 +14,7 @@ from overparam.studies.chapter_4 import claims as chapter_4
 from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6.cifar10 import claims as cifar10
 from overparam.studies.chapter_6.patches import claims as patches
+from overparam.studies.chapter_6.patches import claims_sizes as chapter_6_sizes
 from overparam.studies.chapter_6.patches import claims_theory as chapter_6_theory
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_published as published
@@ -33,6 +34,7 @@ _DECLARED = [
     *chapter_5.CLAIMS,
     *cifar10.CLAIMS,
     *patches.CLAIMS,
+    *chapter_6_sizes.CLAIMS,
     *chapter_6_theory.CLAIMS,
     *volterra.CLAIMS,
     *resolvent.CLAIMS,

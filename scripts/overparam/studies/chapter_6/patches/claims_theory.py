@@ -1,4 +1,4 @@
-"""The claims of Chapter 6's theorems and discussion."""
+"""The claims of Chapter 6's theorems and discussion that are judged at Table 6.2's size."""
 
 import math
 from functools import partial
@@ -8,7 +8,6 @@ import pandas as pd
 from overparam.review.claims import (
     INCONCLUSIVE,
     NOT_REPRODUCED,
-    REPRODUCED,
     Claim,
     Control,
     Criterion,
@@ -16,12 +15,7 @@ from overparam.review.claims import (
     below,
 )
 from overparam.review.estimates import Estimate, mean
-from overparam.studies.chapter_6.patches.claims import ADAM_INSTEAD, GD_INSTEAD
-
-NEEDS_MORE_DIMENSIONS = (
-    "The gap is gone at this batch size. That refutes nothing: the paper expects it to survive "
-    "only in more dimensions than the full batch needs, and does not say how many."
-)
+from overparam.studies.chapter_6.patches.claims import GD_INSTEAD
 
 
 def gap_to_gd(optimizer: str, rows: pd.DataFrame) -> Estimate:
@@ -43,7 +37,7 @@ def change_over_the_sweep(rows: pd.DataFrame) -> Estimate:
 
 
 def in_the_range(rows: pd.DataFrame) -> pd.Series:
-    """Whether Theorem 6.3.1 covers each row's weight decay."""
+    """Whether each row's decay is in Theorem 6.3.1's range, with its hidden constant at 1."""
     return rows["value"] < 1 / (rows["examples"] * rows["dimension"] ** 0.5)
 
 
@@ -64,7 +58,7 @@ def rises_to_the_peak(rows: pd.DataFrame) -> str:
     return f"Up to the feature's peak, the ratio is {value:.3g} ({low:.3g} to {high:.3g})."
 
 
-OF_THE_DISCUSSION = [
+CLAIMS = [
     Claim(
         id="T6.3.2-solution",
         exhibit="theory_convex",
@@ -123,16 +117,16 @@ OF_THE_DISCUSSION = [
         id="T6.1-weight-decay",
         exhibit="theory_adam_sweep",
         place="Section 6.1",
-        says="Weight decay in the range of Theorem 6.3.1 does not cure Adam's test error.",
+        says="A weight decay below 1 / (n sqrt d) does not mend Adam's test error.",
         statistic="Adam's least test error over the decays in that range",
         measure=error_at_best_decay,
         criterion=above(0.25),
         controls=[GD_INSTEAD],
         where={"swept": "penalty", "optimizer": "adam"},
-        remark="The range ends at the order of 1 / (n sqrt d): 1.6e-4 in Table 6.2's setting.",
+        remark="That is Theorem 6.3.1's range with its hidden constant set to 1, which is our "
+        "choice: 1.6e-4 in Table 6.2's setting. T6.1-regularisation judges the paper's own words.",
         post_hoc="We first took every decay that we ran, as section 6.1's words suggest. Read so, "
-        "it is not reproduced: a decay of 1e-3 cures Adam. We then kept to the range that the "
-        "theorem covers.",
+        "it is not reproduced: a decay of 1e-3 mends Adam. We then chose this range.",
         earlier=("every decay that we ran", NOT_REPRODUCED),
         detail=beyond_the_range,
     ),
@@ -167,106 +161,4 @@ OF_THE_DISCUSSION = [
         earlier=("the rises up to the feature's peak", INCONCLUSIVE),
         detail=rises_to_the_peak,
     ),
-    Claim(
-        id="T6.6-gap-persists",
-        exhibit="theory_seeds",
-        place="Section 6.6",
-        says="Adam still tests far worse than SGD in small mini-batches.",
-        statistic="Adam's test error less SGD's, by default in batches of 20 of the 200 examples",
-        measure=partial(gap_to_gd, "adam"),
-        criterion=above(0.25),
-        controls="None: the only wrong version at hand is SGD, whose gap to itself is 0.",
-        where={"case": "mini_batch"},
-        post_hoc="We first took batches of 100, where it is reproduced. That is half of the data, "
-        "and we had seen the gap vanish at 20, so we now judge it there, on fresh seeds.",
-        earlier=("batches of 100", REPRODUCED),
-        inconclusive_miss=lambda rows: NEEDS_MORE_DIMENSIONS,
-    ),
 ]
-
-
-SMALL_GRADIENT = 3e-3
-LARGEST, TABLE_6_2 = {"point": "largest"}, {"point": "table_6_2"}
-FAR_FROM_THE_THEOREM = (
-    "The theorem asks for d of the order of n^4. Our largest d is far below that, and is only "
-    "large enough for a coordinate to be in about one example's noise."
-)
-AFTER_TRIALS = (
-    "We chose the dimensions and the gradient's size after trials on other seeds, and then "
-    "judged on fresh ones."
-)
-
-
-def unconverged(rows: pd.DataFrame) -> str:
-    if rows["converged"].all() and rows["gradient_norm"].max() <= SMALL_GRADIENT:
-        return ""
-    return (
-        "The theorem speaks of small gradients, and a run ended before it had fitted its examples "
-        f"with a gradient of {SMALL_GRADIENT:g} or less."
-    )
-
-
-def where_it_was_judged(rows: pd.DataFrame) -> str:
-    first = rows.iloc[0]
-    sharing = first["examples"] * first["sparsity"] / first["dimension"]
-    return (
-        f"At d = {first['dimension']:,}, where the noise of {sharing:.2g} examples is on a "
-        f"coordinate on average. The largest training error is {rows['train_error'].max():g}."
-    )
-
-
-OF_THEOREM_6_3_1 = [
-    Claim(
-        id="T6.3.1-adam",
-        exhibit="theory_overlap",
-        place="Theorem 6.3.1",
-        says="In many dimensions, Adam reaches a small gradient at a CNN that tests worse than a "
-        "coin.",
-        statistic="test error at the largest d",
-        measure=lambda rows: mean(rows["test_error"]),
-        criterion=above(0.5),
-        controls=[GD_INSTEAD],
-        where=LARGEST | {"optimizer": "adam"},
-        remark=FAR_FROM_THE_THEOREM,
-        post_hoc=AFTER_TRIALS,
-        untestable=unconverged,
-        detail=where_it_was_judged,
-    ),
-    Claim(
-        id="T6.3.1-gd",
-        exhibit="theory_overlap",
-        place="Theorem 6.3.1",
-        says="In many dimensions, GD reaches a small gradient at a CNN that makes almost no test "
-        "error.",
-        statistic="test error at the largest d",
-        measure=lambda rows: mean(rows["test_error"]),
-        criterion=below(0.01),
-        controls=[ADAM_INSTEAD],
-        where=LARGEST | {"optimizer": "gd"},
-        remark=FAR_FROM_THE_THEOREM,
-        post_hoc=AFTER_TRIALS,
-        untestable=unconverged,
-        detail=where_it_was_judged,
-    ),
-    Claim(
-        id="T6.4-sign-descent",
-        exhibit="theory_overlap",
-        place="Section 6.4.1",
-        says="Where the examples' noise hardly overlaps, sign descent, the proof's model of Adam, "
-        "fails as Adam does.",
-        statistic="its test error less GD's, at the largest d",
-        measure=partial(gap_to_gd, "sign"),
-        criterion=above(0.25),
-        controls=[Control("Table 6.2's d, where the noise overlaps", where=TABLE_6_2)],
-        where=LARGEST,
-        remark=FAR_FROM_THE_THEOREM,
-        post_hoc="We first judged this at Table 6.2's d = 1,000, where it is not reproduced. That "
-        "was our mistake: the proof assumes that the examples' noise lies on disjoint coordinates, "
-        "and there 20 examples share each. We kept the criterion, and took fresh seeds.",
-        earlier=("Table 6.2's dimension", NOT_REPRODUCED),
-        untestable=unconverged,
-        detail=where_it_was_judged,
-    ),
-]
-
-CLAIMS = [*OF_THEOREM_6_3_1, *OF_THE_DISCUSSION]

@@ -31,6 +31,20 @@ def theory_adam_sweep(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop_duplicates(["swept", "run_key"], keep="last")
 
 
+def theory_overlap(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per sweep and run, at its end, with the map's two axes.
+
+    `overlap` is the number of examples whose noise is on a coordinate, on average. A run in
+    mini-batches takes a fixed number of steps, and so has not `converged`.
+    """
+    rows = rows.drop_duplicates(["swept", "run_key"], keep="last")
+    return rows.assign(
+        ratio=rows["dimension"] / rows["examples"],
+        overlap=rows["examples"] * rows["sparsity"] / rows["dimension"],
+        converged=rows["converged"].eq(True),
+    )
+
+
 def theory_seeds(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per case, optimiser and seed, at the end, with the rates of Figure 6.2's curves.
 

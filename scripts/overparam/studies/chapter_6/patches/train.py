@@ -122,19 +122,19 @@ def _batches(examples: int, size: int, epoch: int, seed: int) -> Tensor:
     return torch.zeros(len(batches), examples).scatter_(1, batches, 1 / size)
 
 
-FITTED_LOSS = 0.01  # The gradient is small at the start too, so a run stops only below this loss.
-
-
 class SmallGradient(Exception):
     """Ends the training loop from inside."""
 
 
-def converged_cnn(*, tracker: Tracker, norm: int, tolerance: float, **run: Any) -> pd.DataFrame:
+def converged_cnn(
+    *, tracker: Tracker, norm: int, tolerance: float, fitted_loss: float = 0.01, **run: Any
+) -> pd.DataFrame:
     """One row: `cubic_cnn` with the settings `run`, stopped where the gradient is small.
 
     That is the first measurement at which the gradient of equation 6.2.2, penalty included, is at
-    most `tolerance` in the entrywise `norm`, 1 or 2. A run that takes all of its `iterations`
-    without getting there has not `converged`.
+    most `tolerance` in the entrywise `norm`, 1 or 2. The gradient is small at the start too, so the
+    loss must also be at most `fitted_loss`. A run that takes all of its `iterations` without
+    getting there has not `converged`.
     """
     row: dict[str, Any] = {}
     objective: cnn.Objective | None = None
@@ -146,7 +146,7 @@ def converged_cnn(*, tracker: Tracker, norm: int, tolerance: float, **run: Any) 
         gradient = objective.gradient(W, mean) + run["penalty"] * W
         size = torch.linalg.vector_norm(gradient, norm).item()
         row.update(objective.measure(W)._asdict(), iteration=k, gradient_norm=size)
-        if size <= tolerance and row["loss"] <= FITTED_LOSS:
+        if size <= tolerance and row["loss"] <= fitted_loss:
             test = held_out(run["test_examples"], run["seed"], **run["patches"])
             row.update(train_error=cnn.error(W, train), test_error=cnn.error(W, test))
             raise SmallGradient
