@@ -77,13 +77,28 @@ theory_adam_sweep:
   seeds: [0, 1]
 
 theory_overlap:
-  dimensions: [4000]
-  feature_noises: [0]
+  examples: [25]
+  ratios: [5, 20]
+  overlaps: [5]
+  theorem_examples: 6
+  theorem_sparsities: [36]
+  batch_dimensions: [1000, 4000]
+  dimensions: [1000]
+  feature_noises: [0.2]
   feature_noise_dimension: 1000
   test_examples: 500
-  tolerance: 1 # A run stops once it fits, so Theorem 6.3.1 is not tested.
-  duration: 0.05
-  seeds: [0]
+  tolerance: 3.0e-3
+  duration: 0.1
+  seeds: [0, 1]
+
+theory_decay:
+  penalties: [1.0e-2]
+  theorem_examples: 6
+  dimensions: []
+  test_examples: 500
+  tolerance: 3.0e-3
+  duration: 0.1
+  seeds: [0, 1]
 
 theory_optimizers:
   duration: 0.1

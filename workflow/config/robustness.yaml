@@ -127,10 +127,9 @@
   scale: quick
   size: { resolvent: { draws: 3 } }
   choices:
-    z = -1/2 instead of 1 + i: { only: "V2-points-*", resolvent: { z: -0.5, contour_points: 0 } }
     raw pixels instead of standardised ones: { resolvent: { scaling: unit_rows } }
     standardised features instead of plain ones: { resolvent: { features: standardised } }
-    A of norm 2 instead of 1: { only: "V2-[cm]*", resolvent: { contour_norm: 2, contour_points: 16 } }
+    A of norm 2 instead of 1: { resolvent: { contour_norm: 2, contour_points: 16 } }
 
 - exhibits: [theory_assumptions]
   scale: paper

@@ -17,7 +17,6 @@ from overparam.studies.chapter_6.patches import claims as patches
 from overparam.studies.chapter_6.patches import claims_sizes as chapter_6_sizes
 from overparam.studies.chapter_6.patches import claims_theory as chapter_6_theory
 from overparam.studies.volterra import claims as volterra
-from overparam.studies.volterra import claims_published as published
 from overparam.studies.volterra import claims_resolvent as resolvent
 
 # The papers' own headline claims: those of their abstracts, main theorems and experiments.
@@ -38,7 +37,6 @@ _DECLARED = [
     *chapter_6_theory.CLAIMS,
     *volterra.CLAIMS,
     *resolvent.CLAIMS,
-    *published.CLAIMS,
 ]
 CLAIMS = [replace(claim, key_result=claim.id in KEY_RESULTS) for claim in _DECLARED]
 

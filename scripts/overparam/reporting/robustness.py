@@ -43,7 +43,7 @@ def _judged(parts: Iterable[Part]) -> pd.DataFrame:
     for part in parts:
         frame, choice = gathered(part.plan, part.exhibit), part.columns["choice"]
         for claim in CLAIMS:
-            if claim.exhibit != part.exhibit or claim.on_published:
+            if claim.exhibit != part.exhibit:
                 continue
             rows = selected(frame, claim.where)
             if not (keys := "+".join(rows["run_key"].unique())):

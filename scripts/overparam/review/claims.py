@@ -78,7 +78,8 @@ def at_most(most: float, refuted_above: float | None = None) -> Criterion:
 class Control:
     """A deliberately wrong version: the claim's rows, or those that `where` picks, changed.
 
-    A shuffle is `by_chance`: it shows that chance does not pass, not that a wrong theory fails.
+    One that only rearranges the claim's own runs is `by_chance`: it shows that chance does not
+    pass, or that the opposite finding would fail, and not that a wrong theory fails.
     `columns` are those that `change` reads or replaces. One that the rows lack is refused.
     """
 
@@ -112,6 +113,16 @@ def shuffled(column: str, name: str, by: str = "seed") -> Control:
     )
 
 
+def in_reverse(column: str, name: str) -> Control:
+    """The opposite finding: the levels of `column` in reverse order."""
+
+    def flipped(rows: pd.DataFrame) -> pd.DataFrame:
+        level, levels = pd.factorize(rows[column], sort=True)
+        return rows.assign(**{column: levels[::-1][level]})
+
+    return Control(f"the {name} in reverse order", flipped, by_chance=True, columns=[column])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Claim:
     """One claim about the rows of `exhibit` that match `where`.
@@ -136,7 +147,6 @@ class Claim:
         cause: Explains a miss.
         counted: False for a comparison that is no test of the papers. It is in no tally.
         key_result: Whether it is one of the papers' own headline claims, which are shown first.
-        on_published: Whether it rests on published numbers and on none of our runs.
         by_user: Whether it comes from a user's study. Those are tallied apart from the papers'.
     """
 
@@ -160,5 +170,4 @@ class Claim:
     cause: str = ""
     counted: bool = True
     key_result: bool = False
-    on_published: bool = False
     by_user: bool = False

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,17 +22,20 @@ from overparam.review.claims import (
 from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
 from overparam.store.code import digest
+from overparam.store.runs import earliest_code
 
 NO_COMMANDS = Commands("", "", "", "")
 CHANGED = "A setting that the paper states was changed"
 STAND_IN = "Stand-in data: digits take the place of CIFAR-10."
 ROUNDING = 1e-9
-NEAREST_TO_PASSING = (REPRODUCED, INCONCLUSIVE, NOT_REPRODUCED)
+MOST_TELLING = (NOT_TESTED, REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE)  # Of a control's verdicts.
+NONE_FAILS = "No wrong version clearly fails its criterion here, so passing it shows little."
 CONTROL_KINDS = WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
 COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
     *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
     *("detail", "control", "control_kind", "control_verdict", "control_value"),
+    *("control_outcomes", "diverged", "code"),
     *("counted", "post_hoc", "by_user", "key_result"),
     *("earlier_choice", "earlier_verdict", "runs_digest"),
 ]
@@ -44,6 +48,10 @@ class Tried(NamedTuple):
     verdict: str | None
     value: float
 
+    def __str__(self) -> str:
+        value = "no value" if math.isnan(self.value) else f"{self.value + 0:.3g}"
+        return f"{self.says} gives {value}: {self.verdict}"
+
 
 def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -> dict[str, Any]:
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
@@ -52,10 +60,11 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
     if claim.by_user:
         reason = _unmatched(claim, frame) or reason or _diverged_control(claim, frame)
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
-    control = Tried("", None, math.nan)
+    control, tried = Tried("", None, math.nan), []
     if not reason:
         estimate, detail = _measured(claim, rows), claim.detail(rows)
-        control = _best_control(claim, frame)
+        tried = _tried(claim, frame)
+        control = min(tried, key=partial(_telling_first, claim), default=control)
         if claim.by_user:
             estimate, verdict, reason = _checked(claim, rows, estimate, control)
         else:
@@ -73,8 +82,8 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         "criterion": str(claim.criterion),
         "paper_value": claim.paper,
         **{name: float(value) for name, value in estimate._asdict().items()},
-        "reduced": "" if claim.on_published else _reductions(rows),
-        "stand_in": bool(rows["stand_in"].any()) and not claim.on_published,
+        "reduced": _reductions(rows),
+        "stand_in": bool(rows["stand_in"].any()),
         "remark": claim.remark,
         "scale": (rows if len(rows) else frame)["scale"].iloc[0],
         "command": command,
@@ -82,6 +91,9 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         **_described(claim.controls),
         "control_verdict": control.verdict,
         "control_value": control.value,
+        "control_outcomes": "; ".join(map(str, tried)),
+        "diverged": bool(rows["diverged"].any()),
+        "code": digest(sorted(set(map(earliest_code, rows["code_digest"].dropna().unique())))),
         "counted": claim.counted,
         "post_hoc": claim.post_hoc,
         "by_user": claim.by_user,
@@ -111,23 +123,22 @@ def _measured(claim: Claim, rows: pd.DataFrame) -> Estimate:
         return claim.measure(rows) if len(rows) else Estimate(math.nan)
 
 
-def _best_control(claim: Claim, frame: pd.DataFrame) -> Tried:
-    """The control that comes nearest to passing. Its verdict is None if the claim has none."""
-    if isinstance(claim.controls, str) or not claim.controls:
-        return Tried("", None, math.nan)
+def _tried(claim: Claim, frame: pd.DataFrame) -> list[Tried]:
+    """What comes of each of the claim's controls."""
     tried = []
-    for control in claim.controls:
+    for control in () if isinstance(claim.controls, str) else claim.controls:
         estimate = _measured(claim, control.change(_rows_of(control, claim, frame)))
         if claim.by_user and _fault(estimate):
-            return Tried(control.says, NOT_TESTED, math.nan)
-        tried.append(Tried(control.says, claim.criterion.verdict(estimate), float(estimate.value)))
-    return min(
-        tried,
-        key=lambda one: (
-            NEAREST_TO_PASSING.index(one.verdict),
-            claim.criterion.distance(one.value),
-        ),
-    )
+            tried.append(Tried(control.says, NOT_TESTED, math.nan))
+        else:
+            verdict = claim.criterion.verdict(estimate)
+            tried.append(Tried(control.says, verdict, float(estimate.value)))
+    return tried
+
+
+def _telling_first(claim: Claim, control: Tried) -> tuple[int, float]:
+    """Sorts a control that passes first, and then the nearest of those that fail."""
+    return MOST_TELLING.index(control.verdict), claim.criterion.distance(control.value)
 
 
 def _verdict(
@@ -138,7 +149,8 @@ def _verdict(
         return INCONCLUSIVE, f"A wrong version passes too: {control.says}."
     verdict = claim.criterion.verdict(estimate)
     if verdict == REPRODUCED:
-        return verdict, ""
+        could_fail = control.verdict == NOT_REPRODUCED or claim.by_user or not claim.counted
+        return (verdict, "") if could_fail else (INCONCLUSIVE, NONE_FAILS)
     if verdict == INCONCLUSIVE:
         return verdict, _doubt(claim, estimate)
     if excuse := claim.inconclusive_miss(rows):
@@ -199,7 +211,7 @@ def _described(controls: Sequence[Control] | str) -> dict[str, str]:
         return {"control": str(controls or "None."), "control_kind": NO_CONTROL}
     says = "; ".join(control.says for control in controls)
     if all(control.by_chance for control in controls):
-        return {"control": f"only a test against chance: {says}", "control_kind": CHANCE}
+        return {"control": f"only its own runs, rearranged: {says}", "control_kind": CHANCE}
     return {"control": says, "control_kind": WRONG_VERSION}
 
 
@@ -234,8 +246,6 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str
     larger = commands.at_laptop if claim.testable_at == "laptop" else commands.at_paper
     if rows.empty:
         return "Its runs are not among these results.", larger
-    if claim.on_published:
-        return "", commands.rerun
     if (rows["stand_in"] & ~rows["stand_in_alike"]).any():
         return STAND_IN, larger
     if not claim.by_user and (changed := listed(rows, "changed")):

@@ -8,16 +8,17 @@ import pandas as pd
 from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
 from overparam.review.estimates import Estimate
-from overparam.review.verdicts import CHANCE, NO_CONTROL, WRONG_VERSION
+from overparam.review.verdicts import CHANCE, WRONG_VERSION
 
 Row = Mapping[Any, Any] | pd.Series
 RULE = (
-    "A claim is reproduced when its whole 95% interval meets its criterion and its control, a "
-    "deliberately wrong version, does not pass. It is not reproduced when none of the interval "
-    "meets it. Where a result hides constants, a miss refutes it only beyond a second threshold, "
-    '"refuted above"; a smaller miss is inconclusive, since our sizes cannot tell it from them. '
-    "A comparison is no test of the papers, and is in no count. No interval is corrected for the "
-    "number of claims."
+    "A claim is reproduced when its whole 95% interval meets its criterion, and none of its "
+    "controls, which are deliberately wrong versions, passes. For the papers' claims, one control "
+    "must also clearly fail. A claim is not reproduced when none of the interval meets its "
+    "criterion. Where a result hides constants, a miss refutes it only beyond a second "
+    'threshold, "refuted above"; a smaller miss is inconclusive, since our sizes cannot tell it '
+    "from them. A comparison is no test of the papers, and is in no count. No interval is "
+    "corrected for the number of claims."
 )
 
 
@@ -81,20 +82,13 @@ def controls(claims: pd.DataFrame) -> str:
     kinds = claims.loc[claims["verdict"] == REPRODUCED, "control_kind"].tolist()
     return (
         f"Of the {len(kinds)} reproduced claims, {kinds.count(WRONG_VERSION)} have a wrong version "
-        f"that does not pass, {kinds.count(CHANCE)} have only a test against chance, and "
-        f"{kinds.count(NO_CONTROL)} have no control."
+        f"that fails, and {kinds.count(CHANCE)} have only their own runs, shuffled or reversed."
     )
 
 
 def control(claim: Row) -> str:
-    """A claim's controls, with what came of the one that was nearest to passing."""
-    if claim["control_verdict"] not in VERDICTS:
-        return str(claim["control"])
-    nearest = "the nearest gives" if "; " in claim["control"] else "it gives"
-    value: str = (
-        "no value" if pd.isna(claim["control_value"]) else f"{claim['control_value'] + 0:.3g}"
-    )
-    return f"{claim['control']} ({nearest} {value}: {claim['control_verdict']})"
+    """A claim's controls, with what came of each."""
+    return str(claim["control_outcomes"] or claim["control"])
 
 
 def ours(claim: Row, prefix: str = "") -> str:

@@ -87,8 +87,8 @@ class Run:
 
     @property
     def code(self) -> str:
-        """The digest of the earliest code that gives the same numbers."""
-        return _earliest().get(self.own_code, self.own_code)
+        """The digest of its code, as its key has it."""
+        return earliest_code(self.own_code)
 
     @cached_property
     def key(self) -> str:
@@ -135,6 +135,11 @@ def users_module(settings: Mapping[str, Any]) -> str:
     if name.startswith(("torch.optim.", "overparam.")):
         return ""
     return settings.get("study") or name.partition(":")[0].partition(".")[0]
+
+
+def earliest_code(code: str) -> str:
+    """The digest of the earliest code that gives the same numbers as that of this digest."""
+    return _earliest().get(code, code)
 
 
 @cache

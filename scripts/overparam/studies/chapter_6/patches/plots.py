@@ -157,7 +157,7 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
-def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
+def theory_overlap_sweeps(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[by_dimension, by_noise]] = theme.panels(1, 2, height=2.5)
     for ax, swept in ((by_dimension, "dimension"), (by_noise, "feature_noise")):
         rows = frame[frame["swept"] == swept]
