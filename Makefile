@@ -1,7 +1,8 @@
 # make figures CORES=4 ARGS="fig_6_2 --config scale=laptop"
 PYTHON ?= python3
 VENV ?= .venv
-CORES ?= all
+# Snakemake's own count, `all`, ignores a container's limit.
+CORES ?= $$("$(VENV)/bin/python" -c "from overparam.store.machine import cores; print(cores())")
 ARGS ?=
 # On Linux without an NVIDIA card, torch comes from here, with no CUDA. Empty skips that.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu

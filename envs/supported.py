@@ -1,6 +1,7 @@
-"""Stops with one sentence on a Python or a system that the locked torch has no wheel for."""
+"""Stops with one sentence on a Python or a system on which the lock cannot be installed."""
 
 import platform
+import shutil
 import sys
 
 system, machine = platform.system(), platform.machine()
@@ -17,9 +18,16 @@ if not (3, 11) <= sys.version_info[:2] <= (3, 14):
 if system == "Darwin":
     has_wheel = machine == "arm64" and int(platform.mac_ver()[0].split(".")[0]) >= 14
 else:
-    has_wheel = machine in ("x86_64", "aarch64") and platform.libc_ver()[0] == "glibc"
+    library, release = platform.libc_ver()
+    has_glibc = library == "glibc" and [int(n) for n in release.split(".")[:2]] >= [2, 28]
+    has_wheel = machine in ("x86_64", "aarch64") and has_glibc
 if not has_wheel:
     sys.exit(
         f"torch has no wheel that overparam can use on this {system} ({machine}). It needs Linux "
-        "with glibc on x86-64 or ARM, or macOS 14 on Apple silicon. On Windows, use WSL."
+        "with glibc 2.28 or later on x86-64 or ARM, or macOS 14 on Apple silicon."
+    )
+if sys.version_info[:2] == (3, 14) and not shutil.which("cc"):
+    sys.exit(
+        "On Python 3.14, Snakemake's dependency immutables has no wheel and needs a C compiler. "
+        "Install one, or name another Python, as in: make figures PYTHON=python3.12"
     )

@@ -5,12 +5,14 @@ import signal
 import sys
 
 from overparam.engine import fork_server
+from overparam.environment import draw_to_files
 from overparam.errors import refuse_windows
 
 
 def main(arguments: list[str]) -> None:
     """Runs one command. A job goes to the build's warm process, where there is one."""
     refuse_windows()
+    draw_to_files()
     if arguments[:1] == ["job"]:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The build reports an interruption.

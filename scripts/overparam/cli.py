@@ -3,15 +3,14 @@
 import argparse
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import chdir
-from pathlib import Path
 from typing import Any
 
 from overparam import __version__
+from overparam.environment import draw_to_files
 from overparam.errors import UserError, refuse_windows
-from overparam.settings.files import check_given, snakemake_flags
+from overparam.settings.files import check_command_line, check_given, snakemake_flags
 from overparam.store.locations import ROOT
+from overparam.store.machine import cores
 from overparam.tune.command import tune
 
 EPILOG = """\
@@ -21,11 +20,25 @@ examples:
   overparam --cores 2
   overparam fig_6_2 table_6_2 --cores 2
   overparam fig_4_1 --cores 2 --config scale=laptop data_dir=~/datasets
+  overparam fig_4_1 --cores 2 --config scale=recorded 'style={venue: icml}'
   overparam fig_6_2 --cores 2 --configfile my_settings.yaml
   overparam check 6.2-tests-adam
   overparam verify
   overparam new mine && overparam --cores 2 --configfile mine.yaml
   overparam tune mine.csv --target price --batch-size 32 --steps 500
+"""
+CHECK = """\
+Computes the runs that one claim and its controls read, and sets the result beside the paper's
+value and the recorded one. If these settings cannot test the claim, it trains nothing, prints a
+command that can, with its cost, and exits with an error.
+
+CLAIM is an id from the page or from docs/reference/claims.md. Every other argument goes to
+Snakemake. It uses all cores unless you give --cores.
+
+examples:
+  overparam check 6.2-tests-adam
+  overparam check 5.1-sublinear --config scale=laptop data_dir=~/datasets
+  overparam check 6.1-gap-alexnet --config scale=recorded    # from our runs, with no training
 """
 # What matters most of profiles/default, which a folder of that name in the user's would hide.
 PROFILE = ["--rerun-triggers", "software-env", "--scheduler", "greedy", "--ignore-incomplete"]
@@ -41,6 +54,7 @@ overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
 def main() -> None:
     """Handles our own commands, --help, --version and --list, and otherwise becomes Snakemake."""
     refuse_windows()
+    draw_to_files()
     try:
         {"new": new, "tune": tune, "verify": verify}.get("".join(sys.argv[1:2]), build)(
             sys.argv[1:]
@@ -50,6 +64,9 @@ def main() -> None:
 
 
 def build(arguments: list[str]) -> None:
+    if "check" in arguments and {"-h", "--help"} & set(arguments):
+        print(f"usage: overparam check CLAIM [SNAKEMAKE'S FLAGS]\n\n{CHECK}", end="")
+        return
     parser = argparse.ArgumentParser(
         prog="overparam",
         usage=USAGE,
@@ -80,7 +97,9 @@ def build(arguments: list[str]) -> None:
     if "check" in given.targets and (name := claim_among(given)):
         # Snakemake keeps the last --config, and within it the last value of a key.
         flags = [word for word in arguments if word not in ("check", name)]
-        arguments = ["check", "--cores", "all", *flags, "--config", *checking(name, given)]
+        settings = [f"claim={name}", *given.config]
+        arguments = ["check", "--cores", str(cores()), *flags, "--config", *settings]
+    check_command_line(arguments)
     from snakemake.cli import main as snakemake
 
     sys.argv[1:] = [*PROFILE, "--snakefile", str(ROOT / "Snakefile"), *arguments]
@@ -122,40 +141,6 @@ def refuse_misspelt(target: str) -> None:
     if re.fullmatch(r"(fig|table)_?\d\.\d", target):
         meant = re.sub(r"_?(\d)\.", r"_\1_", target)
         raise UserError(f"There is no exhibit {target}. Did you mean {meant}? See --list.")
-
-
-def checking(name: str, given: argparse.Namespace) -> list[str]:
-    """The words after --config: the claim, its exhibit's one part, and then the user's own.
-
-    Where that would save no training, no part is left out, so that a whole exhibit stays whole.
-    """
-    from overparam.planning.catalog import EXHIBITS
-    from overparam.planning.commands import narrowed, pairs
-    from overparam.planning.ledger import CLAIMS, find_claim
-
-    user = users_settings(given)
-    if user.get("studies") and name.lower() not in {claim.id.lower() for claim in CLAIMS}:
-        return [*pairs({"claim": name}), *given.config]  # The workflow looks for it in the study.
-    claim = find_claim(name)
-    only = [value for key, value in claim.where.items() if key == EXHIBITS[claim.exhibit].part]
-    narrowing = pairs(narrowed(claim.exhibit, only))
-    if narrowing and is_stored(claim.exhibit, only, user, given.directory or "."):
-        narrowing = []
-    return [f"claim={claim.id}", *narrowing, *given.config]
-
-
-def is_stored(exhibit: str, parts: Sequence[str], user: dict[str, Any], folder: Path | str) -> bool:
-    """Whether the user's settings give the exhibit these parts, and all of its runs are stored."""
-    from overparam.planning.catalog import EXHIBITS
-    from overparam.planning.plan import Plan
-
-    try:
-        with chdir(folder):
-            runs = Plan(user, [exhibit]).runs[exhibit]
-            planned = {run.columns.get(EXHIBITS[exhibit].part or "") for run in runs}
-            return planned.issuperset(parts) and all(run.path.exists() for run in runs)
-    except (UserError, OSError):  # The workflow reports it, if it concerns the claim's own part.
-        return False
 
 
 def users_settings(given: argparse.Namespace) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 Snakemake imports every installed plug-in whenever it starts, so this one imports little, and
 nothing of overparam until it is chosen. The workflow speaks to it through log records: one with
-`job_seconds`, each job's estimate by its id, starts the short form, and one with `jobs_ended`
-ends it.
+`job_seconds`, each job's estimate by its id, starts the short form with its message, and one with
+`jobs_ended` ends it.
 """
 
 import logging
@@ -49,6 +49,10 @@ class LogHandler(LogHandlerBase):
         self._seconds: dict[int, float] = {}
         self._begun: set[int] = set()
         self._bar: Any = None
+        # Snakemake's opening lines wait here, and are dropped if jobs start.
+        self._opening: list[str] | None = None
+        if not (self.common_settings.verbose or self.common_settings.dryrun):
+            self._opening = []
 
     def emit(self, record: logging.LogRecord) -> None:
         facts = vars(record)
@@ -60,6 +64,10 @@ class LogHandler(LogHandlerBase):
             self._bar.update(self._seconds.get(facts["job_id"], 0))
         if (text := self._text(record)) in ("", "None"):
             return
+        if self._opening is not None and record.levelno == logging.INFO:
+            self._opening.append(text)
+            return
+        self._show_opening()
         if record.levelno >= logging.ERROR and self._has_colour():
             text = RED.format(text)
         if self._bar is None:
@@ -68,8 +76,14 @@ class LogHandler(LogHandlerBase):
             self._bar.write(text, file=self._stream)
 
     def close(self) -> None:
+        self._show_opening()
         self._end()
         super().close()
+
+    def _show_opening(self) -> None:
+        if self._opening:
+            print(*self._opening, sep="\n", file=self._stream, flush=True)
+            self._opening.clear()
 
     def _text(self, record: logging.LogRecord) -> str:
         facts, running = vars(record), self._bar is not None
@@ -80,14 +94,18 @@ class LogHandler(LogHandlerBase):
             self._begun.add(facts["jobid"])
             count = f"[{len(self._begun)}/{len(self._seconds)}] " if running else ""
             return f"{count}{facts['rule_name']}: {facts['rule_msg']}"
-        if running and (event in (*ROUTINE, LogEvent.JOB_INFO) or _is_remark(record)):
+        if (
+            running
+            and "job_seconds" not in facts
+            and (event in (*ROUTINE, LogEvent.JOB_INFO) or _is_remark(record))
+        ):
             return ""
         return self.format(record)
 
     def _start(self, seconds: dict[int, float]) -> None:
         from tqdm import tqdm
 
-        self._seconds = seconds
+        self._seconds, self._opening = seconds, None
         # `disable=None` shows the bar only on a terminal.
         total = sum(seconds.values())
         self._bar = tqdm(total=total, bar_format=BAR, smoothing=0, leave=False, disable=None)

@@ -94,6 +94,8 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
   adam: { betas: [0.9, 0.99], weight_decay: 1.0e-4 }
   recipe: full
   short:
+    models: []
+    beside_full: false
     alexnet_epochs: 20
     vgg16_epochs: 20
     resnet18_epochs: 15
@@ -107,8 +109,10 @@ image_classifiers: # table_6_1, fig_6_1. All ours, but for the image counts and 
   drops: [0.3, 0.6, 0.8]
   crop_padding: 4
   precision: bfloat16
+  float32_models: []
   seed: 0
   seeds: null
+  alexnet_seeds: null
   fresh_seed: 100
   fresh_precision: float32 # That of the recorded pair, which any CPU can train again.
   filter_seeds: [first, fresh]

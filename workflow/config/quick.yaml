@@ -2,13 +2,10 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 200, iterations: 15000 }
-  cifar10: { examples: 200, step_size: 0.003, iterations: 40000 }
-  stop_at_target: false
-  widths: [64, 128, 256]
-  target_loss: 0.2
-  seeds: [0]
-  budget: 6400 # Too few steps to converge, so Chapter 4's claims are not tested.
+  mnist: { examples: 100, step_size: 0.008 }
+  cifar10: { examples: 100, step_size: 0.003, iterations: 10 } # Stand-in digits decide nothing.
+  widths: [32, 64, 128]
+  equal_iterations: { examples: null }
 
 least_width:
   samples: [50, 100, 200, 400]

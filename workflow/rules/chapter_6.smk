@@ -106,7 +106,7 @@ use rule draw as theory_overlap with:
     log:
         logged("theory_overlap"),
     params:
-        plot="studies.chapter_6.patches.plots:theory_overlap",
+        plot="studies.chapter_6.patches.plots_sizes:theory_overlap",
 
 
 use rule draw as theory_decay with:
@@ -118,7 +118,7 @@ use rule draw as theory_decay with:
     log:
         logged("theory_decay"),
     params:
-        plot="studies.chapter_6.patches.plots:theory_decay",
+        plot="studies.chapter_6.patches.plots_sizes:theory_decay",
 
 
 use rule draw as theory_optimizers with:

@@ -9,6 +9,7 @@ if not find_spec("overparam"):
 try:
     from overparam.engine.build import Build
     from overparam.engine.console import Console
+    from overparam.environment import draw_to_files
 except ModuleNotFoundError as error:
     sys.exit(
         f"overparam: this Snakemake lacks the package {error.name}. Even to list or lint the rules, "
@@ -16,6 +17,7 @@ except ModuleNotFoundError as error:
         "`make figures`, and then use .venv/bin/snakemake."
     )
 
+draw_to_files()
 build = Build(config, workflow)
 console = Console(build)
 RESULTS, FIGURES = build.plan.results, build.plan.figures

@@ -27,9 +27,16 @@ WORDS = {
 }
 
 
+def on_show(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows that an exhibit shows. Its parquet may have `superseded` ones besides."""
+    return frame[~frame["superseded"]] if "superseded" in frame else frame
+
+
 def caveats(frame: pd.DataFrame) -> list[str]:
     """One sentence for each."""
-    found = []
+    found, frame = [], on_show(frame)
+    if (frame["scale"] == "recorded").any() and "study" not in frame:
+        found.append(_whose_runs(frame))
     if frame["addition"].any():
         found.append("Our addition: the papers have no such exhibit.")
     for note in frame.loc[frame["stand_in"], "stand_in_note"].unique():
@@ -43,6 +50,16 @@ def caveats(frame: pd.DataFrame) -> list[str]:
         names = "; ".join(runs["description"].unique())
         found.append(f"DIVERGED, and left out of every mean: {names}.")
     return found
+
+
+def _whose_runs(frame: pd.DataFrame) -> str:
+    ours, yours = (len(keys_in(frame[frame["recorded"] == flag])) for flag in (True, False))
+    return f"Runs: {ours} recorded by the project, {yours} yours."
+
+
+def keys_in(rows: pd.DataFrame) -> set[str]:
+    """The keys of the runs that these rows show. A row that rests on two has both."""
+    return {key for joined in rows["run_key"].unique() for key in joined.split("+")}
 
 
 def in_words(settings: str) -> str:

@@ -59,7 +59,7 @@ def write_figure(
         remarks = " ".join(_remarks(frame, recorded))
         figure, note = laid_out(draw, frame, look, remarks)
         metadata = {
-            ".png": {"Description": note},
+            ".png": {"Description": note, "Software": theme.drawn_by()},
             ".pdf": {"CreationDate": None},
             ".svg": {"Date": None},
         }

@@ -11,6 +11,7 @@ import matplotlib.style
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib import ft2font
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patheffects import Normal
@@ -44,6 +45,11 @@ def themed(look: Look) -> Iterator[None]:
     """Whatever is drawn inside has our theme and the user's style."""
     with using(look), matplotlib.style.context(parameters(look), after_reset=True):
         yield
+
+
+def drawn_by() -> str:
+    """The libraries that decide a picture's pixels."""
+    return f"Matplotlib {mpl.__version__}, FreeType {ft2font.__freetype_version__}"
 
 
 def parameters(look: Look) -> Any:

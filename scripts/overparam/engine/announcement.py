@@ -7,18 +7,21 @@ import pandas as pd
 
 from overparam.engine.receipts import Steps
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
 from overparam.reporting.judging import verdicts
-from overparam.review import wording
+from overparam.review import key_results, wording
 from overparam.review.agreement import agreement
-from overparam.review.claims import NOT_REPRODUCED, NOT_TESTED, REPRODUCED
+from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
 from overparam.store.frames import read_frame
+
+WIDTH = 100
 
 
 def announce(steps: Steps, rules: set[str]) -> str:
-    """The count of verdicts and the page's path; or, after some exhibits alone, their verdicts."""
+    """The conclusion, the key results and the page's path; or some exhibits' own verdicts."""
     plan, lines = steps.plan, [""]
+    if "check" in rules:
+        return "\n".join(["", *card(read_frame(plan.parquet("check")).iloc[0])])
     drawn = [name for name in steps.names if name in rules and not steps.is_stale(steps.draw(name))]
     judged = "claims" in rules and not steps.is_stale(steps.judge())
     names = plan.reviewed if judged else [name for name in drawn if name in plan.runs]
@@ -26,38 +29,30 @@ def announce(steps: Steps, rules: set[str]) -> str:
         claims = read_frame(plan.parquet("claims"))
     else:
         claims = verdicts(plan.results, dict.fromkeys(names, plan), steps.robustness())
-    if "check" in rules and len(claims):
-        lines += _card(
-            claims[claims["claim"] == find_claim(plan.settings.claim, plan.studies).id].iloc[0]
-        )
-    elif len(claims):
-        agreed = agreement(claims, (read_exhibit(plan.parquet(name)) for name in names))
-        lines += [textwrap.fill(f"{agreed.conclusion} {agreed.runs}", 100)] if agreed else []
-        lines += _highlights(claims) if judged else map(_line, _each(claims))
-        if agreed and agreed.differences:
-            lines.append("Different from the record:")
-            lines += [f"  {name}: {told}" for name, told in agreed.differences.items()]
+    if len(claims):
+        if agreed := agreement(claims, (read_exhibit(plan.parquet(name)) for name in names)):
+            lines += textwrap.wrap(agreed.conclusion, WIDTH)
+        if judged and (results := key_results.judged(claims)):
+            lines.append("Key results:")
+            lines += [f"  {r.place:<19}{r.says:<56}{r.outcome}" for r in results]
+            lines += _lines(claims[claims["by_user"]])
+        else:
+            lines += _lines(claims)
         lines += _tallies(claims, plan)
     if "custom" in drawn:
         lines.append(read_frame(plan.parquet("custom"))["used"].iloc[0])
-    return "\n".join(
-        [*lines, *_places(steps, [n for n in drawn if not judged or n not in plan.reviewed], drawn)]
-    )
+    outside_the_page = [name for name in drawn if not judged or name not in plan.reviewed]
+    return "\n".join([*lines, *_places(steps, outside_the_page, drawn)])
 
 
-def _highlights(claims: pd.DataFrame) -> list[str]:
-    """Of a whole build: the key results, and then any other miss and the user's own claims."""
-    key, others = wording.key_results(claims), claims[~claims["key_result"]]
-    others = others[(others["counted"] & (others["verdict"] == NOT_REPRODUCED)) | others["by_user"]]
-    lines = []
-    if len(key):
-        lines += [f"Key results: {wording.short_tally(key)}.", *map(_line, _each(key))]
-        lines += ["Other claims:"] if len(others) else []
-    return [*lines, *map(_line, _each(others))]
-
-
-def _each(claims: pd.DataFrame) -> list[pd.Series]:
-    return [claim for _, claim in claims.iterrows()]
+def card(claim: pd.Series) -> list[str]:
+    """Everything about one claim."""
+    place = f" ({claim['place']})" if claim["place"] else ""
+    facts = {"Claim": claim["claim"] + place, "Says": claim["says"], **wording.facts(claim)}
+    return [
+        textwrap.fill(text, WIDTH, initial_indent=f"{heading:<11}", subsequent_indent=" " * 11)
+        for heading, text in facts.items()
+    ]
 
 
 def _tallies(claims: pd.DataFrame, plan: Plan) -> list[str]:
@@ -69,36 +64,34 @@ def _tallies(claims: pd.DataFrame, plan: Plan) -> list[str]:
     return [f"{name}: {wording.tally(rows)}." for name, rows in groups.items() if len(rows)]
 
 
+def _lines(claims: pd.DataFrame) -> list[str]:
+    return [
+        textwrap.fill(_line(claim), WIDTH, subsequent_indent=" " * 17, break_on_hyphens=False)
+        for _, claim in claims.iterrows()
+    ]
+
+
 def _line(claim: pd.Series) -> str:
-    parts = [f"{wording.ours(claim)}, needs {claim['criterion']}"]
+    """A claim's verdict, and its statistic beside the recorded one."""
+    statistic = f"{claim['statistic']} " if claim["statistic"] else ""
+    parts = [f"{statistic}{wording.ours(claim)}, needs {claim['criterion']}"]
     if claim["verdict"] == NOT_TESTED:
-        parts = [f"{claim['reason']} {claim['detail']}".strip()]
+        parts = [f"{claim['reason']} {claim['detail']}".strip().removesuffix(".")]
+    if claim["recorded_verdict"] in VERDICTS and not pd.isna(claim["recorded_value"]):
+        parts.append(f"recorded {wording.ours(claim, 'recorded_')}")
     if claim["reason"].startswith("Too few seeds"):
         parts.append("too few seeds for an interval")
     if claim["control_verdict"] == REPRODUCED:
         parts.append("its control passes too")
     if wording.holds(claim):
-        parts.append(wording.robustness(claim))
+        parts.append(wording.holds(claim))
     marks = "".join(f" [{warning.removesuffix(' size')}]" for warning in wording.warnings(claim))
     return f"  {wording.label(claim):<15}{claim['claim']}{marks}: {'; '.join(parts)}"
 
 
-def _card(claim: pd.Series) -> list[str]:
-    place = f" ({claim['place']})" if claim["place"] else ""
-    facts = {"Claim": claim["claim"] + place, "Says": claim["says"]}
-    facts |= wording.facts(claim)
-    lines = [
-        textwrap.fill(text, 100, initial_indent=f"{heading:<11}", subsequent_indent=" " * 11)
-        for heading, text in facts.items()
-    ]
-    if claim["verdict"] == NOT_TESTED:
-        lines.append(f"To test it {claim['command']}")
-    return lines
-
-
-def _places(steps: Steps, apart: Sequence[str], drawn: Sequence[str]) -> list[str]:
+def _places(steps: Steps, shown: Sequence[str], drawn: Sequence[str]) -> list[str]:
     plan, page = steps.plan, steps.plan.figures / "index.html"
-    lines = [f"See {plan.drawings(name)[0]}" for name in apart]
+    lines = [f"See {plan.drawings(name)[0]}" for name in shown]
     if not page.exists():
         return lines
     if not steps.is_stale(steps.page()):

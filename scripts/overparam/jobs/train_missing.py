@@ -5,12 +5,10 @@ import multiprocessing
 import os
 import sys
 import threading
-import time
 from pathlib import Path
 
 import torch
 
-from overparam.adam.timing import against_plain_loop
 from overparam.errors import UserError
 from overparam.jobs.compute import compute, load, locked
 from overparam.jobs.devices import claim_device, prepare
@@ -19,14 +17,12 @@ from overparam.store.atomic import write_text
 from overparam.store.formats import FORMAT_VERSION
 from overparam.store.runs import Run
 
-TIMED_BATCHES = 60
 SHUT_OUT = 75  # The exit status of a process that could not use the card.
-TIMINGS = Path("results/train-missing.json")
 
 
 def train_side_by_side(plan: Plan) -> None:
-    """Trains each run that is not stored in a process of its own, then times the loop."""
-    runs, started = plan.runs["table_6_1"], time.monotonic()
+    """Trains each run that is not stored in a process of its own."""
+    runs = plan.runs["table_6_1"]
     waiting = [run for run in runs if not run.is_stored]
     assert runs[0].data is not None
     load(runs[0].data, plan.data_dir)  # Missing data stops this before anything starts.
@@ -38,10 +34,7 @@ def train_side_by_side(plan: Plan) -> None:
                 [statuses[index]] = _in_processes([run], plan.data_dir, device)
         if any(statuses):
             raise UserError("A network did not finish. The same command resumes it.")
-        if waiting or not TIMINGS.exists():
-            prepare(device)
-            _time(runs, device, time.monotonic() - started)
-    print("Copy these to the same paths in a clone, and run `make record` there:")
+    print("Copy these to the same paths in a clone, where a build at scale=paper uses them:")
     print(*(run.path if run.path.exists() else run.portable for run in runs), sep="\n")
 
 
@@ -79,16 +72,3 @@ def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _time(runs: list[Run], device: str, seconds: float) -> None:
-    found = {"format_version": FORMAT_VERSION, "device": device, "training_seconds": seconds}
-    print(f"Training took {seconds:.0f} s on {device}.")
-    for model, s in {run.settings["model"]: run.settings for run in runs}.items():
-        count = min(TIMED_BATCHES * s["batch_size"], s["train_images"])
-        plain, ours = against_plain_loop(model, s["precision"], count, s["batch_size"], device)
-        found[model] = {"images": count, "plain_seconds": plain, "seconds": ours}
-        print(
-            f"{model}: {plain / ours:.2f} times as fast as a plain eager loop, on {count} images."
-        )
-    write_text(TIMINGS, json.dumps(found, indent=2))

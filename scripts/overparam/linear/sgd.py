@@ -55,16 +55,21 @@ def risk_weights(
     With a = gamma lambda, the diagonal c of E[(w - w*)(w - w*)^T] follows
         Gaussian: c <- (1 - 2a + 2a^2) c + gamma a (<lambda, c> + sigma^2)
         one-hot:  c <- (1 - 2a + gamma a) c + gamma a sigma^2
-    and iterates k steps apart have covariance (1 - a)^k c. This runs the recursion's adjoint from
-    the last iterate back to the first, where c = w*^2.
+    and iterates k steps apart have covariance (1 - a)^k c. So the risk is sum_t <u_t, c_t> / 2N^2
+    over the averaged iterates, where u_t counts an iterate's own term and those with later ones:
+        u_t = lambda (2 - a) + (1 - a) u_{t+1},  u_{s+N} = -lambda
+    The loop goes from the last iterate back to the first, where c = w*^2. Its `signal` is the
+    weight p_t of c_t in that sum, and its `noise` the weight q_t of sigma^2:
+        q_t = q_{t+1} + gamma^2 <lambda, p_{t+1}>
+        p_t = D p_{t+1} + gamma^2 <lambda, p_{t+1}> lambda + u_t
+    D is the factor of c above. One-hot data lack the middle term, and the burn-in lacks u_t.
     """
     gamma = step_sizes[:, None]
     a = gamma * lam
     contraction, lagged, gamma_squared = 1 - a, lam * (2 - a), step_sizes**2
     decay = 1 - 2 * a + (2 * a if data == "gaussian" else gamma) * a
     signal, noise = torch.zeros_like(a), torch.zeros_like(step_sizes)
-    # The weight of c_t in its own term and in its cross terms with later iterates.
-    weight = -lam.expand_as(a)
+    weight = -lam.expand_as(a)  # u_t.
     for t in reversed(range(burn_in + steps)):
         fed_back = gamma_squared * (signal @ lam)
         noise += fed_back

@@ -3,8 +3,8 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from overparam.planning.catalog import EXHIBITS
 from overparam.planning.plan import Plan
@@ -13,36 +13,46 @@ from overparam.settings.labels import Setting
 from overparam.settings.merge import merge, shipped
 from overparam.store.locations import COMMAND
 
+if TYPE_CHECKING:
+    from overparam.review.claims import Claim
+
 # The settings that say where and how a build runs. A command keeps the user's values of them.
 KEPT = {"variant", "data_dir", "studies", "mirrors", "device", "gpus", "max_memory_gb"}
 KEPT |= {"max_cpu_hours"}
 
 
-def commands(plan: Plan, exhibit: str, only: Sequence[str] = ()) -> Commands:
-    """An exhibit's commands. Where a setting lists its parts, they make `only` those.
+def commands(plan: Plan, exhibit: str, claim: "Claim | None" = None) -> Commands:
+    """The command that makes an exhibit again, and those that would test it or one `claim`."""
+    as_run, *testing = configs(plan, exhibit)
+    if claim is None:
+        return Commands(*(command(exhibit, config) for config in (as_run, *testing)))
+    return Commands(command(exhibit, as_run), *(checking(claim, config) for config in testing))
 
-    One that would test a claim drops the user's changes to sizes and to what the papers state, and
-    keeps the others. If nothing would then differ from this run, it drops our choices' too.
+
+def configs(plan: Plan, exhibit: str) -> list[dict[str, Any]]:
+    """This build's settings, and those that would test claims at its scale, laptop and paper.
+
+    The latter drop the user's changes to sizes and to what the papers state, and keep the others.
+    If nothing would then differ from this build, they drop the changes to our choices too.
     """
-    s, blocks, part = plan.settings, EXHIBITS[exhibit].blocks, narrowed(exhibit, only)
+    s, blocks = plan.settings, EXHIBITS[exhibit].blocks
     general = s.model_dump(include={*KEPT, "data"})
     general = {key: value for key, value in general.items() if value != shipped(s.scale)[key]}
-    as_run = merge({"scale": s.scale} | general | plan.labels.overrides(blocks), part)
+    as_run = {"scale": s.scale} | general | plan.labels.overrides(blocks)
 
     def testing(scale: str) -> dict[str, Any]:
         base = {"scale": scale} | {key: value for key, value in general.items() if key in KEPT}
         if scale == s.scale and s.data == "full":
             base |= general
         typed = None if scale == s.scale else plan.user
-        config = merge(base | plan.labels.overrides(blocks, _leaves_testable, typed), part)
+        config = base | plan.labels.overrides(blocks, _leaves_testable, typed)
         if config == as_run:
-            config = merge(base | plan.labels.overrides(blocks, _only_adds_runs), part)
+            config = base | plan.labels.overrides(blocks, _only_adds_runs)
         if scale == s.scale and config.keys().isdisjoint(blocks):
             config.pop("variant", None)  # That folder holds the changed run.
         return config
 
-    configs = (as_run, *map(testing, (s.scale, "laptop", "paper")))
-    return Commands(*(command(exhibit, config) for config in configs))
+    return [as_run, *map(testing, (s.scale, "laptop", "paper"))]
 
 
 def _leaves_testable(setting: Setting) -> bool:
@@ -53,12 +63,10 @@ def _only_adds_runs(setting: Setting) -> bool:
     return setting.origin == "user"
 
 
-def narrowed(exhibit: str, only: Sequence[str]) -> dict[str, Any]:
-    """The setting that limits an exhibit to some of its parts, unless those are all."""
-    if not only or not (setting := EXHIBITS[exhibit].part_setting):
-        return {}
-    block, key = setting
-    return {} if set(only) == set(shipped("paper")[block][key]) else {block: {key: list(only)}}
+def checking(claim: "Claim", config: Mapping[str, Any]) -> str:
+    """The shell command that tests `claim` with `config`."""
+    settings = pairs(merge(config, claim.needs))
+    return shlex.join(["overparam", "check", claim.id, "--config", *settings])
 
 
 def command(target: str, config: Mapping[str, Any]) -> str:

@@ -8,6 +8,7 @@ from overparam.errors import UserError
 from overparam.lab import claims as user
 from overparam.lab.loading import Study
 from overparam.review.claims import Claim
+from overparam.review.key_results import KEY_CLAIMS
 from overparam.studies.chapter_2 import claims as chapter_2
 from overparam.studies.chapter_3 import claims as chapter_3
 from overparam.studies.chapter_4 import claims as chapter_4
@@ -19,13 +20,6 @@ from overparam.studies.chapter_6.patches import claims_theory as chapter_6_theor
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_resolvent as resolvent
 
-# The papers' own headline claims: those of their abstracts, main theorems and experiments.
-KEY_RESULTS = [
-    *("T2.2.4", "T2.2.6-tight", "T3.4.2", "3.1-head-decay1"),
-    *("4.1-faster-mnist", "4.2-equal-loss-mnist", "5.1-sublinear"),
-    *("6.1-gap-alexnet", "6.2-tests-adam", "T6.3.1-adam", "T6.3.1-gd"),
-    *("V1-shrinks-momentum", "V3-shrinks-momentum"),
-]
 _DECLARED = [
     *chapter_2.CLAIMS,
     *chapter_3.CLAIMS,
@@ -38,7 +32,7 @@ _DECLARED = [
     *volterra.CLAIMS,
     *resolvent.CLAIMS,
 ]
-CLAIMS = [replace(claim, key_result=claim.id in KEY_RESULTS) for claim in _DECLARED]
+CLAIMS = [replace(claim, key_result=claim.id in KEY_CLAIMS) for claim in _DECLARED]
 
 
 def claims_with(studies: Iterable[Study]) -> list[Claim]:

@@ -1,9 +1,11 @@
-"""Whether the recorded keys, verdicts, tables and figures follow from the code and the parquet."""
+"""Whether the recorded exhibits, verdicts and pictures follow from the code and the runs."""
 
+import os
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,18 +13,22 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from overparam.drawing.caveats import keys_in
 from overparam.drawing.style import Look
 from overparam.errors import UserError
 from overparam.jobs.draw import render
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.plan import Plan
 from overparam.reporting import judging, reference
-from overparam.reporting.recording import keys_in, origins
+from overparam.reporting.recording import as_recorded
 from overparam.store.frames import read_frame
+from overparam.store.locations import PACKAGE, ROOT
+from overparam.store.rounding import differences
 
 # A redrawn picture matches unless more than this many pixels differ by this many of 255 levels.
 STRAY_PIXELS, VISIBLE = 20, 32
 ROUNDING = 1e-6  # Of a statistic that is computed again from the same numbers.
+SAME = (ROUNDING, ROUNDING**2)
 # Packed files follow the libraries' versions, and a command's name the way of installing.
 NOT_COMPARED = re.compile(r"[A-Za-z0-9+/=]{200,}|snakemake|overparam")
 
@@ -67,27 +73,55 @@ def files(folder: Path) -> Finding:
     )
 
 
-def keys(folder: Path, names: Sequence[str]) -> Finding:
-    """A run's key digests its settings, its data and its code, so today's code must give it."""
-    made = [
-        (name, plan, rows)
-        for name in names
-        for plan, rows in origins(name, read_exhibit(folder / f"{name}.parquet"))
-    ]
+def runs(plan: Plan, folder: Path, names: Sequence[str]) -> Finding:
+    """Every planned run must be in the record, and each exhibit must show just those runs.
+
+    A run's key digests its settings, its data and its code, so today's code must give it.
+    """
+    mismatches = []
+    for name in names:
+        shown = read_exhibit(folder / f"{name}.parquet")
+        if missing := {run.key for run in plan.runs[name] if not run.recorded}:
+            mismatches.append(
+                f"{name}: the record lacks {len(missing)} runs that today's code and settings ask "
+                f"for, such as {min(missing)}."
+            )
+        elif told := _unlike_its_runs(plan, name, shown):
+            mismatches.append(told)
     if is_readable(folder, "robustness"):
         tries = read_frame(folder / "robustness.parquet")
-        made.append(
-            ("robustness", Plan({"scale": "paper"}, []), tries[tries["exhibit"].isin(names)])
-        )
-    checked, mismatches = set[str](), []
-    for name, plan, rows in made:
-        checked |= keys_in(rows)
-        if unknown := keys_in(rows) - {run.key for run in plan.runs_of(name)}:
-            mismatches.append(
-                f"{name}: today's code and settings do not give the keys of {len(unknown)} "
-                f"recorded runs, such as {min(unknown)}."
-            )
-    return Finding(len(checked), mismatches)
+        parts = [p for p in Plan({"scale": "paper"}, []).parts("robustness") if p.exhibit in names]
+        planned = {run.key for part in parts for run in part.runs}
+        if unknown := keys_in(tries[tries["exhibit"].isin(names)]) - planned:
+            mismatches.append(f"robustness: today's code does not give {len(unknown)} of its keys.")
+    return Finding(len({run.key for name in names for run in plan.runs[name]}), mismatches)
+
+
+def _unlike_its_runs(plan: Plan, name: str, shown: pd.DataFrame) -> str:
+    try:
+        expected = as_recorded(plan, name)
+    except (UserError, OSError) as error:
+        return f"{name}: {error}"
+    if missing := keys_in(expected) - keys_in(shown):
+        return f"{name}.parquet lacks {len(missing)} of its planned runs."
+    if columns := differences(expected, shown[shown.columns.intersection(expected.columns)], SAME):
+        return f"{name}.parquet does not follow from its runs in {', '.join(columns[:5])}."
+    return ""
+
+
+def documents() -> Finding:
+    """In a clone, what the README and the manual take from the record."""
+    if not (ROOT / "docs" / "generate.py").exists():
+        return Finding()
+    command = [sys.executable, "-m", "docs.generate", "--check"]
+    path = os.pathsep.join([str(PACKAGE.parent), *sys.path])
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True
+    )
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        return Finding(1, [f"The README and the findings cannot be made from the record: {cause}"])
+    return Finding(1, [f"{name} does not follow from the record." for name in done.stdout.split()])
 
 
 def verdicts(folder: Path, names: Sequence[str]) -> Finding:
@@ -127,8 +161,8 @@ def drawing(folder: Path, name: str) -> Finding:
             same = path.read_bytes() == (folder / path).read_bytes()
         elif (same := _same_picture(path, folder / path)) is None:
             told = (
-                f"matplotlib {version('matplotlib')} is not the version that drew the record, so "
-                "its pictures were checked by their checksums alone."
+                "Other versions of matplotlib or FreeType drew the record, so its pictures were "
+                "checked by their checksums alone."
             )
             return Finding(0, (), [told])
         if not same:
@@ -155,7 +189,7 @@ def _text(path: Path) -> str:
 
 
 def _same_picture(new: Path, old: Path) -> bool | None:
-    """None if two versions of matplotlib drew them."""
+    """None if other versions of matplotlib or FreeType drew them."""
     try:
         with Image.open(new) as ours, Image.open(old) as theirs:
             if theirs.info.get("Software", ours.info["Software"]) != ours.info["Software"]:
@@ -172,5 +206,5 @@ def _same(ours: object, theirs: object) -> bool:
     if (missing := pd.Series([ours, theirs]).isna()).any():
         return bool(missing.all())
     if isinstance(ours, float) and isinstance(theirs, float):
-        return bool(np.isclose(ours, theirs, ROUNDING, ROUNDING**2))
+        return bool(np.isclose(ours, theirs, *SAME))
     return bool(ours == theirs)

@@ -1,74 +1,67 @@
-"""What the papers claim and how far it held, in the lines that open the README and the page."""
+"""What the recorded runs found for each key result, as the README and the page say it.
 
-from typing import NamedTuple
+Every number and every order in these sentences comes from the recorded claims.
+"""
 
 import pandas as pd
 
-QUOTED = [
-    *("T2.2.4", "3.1-head-decay1", "4.3-equal-loss-mnist", "4.3-equal-loss-cifar10"),
-    "5.1-sublinear",
-    *("6.1-gap-alexnet", "6.2-tests-adam", "6.2-tests-gd", "T7-mnist"),
-]
+from overparam.review import wording
 
 
-class Headline(NamedTuple):
-    """One part of the papers: what it claims, and what came of that."""
+def headlines(claims: pd.DataFrame) -> dict[str, str]:
+    """A few sentences for each key result's place. There are none if `claims` lacks a row."""
+    try:
+        return _sentences(claims.set_index("claim"))
+    except KeyError:
+        return {}
 
-    topic: str
-    claim: str
-    outcome: str
 
+def _sentences(claims: pd.DataFrame) -> dict[str, str]:
+    value, detail = claims["value"], claims["detail"]
 
-def headlines(claims: pd.DataFrame) -> list[Headline]:
-    """The lines, with their numbers from `claims`. There are none if it lacks one of those."""
-    quoted = claims.set_index("claim").reindex(QUOTED)
-    if (value := quoted["value"]).isna().any():
-        return []
-    return [
-        Headline(
-            "Chapter 2",
-            "Averaged SGD generalises on least squares in any dimension, within stated bounds.",
-            f"They held on every problem that we tried, by a factor of "
-            f"{1 / value['T2.2.4']:.0f} or more. We take one in the form that its proof gives.",
-        ),
-        Headline(
-            "Chapter 3",
-            "Tuned SGD is not far behind ridge regression if the signal is moderate and the "
-            "eigenvalues fall slowly, and it can be far ahead.",
-            f"On one problem, ridge needed {value['3.1-head-decay1']:.1f} times the samples; on "
-            "the chapter's example outside those conditions, SGD is far behind.",
-        ),
-        Headline(
-            "Chapter 4",
-            "Wider deep ReLU networks train faster and move less.",
-            "They do, at widths far below the theorem's. But the share of activations that change, "
-            "said to fall dramatically, falls only slowly: as the width to the power "
-            f"{value['4.3-equal-loss-mnist']:.1f} on MNIST, and "
-            f"{value['4.3-equal-loss-cifar10']:.1f} on CIFAR-10.",
-        ),
-        Headline(
-            "Chapter 5",
-            "A width that is polylogarithmic in the sample size n is enough.",
-            f"The least width grew far slower than n, as n^{value['5.1-sublinear']:.2f}; our runs "
-            "cannot confirm a polylogarithm, or the rates of the test error.",
-        ),
-        Headline(
-            "Chapter 6",
-            "Adam memorises noise where gradient descent learns the feature, and so tests worse.",
-            f"On the paper's model Adam's test error is {value['6.2-tests-adam']:.0%}, against "
-            f"gradient descent's {value['6.2-tests-gd']:.0%}; on AlexNet SGD leads by "
-            f"{value['6.1-gap-alexnet']:.1f} points.",
-        ),
-        Headline(
-            "Chapter 6's proof",
-            "Adam acts as sign descent, if the examples' noise lies on disjoint coordinates.",
-            "Sign descent fails as Adam does once the noise hardly overlaps. In Table 6.2's own "
-            "setting it overlaps, and only Adam fails.",
-        ),
-        Headline(
-            "Volterra",
-            "One deterministic curve predicts the loss of mini-batch SGD on least squares.",
-            f"On MNIST the mean of many runs was off by {value['T7-mnist']:.1%} at its worst step, "
-            "and a single run by far more.",
-        ),
-    ]
+    def ours(claim: str) -> str:
+        return wording.ours(dict(claims.loc[claim]))
+
+    def powers(claim: str) -> str:
+        mnist, cifar = value[f"{claim}-mnist"], value[f"{claim}-cifar10"]
+        return f"the width to the power {mnist:.1f} on MNIST and {cifar:.1f} on CIFAR-10"
+
+    def leader(model: str) -> str:
+        gap = value[f"6.1-gap-{model}"]
+        return f"{'SGD' if gap > 0 else 'Adam'} by {abs(gap):.1f}"
+
+    return {
+        "Figure 3.1": f"{detail['3.1-every-problem']} So ridge wins "
+        f"{value['3.1-every-problem']:.0f} of them.",
+        "Figure 4.1": f"The steps to one loss go as {powers('4.1-faster')}.",
+        "Figure 4.2": f"At equal loss, the distance goes as {powers('4.2-equal-loss')}.",
+        "Figure 4.3": 'The paper says "dramatically". At equal loss, the share goes as '
+        f"{powers('4.3-equal-loss')}. On MNIST: {detail['4.3-each-iteration-mnist']}",
+        "Figure 5.1": f"The least width for n images goes as n^{value['5.1-sublinear']:.2f}. Our "
+        "sizes cannot tell that from the paper's polylogarithm.",
+        "Table 6.1": f"In points, AlexNet favours {leader('alexnet')}. After short training from "
+        f"one seed, VGG-16 favours {leader('vgg16')} and ResNet-18 {leader('resnet18')}. "
+        f"{detail['6.1-gap-alexnet'].rpartition('. ')[2]}",
+        "Figure 6.1": "The two optimisers' filters look alike. By our measure of noise, Adam's "
+        f"exceeds SGD's by {ours('6.1-noisy-filters')}.",
+        "Table 6.2": f"Adam's test error is {value['6.2-tests-adam']:.0%}, where the paper has "
+        f"{claims['paper_value']['6.2-tests-adam']:.0%}. GD's is {value['6.2-tests-gd']:.0%}.",
+        "Figure 6.2": f"Adam's weight on the feature ends at {value['6.2-adam-flips']:.2f}. GD's "
+        f"weight on the noise is {value['6.2-gd-feature-dominates']:.1%} of that on the feature.",
+        "Volterra Figure 1": "With n examples, a run's distance from the curve goes as "
+        f"n^{value['V1-shrinks-momentum']:.2f}.",
+        "Volterra Figure 2": "The answer follows from how the images are scaled, which the paper "
+        "does not say, so we count no verdict.",
+        "Volterra Figure 3": f"The distance goes as n^{value['V3-shrinks-momentum']:.2f}.",
+        "Theorems 2.2.4-6": f"The risk was at most {value['T2.2.4']:.2f} of the upper bound, and "
+        f"the lower bound at most {value['T2.2.6']:.2f} of the risk. At our largest sizes, the "
+        f"factor between a bound and the risk goes as N^{value['T2.2.6-tight']:.2f}.",
+        "Theorem 3.4.2": "On one problem, SGD's risk over ridge's goes as "
+        f"N^{value['T3.4.2']:.2f}.",
+        "Theorems 5.3.4-5": f"It goes as n^{value['T5.3.4']:.2f} under GD and "
+        f"n^{value['T5.3.5']:.2f} under SGD, where they have n^-0.5 and n^-1. At our sizes their "
+        "bounds are above 1.",
+        "Theorem 6.3.1": f"At its d = n⁴, Adam's test error is {value['T6.3.1-adam']:.0%} and "
+        f"GD's {value['T6.3.1-gd']:.0%}. {detail['T6.3.1-adam'].rpartition('. ')[0]}.",
+        "Section 6.1": f"At d = n⁴: {detail['T6.1-regularisation']}",
+    }

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import pandas as pd
 
@@ -14,15 +15,17 @@ from overparam.planning.commands import command, commands
 from overparam.planning.ledger import claims_with
 from overparam.planning.plan import Plan
 from overparam.reporting.headlines import headlines
-from overparam.reporting.recording import origins
 from overparam.review.agreement import agreement, runs_of
+from overparam.review.claims import Claim
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.macros import macros
 from overparam.review.summary import provenance, review
 from overparam.review.verdicts import COLUMNS, judge, selected
 from overparam.store.atomic import write_text
+from overparam.store.code import code_digest
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE, ROOT
+from overparam.store.runs import earliest_code
 
 Plans = Mapping[str, Plan]  # For each exhibit, the plan that made it.
 
@@ -33,16 +36,31 @@ def verdicts(
     """One row per claim of those exhibits, beside the recorded verdict and the other choices'."""
     rows = []
     for name, plan in plans.items():
-        frame, part = read_exhibit(results / f"{name}.parquet"), EXHIBITS[name].part
+        frame = read_exhibit(results / f"{name}.parquet")
         for claim in (claim for claim in claims_with(plan.studies) if claim.exhibit == name):
-            made_by = plan
-            if recorded and len(judged := selected(frame, claim.where)):
-                made_by, _ = next(origins(name, judged))
-            only = [claim.where[part]] if part in claim.where else []
-            rows.append(judge(claim, frame, commands(made_by, name, only)))
-    claims = pd.DataFrame(rows, columns=COLUMNS).astype(
-        dict.fromkeys(("counted", "by_user", "key_result"), bool)
-    )
+            rows.append(judged(claim, frame, plan))
+    return compared(rows, robustness, recorded=recorded)
+
+
+def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
+    """A claim's row. Its `code` has the digests of its runs' code and of that which judges them."""
+    rows = selected(frame, claim.where, by_user=claim.by_user)
+    codes = {
+        earliest_code(code) for each in rows["code_digest"].unique() for code in each.split("+")
+    }
+    judging = filter(None, ["overparam.planning.ledger:CLAIMS", EXHIBITS[claim.exhibit].summary])
+    return judge(claim, frame, commands(plan, claim.exhibit, claim)) | {
+        "code": "+".join([*sorted(codes), code_digest(*judging)]),
+        "from_record": bool(rows["recorded"].any()),
+    }
+
+
+def compared(
+    rows: list[dict[str, Any]], robustness: Path, *, recorded: bool = False
+) -> pd.DataFrame:
+    """The claims' rows, beside the recorded verdicts and those under other choices."""
+    claims = pd.DataFrame(rows, columns=[*COLUMNS, "code", "from_record"])
+    claims = claims.astype(dict.fromkeys(("counted", "by_user", "key_result", "from_record"), bool))
     tries = read_frame(robustness) if robustness.exists() else None
     from_the_record = recorded or robustness.parent.name == REFERENCE.name
     claims = with_choices(claims, tries, "recorded" if from_the_record else "this run")
@@ -78,13 +96,9 @@ def present(
     sections = []
     for name in [*plans, "robustness"] if curve else plans:
         exhibit, path = (EXHIBITS | SURVEYS)[name], results / f"{name}.parquet"
-        frame, part = read_exhibit(path), exhibit.part
+        frame = read_exhibit(path)
         if name in plans:
-            made = origins(name, frame) if recorded else [(plans[name], frame)]
-            rerun = "\n".join(
-                commands(plan, name, list(rows[part].unique()) if part else []).rerun
-                for plan, rows in made
-            )
+            rerun = commands(plans[name], name).rerun
         else:
             rerun = command(name, {"data": "full"} if recorded else next(iter(plans.values())).user)
         table = None

@@ -10,13 +10,13 @@ from pathlib import Path
 from overparam.drawing.style import Look
 from overparam.errors import UserError
 from overparam.jobs.draw import render
-from overparam.jobs.gather import read_exhibit
 from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
 from overparam.reporting.judging import Plans, present, verdicts, write_summaries
 from overparam.reporting.recording import record_exhibits
 from overparam.reporting.robustness import renewed
-from overparam.settings.general import SCALES
+from overparam.settings.general import RECORDED_SCALE
+from overparam.settings.merge import shipped
 from overparam.store.atomic import write_text
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE
@@ -61,19 +61,15 @@ def write_reports(folder: Path, figures: Path) -> None:
 
 
 def checksums(folder: Path) -> dict[str, str]:
-    """The SHA-256 of each recorded file, by its name."""
-    files = (path for path in sorted(folder.glob("[!.]*")) if path.name != CHECKSUMS)
-    return {path.name: sha256(path.read_bytes()).hexdigest() for path in files}
+    """The SHA-256 of each recorded file, by its path. The file of checksums has no ending."""
+    files = (path for path in sorted(folder.rglob("[!.]*.*")) if path.is_file())
+    return {str(path.relative_to(folder)): sha256(path.read_bytes()).hexdigest() for path in files}
 
 
 def recorded_plans(folder: Path, names: Sequence[str] = RECORDED) -> Plans:
-    """The plan of each exhibit that is recorded in `folder`, at its largest recorded scale."""
-    plans = {scale: Plan({"scale": scale}, []) for scale in SCALES}
-    return {
-        name: plans[max(read_exhibit(path)["scale"], key=SCALES.index)]
-        for name in names
-        if (path := folder / f"{name}.parquet").exists()
-    }
+    """For each exhibit that is recorded in `folder`, the plan that computes its runs again."""
+    plan = Plan(shipped(RECORDED_SCALE) | {"scale": "paper"}, [])
+    return {name: plan for name in names if (folder / f"{name}.parquet").exists()}
 
 
 def recorded_drawings(name: str) -> list[Path]:

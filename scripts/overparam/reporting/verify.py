@@ -16,6 +16,7 @@ from overparam.errors import UserError
 from overparam.planning.catalog import RECORDED
 from overparam.reporting import audit, replay
 from overparam.reporting.audit import Finding
+from overparam.reporting.recording import plan_of_the_record
 from overparam.store import machine
 from overparam.store.locations import REFERENCE, ROOT
 
@@ -34,9 +35,10 @@ def verify(arguments: Sequence[str]) -> None:
     print(f"Auditing {folder}", file=sys.stderr)
     files = audit.files(folder)
     findings = {"files": files}
-    sample = replay.Sample()
+    sample, computed = replay.Sample(), dict.fromkeys(names, 0)
     if readable := [name for name in names if audit.is_readable(folder, name)]:
-        findings["keys"] = audit.keys(folder, readable)
+        plan = plan_of_the_record(folder)
+        findings["keys"] = audit.runs(plan, folder, readable)
         findings["verdicts"] = audit.verdicts(folder, readable)
         with (
             tempfile.TemporaryDirectory() as scratch,
@@ -45,19 +47,25 @@ def verify(arguments: Sequence[str]) -> None:
             ) as pool,
         ):
             print("Drawing the figures and tables again", file=sys.stderr)
-            reports = pool.submit(audit.reports, folder)
+            reports, documents = pool.submit(audit.reports, folder), pool.submit(audit.documents)
             drawn = [*readable, *([] if given.only else ["robustness"])]
             findings["drawings"] = audit.together(pool.map(partial(audit.drawing, folder), drawn))
-            findings["reports"] = reports.result()
+            findings |= {"reports": reports.result(), "documents": documents.result()}
             print(f"Computing recorded runs for {given.minutes:g} min", file=sys.stderr)
             data_dir = given.data_dir and given.data_dir.expanduser().resolve()
-            sample = replay.choose(folder, readable, given.seed, 60 * given.minutes, data_dir)
+            planned = (run for name in readable for run in plan.runs[name])
+            sample = replay.choose(planned, given.seed, 60 * given.minutes, data_dir)
             again = partial(replay.again, data_dir, time.time() + 60 * given.minutes)
-            starts, runs = pool.map(again, sample.starts), pool.map(again, sample.whole)
+            starts = pool.map(partial(again, start=True), sample.starts)
+            runs = list(pool.map(again, sample.whole))
             findings |= {"starts": audit.together(starts), "runs": audit.together(runs)}
+        done = {run.key for run, found in zip(sample.whole, runs, strict=True) if found.checked}
+        computed = {name: len(done & {run.key for run in plan.runs[name]}) for name in names}
     mismatches = [told for finding in findings.values() for told in finding.mismatches]
     mismatches += [f"{name}.parquet cannot be read." for name in names if name not in readable]
-    print(textwrap.fill(_paragraph(given, findings, sample, len(mismatches)), 100))
+    count = findings["runs"].checked if readable else 0
+    first = _conclusion(computed, count, sample, len(mismatches), asked=bool(given.only))
+    print(textwrap.fill(f"{first} {_method(given, findings, sample)}", 100))
     if mismatches:
         sys.exit("\n".join(["overparam: these do not match:", *(f"  {m}" for m in mismatches)]))
 
@@ -76,34 +84,49 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _paragraph(
-    given: argparse.Namespace, findings: dict[str, Finding], sample: replay.Sample, mismatches: int
+def _conclusion(
+    computed: dict[str, int], count: int, sample: replay.Sample, mismatches: int, *, asked: bool
 ) -> str:
+    """The first sentence. `computed` has each exhibit's number of runs that were computed again."""
+    record = f"The record of {', '.join(computed)}" if asked else "The record"
+    if mismatches:
+        return f"{record} does not hold, with {mismatches} mismatch{'es' * (mismatches > 1)}."
+    if not count:
+        return f"{record} is consistent, but none of its runs was computed again."
+    told = (
+        f"{record} is consistent, and {count:,} of its {sample.recorded:,} runs were computed "
+        "again and came out the same"
+    )
+    if asked and len(computed) > 1:
+        each = (f"{number or 'none'} of {name}" for name, number in computed.items())
+        return f"{told}: {', '.join(each)}."
+    none = [name for name, number in computed.items() if not number]
+    return f"{told}, but none of {', '.join(none)}." if none else f"{told}."
+
+
+def _method(given: argparse.Namespace, findings: dict[str, Finding], sample: replay.Sample) -> str:
     count = {name: finding.checked for name, finding in findings.items()}
     origin = machine.origin()
     commit = f" at commit {origin['package_commit']}" if origin["package_commit"] else ""
-    part = f" of {', '.join(given.only)}" if given.only else ""
-    outcome = f"does not hold, with {mismatches} mismatch{'es' * (mismatches > 1)}"
     sentences = [
-        f"The record{part} {outcome if mismatches else 'holds'}.",
         f"It was audited on {origin['computed_on']} with overparam {__version__}{commit}, on "
         f"{machine.processor()}.",
     ]
     if "runs" not in count:
         return " ".join(sentences)
     relative, of_largest = replay.TOLERANCE
-    sentences += [
+    texts = "the page's text and the README's" if count["documents"] else "the page's text"
+    sentences.append(
         f"The audit set the checksums of {count['files']} files and the keys of {count['keys']:,} "
-        f"runs against today's code, and made {count['verdicts']} verdicts, "
-        f"{count['drawings']} figures and tables and the page's text again from the recorded "
-        "numbers.",
-        f"It computed {count['runs']} of the {sample.recorded:,} recorded runs again at their full "
-        f"size ({count['runs'] / sample.recorded:.0%}, drawn with seed {given.seed}), and compared "
-        f"each number to within {relative:.1%} of itself plus {of_largest:.1%} of its column's "
-        "largest."
-        if count["runs"]
-        else f"It computed none of the {sample.recorded:,} recorded runs again.",
-    ]
+        f"runs against today's code. From those runs it made the exhibits' rows, "
+        f"{count['verdicts']} verdicts, {count['drawings']} figures and tables, and {texts}."
+    )
+    if count["runs"]:
+        sentences.append(
+            f"It drew the runs to compute with seed {given.seed}, ran them at their full size, and "
+            f"compared each number to within {relative:.1%} of itself plus {of_largest:.1%} of its "
+            "column's largest."
+        )
     if count["starts"]:
         sentences.append(
             f"It also repeated the first {replay.FIRST_STEPS} steps of {count['starts']} long "

@@ -6,24 +6,25 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from overparam.review import wording
+from overparam.review import key_results, wording
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, VERDICTS
-from overparam.review.comparison import SETTINGS, SIZE
-from overparam.review.verdicts import STAND_IN
+from overparam.review.comparison import CODE, SETTINGS, SIZE
+from overparam.review.verdicts import CHANGED, STAND_IN
 from overparam.store import machine
 
 CAUSES = {
+    CODE: "The code is not the record's, which can explain it.",
     SIZE: "This run is smaller, which can explain it.",
     SETTINGS: "This run has other settings or seeds, which can explain it.",
-    "": "Both come from the same settings, so nothing explains it.",
+    "": "Both come from the same code and settings, so nothing explains it.",
 }
 
 
 class Agreement(NamedTuple):
-    """The conclusion, where the runs come from, and a sentence for each claim that differs."""
+    """The conclusion, the counts and the runs behind it, and a sentence on each difference."""
 
     conclusion: str
-    runs: str
+    details: str
     differences: dict[str, str]
 
 
@@ -32,23 +33,29 @@ def agreement(claims: pd.DataFrame, frames: Iterable[pd.DataFrame]) -> Agreement
     papers = wording.of_papers(claims)
     if (papers := papers[papers["recorded_verdict"].isin(set(VERDICTS) - {NOT_TESTED})]).empty:
         return None
-    tested = papers[papers["verdict"] != NOT_TESTED]
-    differing = tested[
-        (tested["verdict"] != tested["recorded_verdict"]) | tested["agrees"].eq(False)
-    ]
     frames = list(frames)
+    runs = _where_the_runs_come_from(runs_of(frames))
+    if (own := papers[~papers["from_record"]]).empty:
+        told = "These verdicts rest on the project's recorded runs, so they are no check of them."
+        return Agreement(told, runs, {})
+    # A run that diverges where the record's does not is a result too.
+    diverged = own["diverged"] & ~own["reason"].str.startswith((CHANGED, STAND_IN))
+    compared = own[(own["verdict"] != NOT_TESTED) | diverged]
+    differing = compared[
+        (compared["verdict"] != compared["recorded_verdict"]) | compared["agrees"].eq(False)
+    ]
     adjusted = any(frame["adjusted"].any() for frame in frames if "adjusted" in frame)
     whose = "Your run, with its changed settings," if adjusted else "Your run"
     return Agreement(
-        f"{whose} {_conclusion(papers, tested, differing)}",
-        _where_the_runs_come_from(runs_of(frames)),
+        _conclusion(whose, own, compared, differing),
+        f"{_counts(papers, compared, differing)} {runs}".strip(),
         {claim["claim"]: _difference(claim) for _, claim in differing.iterrows()},
     )
 
 
 def runs_of(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One row for each run that the exhibits show, with its circumstances."""
-    columns = ["run_key", *sorted(machine.CIRCUMSTANCES)]
+    columns = ["run_key", "recorded", *sorted(machine.CIRCUMSTANCES)]
     runs = pd.concat(frame.drop_duplicates("run_key").reindex(columns=columns) for frame in frames)
     return runs[runs["hardware"].fillna("") != ""].drop_duplicates("run_key")
 
@@ -59,45 +66,78 @@ def versions_of(runs: pd.DataFrame) -> str:
     return ", ".join(f"{name} {' and '.join(found[name].dropna().unique())}" for name in found)
 
 
-def _conclusion(papers: pd.DataFrame, tested: pd.DataFrame, differing: pd.DataFrame) -> str:
+def _conclusion(
+    whose: str, own: pd.DataFrame, compared: pd.DataFrame, differing: pd.DataFrame
+) -> str:
+    """The sentences that a reviewer pastes. They claim no more than was compared."""
+    other_code = (own["explained_by"] == CODE).any()
+    opening = "Your code is not the record's. " if other_code else ""
+    if compared.empty:
+        return f"{opening}{whose} tests no claim, so it cannot be set beside the record."
     changed = differing[differing["verdict"] != differing["recorded_verdict"]]
-    decided = (
-        changed[["verdict", "recorded_verdict"]].isin([REPRODUCED, NOT_REPRODUCED]).all(axis=1)
+    reversals = changed[["verdict", "recorded_verdict"]].isin([REPRODUCED, NOT_REPRODUCED])
+    faults = {
+        "reversed": reversals.all(axis=1).sum(),
+        "lost to runs that diverged": changed["diverged"].sum(),
+    }
+    if any(faults.values()) or differing["explained_by"].isin([CODE, ""]).any():
+        outcome = "does not agree with the record"
+    elif other_code:
+        outcome = "shows no disagreement with the record, but is no check of it"
+    elif len(differing) == len(compared):
+        outcome = "neither confirms nor contradicts the record"
+    else:
+        outcome = "agrees with the record"
+    same = _counted(len(compared) - len(changed), "is", "are", "the same")
+    told = " and ".join(_counted(n, "is", "are", what) for what, n in faults.items() if n)
+    return (
+        f"{opening}{whose} {outcome}. It tested {key_results.count_tested(own)}. Of "
+        f"{len(compared)} verdicts, {same}, and {told or 'none is reversed'}."
     )
-    unexplained = (differing["explained_by"] == "").sum()
+
+
+def _counts(papers: pd.DataFrame, compared: pd.DataFrame, differing: pd.DataFrame) -> str:
+    """What became of the verdicts that are not simply the same."""
+    changed = differing[differing["verdict"] != differing["recorded_verdict"]]
+    doubt = (changed[["verdict", "recorded_verdict"]] == INCONCLUSIVE).any(axis=1)
     weaker = (changed["verdict"] == INCONCLUSIVE) & (changed["explained_by"] == SIZE)
-    untested = papers[papers["verdict"] == NOT_TESTED]
-    need_data = (untested["reason"] == STAND_IN).sum()
+    unexplained = (differing["explained_by"] == "").sum()
+    left_out = papers.drop(compared.index)
+    recorded, need_data = left_out["from_record"].sum(), (left_out["reason"] == STAND_IN).sum()
     counts = [
-        (weaker.sum(), "is", "are", "inconclusive because this run is smaller"),
-        ((~weaker & ~decided).sum(), "moves", "move", "to or from inconclusive otherwise"),
+        (weaker.sum(), "is", "are", "inconclusive in this smaller run"),
+        ((doubt & ~weaker).sum(), "moves", "move", "to or from inconclusive otherwise"),
         (len(differing) - len(changed), "has", "have", "the same verdict with another statistic"),
-        (unexplained, "differs", "differ", "although the settings are the record's"),
+        (unexplained, "differs", "differ", "although the code and the settings are the record's"),
+        (recorded, "rests", "rest", "on recorded runs"),
         (need_data, "needs", "need", "the real data"),
-        (len(untested) - need_data, "needs", "need", "other runs than these"),
+        (len(left_out) - recorded - need_data, "needs", "need", "other runs than these"),
     ]
-    parts = [f"{n} {one if n == 1 else many} {what}" for n, one, many, what in counts if n]
-    if tested.empty:
-        return f"tests no claim, so it cannot be set beside the record: {'; '.join(parts)}."
-    reversals = {0: "none is", 1: "1 is"}.get(decided.sum(), f"{decided.sum()} are")
-    same = f"{len(tested) - len(changed)} of {len(tested)} verdicts are the same"
-    outcome = "does not agree" if decided.any() or unexplained else "agrees"
-    told = "; ".join([f"{same} and {reversals} reversed", *parts])
-    return f"{outcome} with the record. {told}."
+    parts = [_counted(*count) for count in counts if count[0]]
+    return f"Of the claims, {'; '.join(parts)}." if parts else ""
+
+
+def _counted(count: int, one: str, many: str, what: str) -> str:
+    return f"{count} {one if count == 1 else many} {what}"
 
 
 def _where_the_runs_come_from(runs: pd.DataFrame) -> str:
-    here = (runs["machine_id"] == machine.origin()["machine_id"]).sum()
-    unknown = runs["machine_id"].isna().sum()
-    told = (
-        f"Of the {len(runs)} runs shown, {here} were computed on this machine, "
-        f"{machine.processor()}, and {len(runs) - here - unknown} were copied in."
-    )
-    return f"{told} {unknown} do not say where they were computed." if unknown else told
+    own = runs[~runs["recorded"].eq(True)]
+    here = (own["machine_id"] == machine.origin()["machine_id"]).sum()
+    unknown = own["machine_id"].isna().sum()
+    others = [
+        (len(runs) - len(own), "is", "are", "the project's recorded runs"),
+        (len(own) - here - unknown, "was", "were", "copied in"),
+        (unknown, "does", "do", "not say where"),
+    ]
+    parts = [_counted(here, "was", "were", f"computed on this machine, {machine.processor()}")]
+    parts += [_counted(*count) for count in others if count[0]]
+    return f"Of the {len(runs)} runs shown, {'; '.join(parts)}."
 
 
 def _difference(claim: pd.Series) -> str:
+    yours = f"{wording.ours(claim)}, {claim['verdict']}"
     return (
         f"recorded {wording.ours(claim, 'recorded_')}, {claim['recorded_verdict']}; yours "
-        f"{wording.ours(claim)}, {claim['verdict']}. {CAUSES[claim['explained_by']]}"
+        f"{'diverged' if claim['diverged'] else yours}. {CAUSES[claim['explained_by']]}"
     )

@@ -16,6 +16,7 @@ VERDICTS = REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_TESTED = (
     "not tested",
 )
 HIDDEN = "The result hides constants, so this tests a growth rate."
+LATE_CONTROL = "We added the control after the verdict was known, and kept the criterion."
 
 
 @dataclass(frozen=True)
@@ -142,11 +143,12 @@ class Claim:
         earlier: An earlier choice of ours that gave another verdict, and that verdict.
         untestable: The reason why these rows cannot decide the claim, or "".
         testable_at: The least scale with real data that can decide it.
+        needs: The settings that add its runs, if no scale has them.
         inconclusive_miss: The reason why a miss on these rows would refute nothing, or "".
         detail: What else the rows show.
         cause: Explains a miss.
         counted: False for a comparison that is no test of the papers. It is in no tally.
-        key_result: Whether it is one of the papers' own headline claims, which are shown first.
+        key_result: Whether it tests one of the key results, which are shown first.
         by_user: Whether it comes from a user's study. Those are tallied apart from the papers'.
     """
 
@@ -165,6 +167,7 @@ class Claim:
     earlier: tuple[str, str] | None = None
     untestable: Callable[[pd.DataFrame], str] = lambda rows: ""
     testable_at: str = "laptop"
+    needs: Mapping[str, Any] = field(default_factory=dict)
     inconclusive_miss: Callable[[pd.DataFrame], str] = lambda rows: ""
     detail: Callable[[pd.DataFrame], str] = lambda rows: ""
     cause: str = ""

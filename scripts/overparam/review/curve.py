@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from overparam.drawing import theme
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
+from overparam.review.comparison import changes_the_verdict
 
 MARKERS = {
     REPRODUCED: (theme.GREEN, "o"),
@@ -28,7 +29,7 @@ def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
     if "counted" in tested:
         tested = tested[tested["counted"]]
     claims = [rows for _, rows in tested.groupby("claim", sort=False)]
-    flipping = [rows for rows in claims if rows["verdict"].nunique() > 1]
+    flipping = [rows for rows in claims if changes_the_verdict(rows["verdict"])]
     shown = flipping or claims[:SHOWN_IF_NONE_FLIPS]
 
     width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
@@ -49,8 +50,9 @@ def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
         which = f"No choice changes the verdict of any of the {len(claims)} claims. The first few"
     note = (
         f"{which}: each one's statistic, with its 95% interval. One that meets the criterion is "
-        "inconclusive if a control does too. A star marks a study at a reduced size, which "
-        "workflow/config/robustness.yaml gives. The parquet has every claim."
+        "inconclusive if a control does too, or if none fails. A star marks a study at a reduced "
+        "size, which workflow/config/robustness.yaml gives. The parquet has every claim. The "
+        "verdicts also count our earlier choices, which are not drawn."
     )
     return theme.Drawing(figure, note)
 

@@ -16,9 +16,9 @@ import pyarrow as pa
 from PIL import Image
 from pyarrow.csv import write_csv
 
-from overparam.drawing.caveats import caveats
+from overparam.drawing.caveats import caveats, on_show
 from overparam.drawing.tables import Table, plain
-from overparam.review import wording
+from overparam.review import key_results, wording
 from overparam.review.agreement import Agreement
 from overparam.review.claims import REPRODUCED, VERDICTS
 from overparam.review.wording import duration
@@ -58,13 +58,13 @@ def write_page(
     sections: Sequence[Section],
     figures: Path,
     *,
-    headlines: Sequence[Any] = (),
+    headlines: Mapping[str, str],
     agreement: Agreement | None = None,
     recorded: bool = False,
 ) -> None:
     """Writes index.html into `figures`, which holds the sections' pictures.
 
-    `headlines` are the recorded findings, each with a `topic`, a `claim` and an `outcome`.
+    `headlines` say what the recorded runs found for each key result.
     """
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -92,7 +92,8 @@ def write_page(
         folder=figures.name,
         recorded=recorded,
         headlines=headlines,
-        key_results=wording.key_results(claims).to_dict("records"),
+        key_results=(key := key_results.judged(claims)),
+        summary=key_results.in_plain_words(key),
         chapters=chapters,
         others=others,
         users_sections=users_sections,
@@ -136,7 +137,8 @@ def _shown(section: Section, figures: Path) -> dict[str, Any]:
         with Image.open(path) as picture:
             found["more"] = _packed(picture.convert("RGB")), picture.info["Description"]
     runs = frame.drop_duplicates("run_key")
-    choices = (tuple(choice) for text in frame["choices"].unique() for choice in json.loads(text))
+    chosen = on_show(frame)["choices"].unique()
+    choices = (tuple(choice) for text in chosen for choice in json.loads(text))
     return found | {
         "caveats": caveats(frame),
         "choices": list(dict.fromkeys(choices)),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from overparam import __version__
 from overparam.drawing.text import markdown_text
-from overparam.review import wording
+from overparam.review import key_results, wording
 from overparam.review.agreement import Agreement, versions_of
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
 
@@ -15,7 +15,7 @@ def review(claims: pd.DataFrame, origin: str, agreement: Agreement | None = None
     """The papers' claims, then the user's. `origin` says which results these are."""
     lines = []
     if len(papers := wording.of_papers(claims)) or not claims["by_user"].any():
-        lines += _overview(papers, origin, agreement)
+        lines += _overview(papers, origin, agreement, _key_results(claims))
         for heading, items in _sections(papers, agreement).items():
             if items:
                 lines += [f"\n## {heading}\n", *items]
@@ -38,7 +38,9 @@ def provenance(runs: pd.DataFrame, checksums: Mapping[str, str]) -> str:
     return "\n".join([*lines, *(f"{sum}  {name}" for name, sum in checksums.items()), "```\n"])
 
 
-def _overview(claims: pd.DataFrame, origin: str, agreement: Agreement | None) -> list[str]:
+def _overview(
+    claims: pd.DataFrame, origin: str, agreement: Agreement | None, key: list[str]
+) -> list[str]:
     marks = [warning for _, claim in claims.iterrows() for warning in wording.warnings(claim)]
     sentences = [
         f"{origin}: {wording.tally(claims)}.",
@@ -55,29 +57,29 @@ def _overview(claims: pd.DataFrame, origin: str, agreement: Agreement | None) ->
         )
     return [
         "# Do the papers' claims hold?\n",
-        *([f"**{agreement.conclusion}** {markdown_text(agreement.runs)}\n"] if agreement else []),
+        *(
+            [f"**{agreement.conclusion}** {markdown_text(agreement.details)}\n"]
+            if agreement
+            else []
+        ),
         f"From overparam {__version__}, which independently rebuilds Zou's dissertation (2022) "
         "and the Volterra paper of Cheng, Lee and Paquette.\n",
-        *_key_results(wording.key_results(claims)),
+        *key,
         " ".join(sentences) + "\n",
         wording.RULE,
     ]
 
 
 def _key_results(claims: pd.DataFrame) -> list[str]:
-    if claims.empty:
+    if not (results := key_results.judged(claims)):
         return []
-    lines = [
-        f"- **{wording.marked(c)}** (`{c['claim']}`, {c['place']}). {markdown_text(c['says'])}"
-        + (
-            ""
-            if c["verdict"] == NOT_TESTED
-            else f" Measured: {markdown_text(wording.measured(c))}."
-        )
-        for _, c in claims.iterrows()
-    ]
-    opening = f"These are the papers' own headline claims: {wording.short_tally(claims)}.\n"
-    return ["## Key results\n", opening, *lines, "\n## All claims\n"]
+    lines = ["## Key results\n", f"{key_results.in_plain_words(results)}\n"]
+    for result in results:
+        lines.append(f"- **{result.outcome}.** {result.says} ({result.place}).")
+        for claim in result.claims.values():
+            told = claim["reason"] if claim["verdict"] == NOT_TESTED else wording.measured(claim)
+            lines.append(f"  - `{claim['claim']}`, {wording.marked(claim)}: {markdown_text(told)}")
+    return [*lines, "\n## All claims\n"]
 
 
 def _sections(claims: pd.DataFrame, agreement: Agreement | None) -> dict[str, list[str]]:
@@ -109,6 +111,7 @@ def _item(claim: pd.Series) -> str:
         f'Claim: "{claim["says"]}"',
         f"Measured{statistic}: {wording.ours(claim)}; needed: {claim['criterion']}.",
         claim["reason"],
+        claim["detail"],
     ]
     if wording.holds(claim):
         sentences.append(f"It {wording.robustness(claim)}.")

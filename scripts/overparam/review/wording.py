@@ -7,6 +7,7 @@ import pandas as pd
 
 from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
+from overparam.review.comparison import CODE
 from overparam.review.estimates import Estimate
 from overparam.review.verdicts import CHANCE, WRONG_VERSION
 
@@ -25,12 +26,6 @@ RULE = (
 def of_papers(claims: pd.DataFrame) -> pd.DataFrame:
     """The rows that test the papers."""
     return claims[claims["counted"] & ~claims["by_user"]]
-
-
-def key_results(claims: pd.DataFrame) -> pd.DataFrame:
-    """The rows that test the papers' own headline claims, by the chapter in their id."""
-    key = claims[claims["key_result"]]
-    return key.sort_values("claim", key=lambda ids: ids.str.lstrip("T").str[:1], kind="stable")
 
 
 def of_user(claims: pd.DataFrame) -> pd.DataFrame:
@@ -113,11 +108,14 @@ def robustness(claim: Row) -> str:
 
 def agreement(claim: Row) -> str:
     """This run's verdict and statistic against the recorded ones."""
+    if claim["from_record"]:
+        return "nothing to compare: it rests on recorded runs"
     if pd.isna(claim["agrees"]):
         return "nothing to compare"
     same = claim["verdict"] == claim["recorded_verdict"]
     verdicts = "the verdicts agree" if same else "the verdicts differ"
-    return f"{verdicts}, and the statistics {'agree' if claim['agrees'] else 'differ'}"
+    told = f"{verdicts}, and the statistics {'agree' if claim['agrees'] else 'differ'}"
+    return f"the code is not the record's; {told}" if claim["explained_by"] == CODE else told
 
 
 def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:

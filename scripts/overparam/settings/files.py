@@ -13,6 +13,7 @@ from typing import Any
 
 import yaml
 
+from overparam.environment import prepare_for_snakemake
 from overparam.errors import UserError
 
 MERGE_KEY = "tag:yaml.org,2002:merge"  # <<, whose entries a block may override.
@@ -52,9 +53,10 @@ def check_given(config: Iterable[str], files: Iterable[Path]) -> None:
 
 
 def check_command_line(arguments: Sequence[str]) -> None:
-    """Stops at a mistake in the settings that Snakemake's `arguments` give."""
+    """Stops at a mistake in the settings that Snakemake's `arguments` give, or in its folder."""
     given = snakemake_flags(arguments)
     check_given(given.config, given.configfile)
+    prepare_for_snakemake(Path(given.directory or "."))
 
 
 def snakemake_flags(arguments: Sequence[str]) -> argparse.Namespace:

@@ -7,7 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from overparam.settings.fields import Block, Count, Index, Optional, Positive, added
 
-SCALES = ("quick", "laptop", "paper")
+SCALES = ("quick", "laptop", "paper")  # These compute every run.
+RECORDED_SCALE = "recorded"  # This takes the runs that the record has.
 AAAI_LEAST_POINTS = 9  # Its author kit allows no smaller text in a figure or a table.
 
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str | int) else v)]
@@ -79,7 +80,9 @@ class General(Block):
     """The settings that belong to no study."""
 
     format_version: Count = Field(description="The format of a settings file; optional there")
-    scale: Literal["quick", "laptop", "paper"] = Field(description="Which sizes and data to use")
+    scale: Literal["quick", "laptop", "paper", "recorded"] = Field(
+        description="Which sizes and data to use; `recorded` takes our runs where it can"
+    )
     variant: Annotated[str, AfterValidator(_folder_name)] = Field(
         description="Write to `<scale>-<variant>` folders"
     )

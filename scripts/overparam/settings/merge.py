@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from overparam.errors import UserError
 from overparam.settings.fields import nothing
 from overparam.settings.files import check_given, typed_variant
-from overparam.settings.general import SCALES, General
+from overparam.settings.general import RECORDED_SCALE, SCALES, General
 from overparam.store.formats import refuse_newer
 from overparam.store.locations import CONFIG
 
@@ -25,8 +25,8 @@ def load_settings(model: type[Settings], user: Layer) -> Settings:
     if str(version := user.get("format_version")).isdigit():
         refuse_newer(int(str(version)), "The settings file")
     scale = user.get("scale", "quick")
-    if scale not in SCALES:
-        raise UserError(f"scale: must be one of {', '.join(SCALES)} (got {scale!r})")
+    if scale not in (scales := (*SCALES, RECORDED_SCALE)):
+        raise UserError(f"scale: must be one of {', '.join(scales)} (got {scale!r})")
     try:
         return model.model_validate(merge(shipped(scale), user))
     except ValidationError as error:

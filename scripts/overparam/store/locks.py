@@ -1,11 +1,14 @@
 """Locks that say so when they make a process wait."""
 
+import errno
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from overparam.errors import UserError
 
 PATIENCE = 1  # Seconds.
 
@@ -20,6 +23,13 @@ def waiting_for(path: Path, what: str) -> Iterator[None]:
     except Timeout:
         print(f"Waiting for {what}", file=sys.stderr, flush=True)
         lock.acquire()
+    except OSError as error:
+        if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP):
+            raise
+        raise UserError(
+            f"The disk of {path} has no file locks, which keep builds from spoiling each other's "
+            "results. Work on a local disk: add --directory FOLDER."
+        ) from error
     try:
         yield
     finally:

@@ -11,12 +11,13 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from overparam import __version__
 from overparam.store.locations import ROOT
 
+CGROUP = Path("/sys/fs/cgroup")  # Where a container finds its own limits.
 LIBRARIES = ("torch", "numpy", "pandas")
 # The columns of a run that say where and when it was computed, and not what came of it.
 CIRCUMSTANCES = {"wall_seconds", "cpu_seconds", "peak_megabytes", "threads", "versions"}
@@ -68,13 +69,38 @@ def versions() -> str:
 
 
 def memory_megabytes() -> float:
-    """This machine's memory."""
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e6
+    """This machine's memory, or a container's limit on it."""
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([physical, *_limits("memory.max", "memory/memory.limit_in_bytes")]) / 1e6
+
+
+def cores() -> int:
+    """The cores that this process may use. A container may allow it the time of fewer."""
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    limits = _limits("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
+    if len(limits) < 2:
+        return count
+    quota, period = limits[:2]
+    return min(count, max(1, round(quota / period)))
+
+
+def _limits(*files: str) -> list[int]:
+    """The numbers in these files of either version of cgroups. "max" and -1 set no limit."""
+    texts = (path.read_text() for name in files if (path := CGROUP / name).is_file())
+    return [int(word) for text in texts for word in text.split() if word.isdigit()]
+
+
+def _torch_has_cuda() -> bool:
+    """conda's CPU build has no +cpu in its version, so this reads what torch was built with."""
+    spec = find_spec("torch")
+    assert spec is not None and spec.origin
+    built_with = Path(spec.origin).with_name("version.py").read_text(encoding="utf-8")
+    return not re.search(r"^cuda\b.*= None", built_with, re.MULTILINE)
 
 
 def visible_gpus() -> int:
     """The NVIDIA GPUs that torch could use here, counted without importing it."""
-    if not shutil.which("nvidia-smi") or version("torch").endswith("+cpu"):
+    if not shutil.which("nvidia-smi") or not _torch_has_cuda():
         return 0
     listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True).stdout
     count = len(re.findall(r"^GPU \d", listing, re.MULTILINE))

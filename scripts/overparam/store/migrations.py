@@ -29,9 +29,8 @@ LATER_SETTINGS: dict[str, dict[str, Any]] = {
 # Columns that an exhibit gained: each one's value, or a function of the rows, where it is missing.
 OF_EVERY_EXHIBIT: dict[str, Any] = {
     **dict.fromkeys(("data", "hardware", "reduced", "changed", "adjusted", "rounded"), ""),
-    **dict.fromkeys(("addition", "diverged", "stand_in_alike"), False),
+    **dict.fromkeys(("addition", "diverged", "stand_in_alike", "recorded"), False),
     "choices": "[]",
-    "recorded_with": "{}",
     "description": "a run",
     "stand_in_note": "Other data replace the paper's.",
 }
@@ -40,6 +39,7 @@ OF_DESCENTS = {
     "ordered_from": math.nan,
     "share_of_rises": math.nan,
     "reading": "both",
+    "thinned": False,
     "for_equal_loss": True,
     "for_equal_iterations": True,
 }
@@ -80,6 +80,10 @@ LATER_COLUMNS: dict[str, dict[str, Any]] = {
     "table_6_2": _unknown("untrained_error"),
     "theory_adam_sweep": {
         "dimension": lambda rows: [json.loads(s)["patches"]["dimension"] for s in rows["settings"]]
+    },
+    "theory_overlap": {
+        "ratio": lambda rows: rows["dimension"] / rows["examples"],
+        "overlap": lambda rows: rows["examples"] * rows["sparsity"] / rows["dimension"],
     },
     "theory_optimizers": {
         "converged": lambda rows: rows["train_error"] == 0,

@@ -38,7 +38,14 @@ def predict(
 
 @np.errstate(over="ignore", invalid="ignore")
 def evolve(modes: Modes, plan: Schedule, zeta: float, noise_factor: float = 1) -> pd.DataFrame:
-    """Follows each mode's mean y, and the covariance of its iterate x and `previous` point p."""
+    """Follows the mean and the covariance of the iterate along each singular direction of A.
+
+    Along one with the singular value sigma, where b has the coordinate t, the mean y takes the
+    method's step with the mean gradient zeta (sigma (sigma y - t) + penalty y). The batch adds
+    noise of variance 2 zeta (1 - zeta) sigma^2 Psi / n to that gradient, where
+        Psi = sum over the directions of [(sigma y - t)^2 + sigma^2 Var(x)] / 2 + floor
+    and the floor is the loss of the part of b that A cannot reach.
+    """
     sigma, target = modes.singular.numpy(), modes.target.numpy()
     s = sigma**2
     # The gradient's variance per unit of loss. A factor other than 1 makes a control.
@@ -66,9 +73,14 @@ def evolve(modes: Modes, plan: Schedule, zeta: float, noise_factor: float = 1) -
 def next_moments(
     xx: Any, xp: Any, pp: Any, r: Any, kick: Any, delta: Any, nesterov: bool
 ) -> tuple[Any, Any, Any]:
-    """The second moments of x and p after u = r x + noise of variance `kick`, and the push."""
+    """Var(x), Cov(x, p) and Var(p) after one step. x is the iterate, and p the point before it.
+
+        u = r x + noise of variance `kick`
+        x' = u + delta (a - p),  p' = a
+    The anchor a is x under heavy-ball momentum, and u under Nesterov's method.
+    """
     ux, up = r * xx, r * xp
     uu = r * ux + kick
-    ua, ap, aa = (uu, up, uu) if nesterov else (ux, xp, xx)  # a is the push's anchor.
+    ua, ap, aa = (uu, up, uu) if nesterov else (ux, xp, xx)
     pushed = uu + 2 * delta * (ua - up) + delta * delta * (aa - 2 * ap + pp)
     return pushed, ua + delta * (aa - ap), aa

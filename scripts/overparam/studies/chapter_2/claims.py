@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, at_most, instead
+from overparam.review.claims import HIDDEN, Claim, Control, at_most, instead
 from overparam.review.estimates import Estimate, exact, log_slope, slope
 from overparam.studies.chapter_2.summary import slack
 
@@ -20,6 +20,10 @@ HARDER_PROBLEMS = (
     "The bound held on our first problems, but so did a control that lacks a term, which made it "
     "inconclusive. We then added two problems that lean on those terms, "
     "and kept the controls."
+)
+NO_MARGIN = (
+    "We first let a miss refute it only above 1, which two of the four slower spectra did not "
+    "reach. Any miss now refutes it, and what passes is as it was."
 )
 
 
@@ -68,6 +72,36 @@ def last_slack(rows: pd.DataFrame) -> str:
     )
 
 
+def falls_as(id: str, spectrum: str, rate: str, slower_spectrum: str) -> Claim:
+    """Corollary 2.2.9 on the spectrum that the id names."""
+    return Claim(
+        id=id,
+        exhibit="theory_rates",
+        place="Corollary 2.2.9",
+        says=f"With {spectrum}, the risk of averaged SGD falls at least as {rate}.",
+        statistic=POWER_OF_LOG,
+        measure=power_of_log,
+        criterion=at_most(0.5),
+        controls=[instead(f"a slower spectrum, with {slower_spectrum}", risk="slower_risk")],
+        where={"case": id.partition("-")[2].replace("-", "_"), "panel": "limit"},
+        remark=HIDDEN,
+        post_hoc=NO_MARGIN,
+    )
+
+
+def without_each_term(bound: str) -> list[Control]:
+    """An upper bound's wrong versions."""
+    terms = {
+        "bias": "without its effective bias",
+        "sampling": "without its term for SGD's own noise",
+        "tail": "with only k* / N in its noise term",
+    }
+    return [
+        instead(f"the bound {says}", **{bound: f"{bound}_without_{term}"})
+        for term, says in terms.items()
+    ]
+
+
 CLAIMS = [
     Claim(
         id="T2.2.4",
@@ -78,13 +112,7 @@ CLAIMS = [
         statistic=RISK_OVER_BOUND,
         measure=partial(tightest, "upper"),
         criterion=at_most(1),
-        controls=[
-            instead("the bound without its effective bias", upper="upper_without_bias"),
-            instead(
-                "the bound without its term for SGD's own noise", upper="upper_without_sampling"
-            ),
-            instead("the bound with only k* / N in its noise term", upper="upper_without_tail"),
-        ],
+        controls=without_each_term("upper"),
         where={"averaging": "all"},
         detail=partial(slack_in_words, "upper"),
     ),
@@ -127,7 +155,7 @@ CLAIMS = [
         detail=last_slack,
         cause="The lower bound of the bias is still drawing away, because its term for SGD's own "
         "noise has the constant 1 / 16,000 and has yet to take over. The two bounds have the same "
-        "terms, so the factor must level off beyond our sizes. This is no evidence against them.",
+        "terms, so the factor may level off beyond our sizes.",
     ),
     Claim(
         id="T2.2.7",
@@ -137,16 +165,7 @@ CLAIMS = [
         statistic=RISK_OVER_BOUND,
         measure=partial(tightest, "large_step"),
         criterion=at_most(1),
-        controls=[
-            instead("the bound without its effective bias", large_step="large_step_without_bias"),
-            instead(
-                "the bound without its term for SGD's own noise",
-                large_step="large_step_without_sampling",
-            ),
-            instead(
-                "the bound with only k* / N in its noise term", large_step="large_step_without_tail"
-            ),
-        ],
+        controls=without_each_term("large_step"),
         where={"averaging": "all"},
         post_hoc=HARDER_PROBLEMS,
         detail=partial(slack_in_words, "large_step"),
@@ -174,13 +193,7 @@ CLAIMS = [
         statistic=RISK_OVER_BOUND,
         measure=partial(tightest, "upper"),
         criterion=at_most(1),
-        controls=[
-            instead("the bound without its effective bias", upper="upper_without_bias"),
-            instead(
-                "the bound without its term for SGD's own noise", upper="upper_without_sampling"
-            ),
-            instead("the bound with only k* / N in its noise term", upper="upper_without_tail"),
-        ],
+        controls=without_each_term("upper"),
         where={"averaging": "tail"},
         detail=partial(slack_in_words, "upper"),
     ),
@@ -202,57 +215,15 @@ CLAIMS = [
         "reads. The slip may be the text extraction's.",
         detail=partial(slack_in_words, "lower"),
     ),
-    Claim(
-        id="T2.2.9-two-level",
-        exhibit="theory_rates",
-        place="Corollary 2.2.9",
-        says="With two levels of eigenvalues, the risk of averaged SGD falls at least as N^-1/2.",
-        statistic=POWER_OF_LOG,
-        measure=power_of_log,
-        criterion=at_most(0.5, refuted_above=1),
-        controls=[instead("a slower spectrum, with N^0.6 large eigenvalues", risk="slower_risk")],
-        where={"case": "two_level", "panel": "limit"},
-        remark=HIDDEN,
+    falls_as("T2.2.9-two-level", "two levels of eigenvalues", "N^-1/2", "N^0.6 large eigenvalues"),
+    falls_as("T2.2.9-polynomial", "eigenvalues k^-3/2", "N^-1/3", "eigenvalues k^-1.4"),
+    falls_as(
+        "T2.2.9-logarithmic",
+        "eigenvalues 1 / (k log^2 k)",
+        "1 / log^2 N",
+        "eigenvalues 1 / (k log^1.1 k)",
     ),
-    Claim(
-        id="T2.2.9-polynomial",
-        exhibit="theory_rates",
-        place="Corollary 2.2.9",
-        says="With eigenvalues k^-3/2, the risk of averaged SGD falls at least as N^-1/3.",
-        statistic=POWER_OF_LOG,
-        measure=power_of_log,
-        criterion=at_most(0.5, refuted_above=1),
-        controls=[instead("a slower spectrum, with eigenvalues k^-1.4", risk="slower_risk")],
-        where={"case": "polynomial", "panel": "limit"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T2.2.9-logarithmic",
-        exhibit="theory_rates",
-        place="Corollary 2.2.9",
-        says="With eigenvalues 1 / (k log^2 k), the risk of averaged SGD falls at least as 1 / "
-        "log^2 N.",
-        statistic=POWER_OF_LOG,
-        measure=power_of_log,
-        criterion=at_most(0.5, refuted_above=1),
-        controls=[
-            instead("a slower spectrum, with eigenvalues 1 / (k log^1.1 k)", risk="slower_risk")
-        ],
-        where={"case": "logarithmic", "panel": "limit"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T2.2.9-exponential",
-        exhibit="theory_rates",
-        place="Corollary 2.2.9",
-        says="With eigenvalues exp(-k), the risk of averaged SGD falls at least as log N / N.",
-        statistic=POWER_OF_LOG,
-        measure=power_of_log,
-        criterion=at_most(0.5, refuted_above=1),
-        controls=[instead("a slower spectrum, with eigenvalues exp(-sqrt k)", risk="slower_risk")],
-        where={"case": "exponential", "panel": "limit"},
-        remark=HIDDEN,
-    ),
+    falls_as("T2.2.9-exponential", "eigenvalues exp(-k)", "log N / N", "eigenvalues exp(-sqrt k)"),
     Claim(
         id="T2.2.9-truncation",
         exhibit="theory_rates",

@@ -1,10 +1,13 @@
 """Chapter 3's claims."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from overparam.review.claims import (
     HIDDEN,
     INCONCLUSIVE,
+    LATE_CONTROL,
     Claim,
     Control,
     Criterion,
@@ -18,14 +21,18 @@ RISK_RATIO = "log-log slope, on N, of SGD's risk over ridge's at the stated samp
 IDLE_SGD = instead("an SGD that learns nothing", sgd_risk="null_risk")
 UNINFLATED_SGD = instead("SGD with only ridge's samples", sgd_risk="sgd_risk_uninflated")
 HARD_PROBLEM = instead(
-    "section 3.4's two-dimensional problem, with a second eigenvalue of 1 / N",
+    "our form of section 3.4's two-dimensional problem",
     n_ridge="n_ridge_hard",
 )
 ONE_PROBLEM = (
     "This is about one problem. Theorem 3.4.2's factor grows with the ratio of signal to noise and "
     "with the spread of the eigenvalues. The control's problem gets harder as N grows."
 )
-LATE_CONTROL = "We added the control after the verdict was known, and kept the criterion."
+DOES_NOT_GROW = at_most(0.1, refuted_above=0.2)
+STRICTER = (
+    "We first let a miss refute it only above 0.5, which the wrong versions of five such claims "
+    "did not reach. We then lowered that to 0.2, and what passes is as it was."
+)
 
 
 def advantage(rows: pd.DataFrame) -> Estimate:
@@ -43,6 +50,20 @@ def on_hard_problem(rows: pd.DataFrame) -> str:
     )
 
 
+def ridge_over_sgd(rows: pd.DataFrame) -> pd.Series:
+    """For each problem, ridge's sample size over SGD's, at the largest size."""
+    last = rows[rows["n_sgd"] == rows["n_sgd"].max()]
+    return last["n_ridge"] / last["n_sgd"]
+
+
+def each_problem(rows: pd.DataFrame) -> str:
+    ratios = ridge_over_sgd(rows).dropna().sort_values()
+    return (
+        f"On its {len(ratios)} problems, ridge needs "
+        f"{', '.join(f'{ratio:.2f}' for ratio in ratios)} times SGD's samples."
+    )
+
+
 def growth_of_risk_ratio(rows: pd.DataFrame) -> Estimate:
     return log_slope(rows["size"], rows["sgd_risk"] / rows["ridge_risk"])
 
@@ -57,152 +78,103 @@ def growth_of_order_over_ridge(rows: pd.DataFrame) -> Estimate:
     return log_slope(worst.index.get_level_values("size"), worst)
 
 
-CLAIMS = [
-    Claim(
-        id="3.1-linear-decay1",
+def constant_factor(id: str, eigenvalues: str, decay: int) -> Claim:
+    return Claim(
+        id=id,
         exhibit="fig_3_1",
         place="Section 3.4",
-        says="With eigenvalues 1/i and w* = 1, SGD needs only a constant factor more samples than "
-        "ridge regression.",
+        says=f"With eigenvalues {eigenvalues} and w* = 1, SGD needs only a constant factor more "
+        "samples than ridge regression.",
         statistic="log-log slope of ridge's sample size on SGD's",
         measure=lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
         criterion=Criterion(0.8, 1.25),
         controls=[HARD_PROBLEM],
-        where={"spectrum_decay": 1, "target_decay": 0},
+        where={"spectrum_decay": decay, "target_decay": 0},
         remark=ONE_PROBLEM,
         post_hoc=LATE_CONTROL,
         detail=on_hard_problem,
-    ),
-    Claim(
-        id="3.1-head-decay1",
+    )
+
+
+def far_fewer(id: str, eigenvalues: str, decay: int) -> Claim:
+    return Claim(
+        id=id,
         exhibit="fig_3_1",
         place="Section 3.4",
-        says="With eigenvalues 1/i and w* in the top directions, SGD needs far fewer samples than "
-        "ridge regression.",
+        says=f"With eigenvalues {eigenvalues} and w* in the top directions, SGD needs far fewer "
+        "samples than ridge regression.",
         statistic="ridge's sample size over SGD's, at the largest size",
         measure=advantage,
         criterion=above(2),
         controls=[Control("w* = 1, which is not in the top directions", where={"target_decay": 0})],
-        where={"spectrum_decay": 1, "target_decay": 10},
-    ),
-    Claim(
-        id="3.1-linear-decay2",
-        exhibit="fig_3_1",
-        place="Section 3.4",
-        says="With eigenvalues 1/i^2 and w* = 1, SGD needs only a constant factor more samples "
-        "than ridge regression.",
-        statistic="log-log slope of ridge's sample size on SGD's",
-        measure=lambda rows: log_slope(rows["n_sgd"], rows["n_ridge"]),
-        criterion=Criterion(0.8, 1.25),
-        controls=[HARD_PROBLEM],
-        where={"spectrum_decay": 2, "target_decay": 0},
-        remark=ONE_PROBLEM,
-        post_hoc=LATE_CONTROL,
-        detail=on_hard_problem,
-    ),
-    Claim(
-        id="3.1-head-decay2",
-        exhibit="fig_3_1",
-        place="Section 3.4",
-        says="With eigenvalues 1/i^2 and w* in the top directions, SGD needs far fewer samples "
-        "than ridge regression.",
-        statistic="ridge's sample size over SGD's, at the largest size",
-        measure=advantage,
-        criterion=above(2),
-        controls=[Control("w* = 1, which is not in the top directions", where={"target_decay": 0})],
-        where={"spectrum_decay": 2, "target_decay": 10},
-    ),
-    Claim(
-        id="T3.3.1",
+        where={"spectrum_decay": decay, "target_decay": 10},
+    )
+
+
+def keeps_up(id: str, kind: str, says: str, *more_controls: Control) -> Claim:
+    """That SGD does not fall behind ridge, at the sample sizes of the result with this number."""
+    return Claim(
+        id=id,
         exhibit="theory_inflation",
-        place="Theorem 3.3.1",
-        says="On one-hot data, SGD rivals ridge regression with as many samples.",
+        place=f"{kind} {id[1:]}",
+        says=says,
         statistic=RISK_RATIO,
         measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD],
-        where={"theorem": "3.3.1"},
+        criterion=DOES_NOT_GROW,
+        controls=[IDLE_SGD, *more_controls],
+        where={"theorem": id[1:]},
         remark=HIDDEN,
+        post_hoc=STRICTER,
+    )
+
+
+SQUARE = "ridge regression needs about the square of SGD's samples"
+AS_MANY = "SGD rivals ridge regression with as many samples"
+CLAIMS = [
+    constant_factor("3.1-linear-decay1", "1/i", 1),
+    far_fewer("3.1-head-decay1", "1/i", 1),
+    constant_factor("3.1-linear-decay2", "1/i^2", 2),
+    far_fewer("3.1-head-decay2", "1/i^2", 2),
+    Claim(
+        id="3.1-every-problem",
+        exhibit="fig_3_1",
+        place="Section 3.4",
+        says="SGD needs no more samples than ridge regression on any problem of Figure 3.1.",
+        statistic="the number of problems on which ridge needs fewer, at the largest size",
+        measure=lambda rows: exact((ridge_over_sgd(rows) < 1).sum()),
+        criterion=at_most(0),
+        controls="None: it only counts.",
+        remark="The paper does not claim this. It allows SGD a constant factor more samples.",
+        detail=each_problem,
+        counted=False,
+    ),
+    replace(
+        keeps_up("T3.3.1", "Theorem", f"On one-hot data, {AS_MANY}."),
         post_hoc="Three seeds left it inconclusive, with an interval from -0.17 to 0.13. We then "
-        "chose 12 fresh seeds, and kept the criterion.",
+        f"chose 12 fresh seeds. {STRICTER}",
         earlier=("three seeds", INCONCLUSIVE),
     ),
-    Claim(
-        id="T3.3.2",
-        exhibit="theory_inflation",
-        place="Theorem 3.3.2",
-        says="On one problem with one-hot data, ridge regression needs about the square of SGD's "
-        "samples.",
-        statistic=RISK_RATIO,
-        measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD],
-        where={"theorem": "3.3.2"},
-        remark=HIDDEN,
+    keeps_up("T3.3.2", "Theorem", f"On one problem with one-hot data, {SQUARE}."),
+    keeps_up(
+        "T3.4.2",
+        "Theorem",
+        "On Gaussian data where ridge regression generalises, SGD with the theorem's larger sample "
+        "does not fall behind it as N grows.",
+        UNINFLATED_SGD,
     ),
-    Claim(
-        id="T3.4.2",
-        exhibit="theory_inflation",
-        place="Theorem 3.4.2",
-        says="On Gaussian data where ridge regression generalises, SGD with the theorem's larger "
-        "sample does not fall behind it as N grows.",
-        statistic=RISK_RATIO,
-        measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD, UNINFLATED_SGD],
-        where={"theorem": "3.4.2"},
-        remark=HIDDEN,
+    keeps_up(
+        "T3.4.3",
+        "Corollary",
+        "With eigenvalues 1/i, SGD rivals ridge regression with log^2 N times the samples.",
+        UNINFLATED_SGD,
     ),
-    Claim(
-        id="T3.4.3",
-        exhibit="theory_inflation",
-        place="Corollary 3.4.3",
-        says="With eigenvalues 1/i, SGD rivals ridge regression with log^2 N times the samples.",
-        statistic=RISK_RATIO,
-        measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD, UNINFLATED_SGD],
-        where={"theorem": "3.4.3"},
-        remark=HIDDEN,
+    keeps_up(
+        "T3.4.4",
+        "Corollary",
+        f"With eigenvalues 1/i and a random, rotation-invariant w*, {AS_MANY}.",
     ),
-    Claim(
-        id="T3.4.4",
-        exhibit="theory_inflation",
-        place="Corollary 3.4.4",
-        says="With eigenvalues 1/i and a random, rotation-invariant w*, SGD rivals ridge "
-        "regression with as many samples.",
-        statistic=RISK_RATIO,
-        measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD],
-        where={"theorem": "3.4.4"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T3.4.5",
-        exhibit="theory_inflation",
-        place="Theorem 3.4.5",
-        says="On one problem with Gaussian data, ridge regression needs about the square of SGD's "
-        "samples.",
-        statistic=RISK_RATIO,
-        measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD],
-        where={"theorem": "3.4.5"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T3.4.6",
-        exhibit="theory_inflation",
-        place="Theorem 3.4.6",
-        says="If w* lies in the top directions, SGD rivals ridge regression with as many samples.",
-        statistic=RISK_RATIO,
-        measure=growth_of_risk_ratio,
-        criterion=at_most(0.1, refuted_above=0.5),
-        controls=[IDLE_SGD],
-        where={"theorem": "3.4.6"},
-        remark=HIDDEN,
-    ),
+    keeps_up("T3.4.5", "Theorem", f"On one problem with Gaussian data, {SQUARE}."),
+    keeps_up("T3.4.6", "Theorem", f"If w* lies in the top directions, {AS_MANY}."),
     Claim(
         id="T3.7.1",
         exhibit="theory_orders",
@@ -212,7 +184,7 @@ CLAIMS = [
         statistic="log-log slope, on N, of the largest ratio of risk to order, over two spectra "
         "and every w* and noise",
         measure=growth_of_sgd_over_order,
-        criterion=at_most(0.1, refuted_above=0.5),
+        criterion=DOES_NOT_GROW,
         controls=[
             instead("the order without its bias term", worst_ratio="worst_ratio_without_bias")
         ],
@@ -220,7 +192,7 @@ CLAIMS = [
         "allows three times this step, at which the exact risk can diverge. The slip may be the "
         "text extraction's.",
         post_hoc="We first judged six fixed problems. They passed, but so did the order without "
-        "its bias term, so we now take the worst w* at each N.",
+        f"its bias term, so we now take the worst w* at each N. {STRICTER}",
         earlier=("six fixed problems", INCONCLUSIVE),
     ),
     Claim(
@@ -232,11 +204,11 @@ CLAIMS = [
         statistic="log-log slope, on N, of the largest ratio of order to risk, over six problems "
         "and two penalties",
         measure=growth_of_order_over_ridge,
-        criterion=at_most(0.1, refuted_above=0.5),
+        criterion=DOES_NOT_GROW,
         controls=[instead("the order for sqrt(N) samples", ridge_order="ridge_wrong_order")],
         remark=f"{HIDDEN} The constant b is 2.",
         post_hoc="Up to N = 2,048 it was inconclusive, with an interval from 0.003 to 0.15. We "
-        "then went on to N = 16,384 on fresh seeds, and kept the criterion.",
+        f"then went on to N = 16,384 on fresh seeds. {STRICTER}",
         earlier=("sizes up to 2,048", INCONCLUSIVE),
     ),
 ]

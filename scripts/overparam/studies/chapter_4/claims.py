@@ -4,14 +4,27 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, NOT_REPRODUCED, Claim, at_most, below, instead, shuffled
+from overparam.review.claims import (
+    HIDDEN,
+    NOT_REPRODUCED,
+    Claim,
+    Control,
+    at_most,
+    below,
+    in_reverse,
+    instead,
+    shuffled,
+)
 from overparam.review.estimates import Estimate, log_slope
 from overparam.studies.chapter_4.exhibits import DATASETS, WIDE
 from overparam.studies.chapter_4.summary import size_of_the_rises
 
 CONVERGED = 0.05
+EARLY_STEP = 100
+OTHER_WIDTHS = [shuffled("width", "widths"), in_reverse("width", "widths")]
 
 
 class Movement(NamedTuple):
@@ -87,7 +100,7 @@ def wider_converges_faster(*, id: str, dataset: str) -> Claim:
         statistic="log-log slope, on the width, of the iterations to a common loss",
         measure=partial(slope_on_width, "iterations_to_common_loss"),
         criterion=below(0),
-        controls=[shuffled("width", "widths")],
+        controls=OTHER_WIDTHS,
         where={"dataset": dataset},
         untestable=unconverged,
         detail=rises_of_the_loss,
@@ -103,7 +116,7 @@ def at_equal_loss(*, id: str, movement: Movement, dataset: str) -> Claim:
         statistic=f"log-log slope of the {movement.name} on the width",
         measure=partial(slope_on_width, "at_common_loss"),
         criterion=below(0),
-        controls=[shuffled("width", "widths")],
+        controls=OTHER_WIDTHS,
         where={"dataset": dataset, "for_equal_loss": True},
         remark=f"Compares each run where it first reaches one loss.{movement.remark}",
         untestable=unconverged,
@@ -123,7 +136,7 @@ def at_equal_iterations(
         statistic=f"log-log slope of the {movement.name} on the width",
         measure=partial(slope_on_width, "at_common_iteration"),
         criterion=below(0),
-        controls=[shuffled("width", "widths")],
+        controls=OTHER_WIDTHS,
         where={"dataset": dataset, "for_equal_iterations": True},
         remark="Compares all widths after the same number of steps. Wide networks must then train "
         "long after they have converged, so this uses at most 500 examples at every scale."
@@ -140,6 +153,48 @@ def at_equal_iterations(
     )
 
 
+def early_shares(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per run, with the `share` of activations that have changed by `EARLY_STEP`."""
+    found = [
+        (width, seed, np.interp(EARLY_STEP, run["iteration"], run["activations_changed"]))
+        for (width, seed), run in rows.groupby(["width", "seed"])
+    ]
+    return pd.DataFrame(found, columns=["width", "seed", "share"])
+
+
+def early_ends(rows: pd.DataFrame) -> str:
+    means = early_shares(rows).groupby("width")["share"].mean()
+    return (
+        f"At step {EARLY_STEP}, the share is {means.iloc[0]:.1%} at width {means.index[0]} and "
+        f"{means.iloc[-1]:.1%} at width {means.index[-1]}."
+    )
+
+
+def stopped_before(rows: pd.DataFrame) -> str:
+    is_short = rows["common_iteration"].min() < EARLY_STEP
+    return f"A run ended before step {EARLY_STEP}." if is_short else ""
+
+
+def in_each_iteration(*, id: str, dataset: str) -> Claim:
+    return Claim(
+        id=id,
+        exhibit="fig_4_3",
+        place="Section 4.6",
+        says=f"On {DATASETS[dataset]}, in each iteration, {ACTIVATIONS.says}.",
+        statistic=f"log-log slope of the share changed on the width, at step {EARLY_STEP}",
+        measure=lambda rows: slope_on_width("share", early_shares(rows)),
+        criterion=below(0),
+        controls=OTHER_WIDTHS,
+        where={"dataset": dataset, "for_equal_loss": True},
+        remark="The paper measures the share in each iteration, and does not say in which it is "
+        "smaller. One iteration can refute this reading, and cannot confirm it.",
+        post_hoc="We chose the step after seeing that the order is the reverse there on MNIST.",
+        untestable=stopped_before,
+        detail=early_ends,
+        cause="Early in training the order is the reverse: a wider network has changed more.",
+    )
+
+
 def on_wider_networks(claim: Claim, *, id: str, dataset: str) -> Claim:
     """The same statistic and criterion, declared before those networks were trained."""
     where = DATASETS[WIDE[dataset]]
@@ -149,6 +204,7 @@ def on_wider_networks(claim: Claim, *, id: str, dataset: str) -> Claim:
         says=claim.says.replace(f"On {where},", f"On {where}, from width 128 to 1,024,"),
         where={**claim.where, "dataset": dataset},
         testable_at="paper",
+        needs={"deep_relu": {"datasets": [dataset]}},
     )
 
 
@@ -180,6 +236,8 @@ SECTION_4_6 = [
         unconverged_slope=0.21,
     ),
     at_equal_loss(id="4.3-equal-loss-cifar10", movement=ACTIVATIONS, dataset="cifar10"),
+    in_each_iteration(id="4.3-each-iteration-mnist", dataset="mnist"),
+    in_each_iteration(id="4.3-each-iteration-cifar10", dataset="cifar10"),
 ]
 
 FASTER, _, CLOSER, _, FEWER_CHANGES = SECTION_4_6[:5]
@@ -191,7 +249,20 @@ WIDER = [
 
 AT_THE_START = f"{HIDDEN} It is measured at the initialisation, and in the width alone."
 TOO_NARROW = f"{AT_THE_START} The lemma assumes a far larger width than our networks have."
-NO_CONTROL = "None: another power of m would only shift the slope by that power."
+NO_MARGIN = (
+    "We first let a miss refute it only above 0.5, which an order that is wrong by sqrt(m) would "
+    "not clearly reach. Any miss now refutes it, and what passes is as it was."
+)
+
+
+def of_order(order: str, column: str, power: float) -> Control:
+    """The lemma with another order, which multiplies the ratio in `column` by m^`power`."""
+    return Control(
+        f"the order {order} in place of sqrt(m)",
+        lambda rows: rows.assign(**{column: rows[column] * rows["width"] ** power}),
+    )
+
+
 LEMMAS = [
     Claim(
         id="T4.5.1",
@@ -212,8 +283,9 @@ LEMMAS = [
         "times the loss's mean slope.",
         statistic="log-log slope, on the width, of that order over the gradient's norm",
         measure=lambda rows: log_slope(rows["width"], 1 / rows["last_ratio"]),
-        criterion=at_most(0.25, refuted_above=0.5),
-        controls=NO_CONTROL,
+        criterion=at_most(0.25),
+        controls=[of_order("m", "last_ratio", -0.5)],
+        post_hoc=NO_MARGIN,
         remark=TOO_NARROW,
     ),
     Claim(
@@ -224,8 +296,9 @@ LEMMAS = [
         "loss's mean slope.",
         statistic="log-log slope, on the width, of the largest norm over that order",
         measure=partial(slope_on_width, "largest_ratio"),
-        criterion=at_most(0.25, refuted_above=0.5),
-        controls=NO_CONTROL,
+        criterion=at_most(0.25),
+        controls=[of_order("1", "largest_ratio", 0.5)],
+        post_hoc=NO_MARGIN,
         remark=TOO_NARROW,
     ),
 ]

@@ -45,7 +45,7 @@ class DeepReluData(Block):
 class EqualIterations(Block):
     """Where `stop_at_target` is set, these smaller runs compare the widths at equal iterations."""
 
-    examples: Several = chosen("Training examples, unless the data set's own are fewer")
+    examples: Optional[Several] = chosen("Training examples, at most; null leaves these runs out")
     mnist_step_size: Positive = chosen("The step size on MNIST")
     mnist_iterations: Count = chosen("The steps of every width on MNIST")
     cifar10_step_size: Positive = chosen("The step size on CIFAR-10")
@@ -136,7 +136,6 @@ RELU_DESCENT = Experiment(
 INITIAL_GRADIENTS = Experiment(
     "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
 )
-RECORDED_WITH: tuple[dict[str, Any], ...] = ({}, {"deep_relu": {"datasets": ["mnist_wide"]}})
 
 
 def descents(settings: Settings) -> Iterator[Run]:
@@ -164,7 +163,7 @@ def descents_for_both_readings(settings: Settings) -> Iterator[Run]:
     """Those runs and, where they stop at the target loss, smaller ones that take equal steps."""
     yield from descents(settings)
     s = settings.deep_relu
-    if s.budget or not s.stop_at_target:
+    if s.budget or not s.stop_at_target or not s.equal_iterations.examples:
         return
     for dataset in _in_order(s.datasets):
         full = getattr(s, dataset)
@@ -206,6 +205,8 @@ def _every_width(
             columns={
                 "dataset": dataset,
                 "reading": reading,
+                "for_equal_loss": reading != "equal_iterations",
+                "for_equal_iterations": reading != "equal_loss",
                 "target_loss": s.target_loss,
                 "centred": s.centred,
             },
@@ -247,10 +248,6 @@ EXHIBITS = [
         draw="overparam.studies.chapter_4.plots:fig_4_1",
         summary="overparam.studies.chapter_4.summary:fig_4_1",
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
-        before_recording="overparam.studies.chapter_4.summary:fewer_steps",
-        recorded_with=RECORDED_WITH,
-        part="dataset",
-        part_setting=("deep_relu", "datasets"),
     ),
     ExhibitEntry(
         "fig_4_2",
@@ -258,11 +255,9 @@ EXHIBITS = [
         descents_for_both_readings,
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_2",
+        more="overparam.studies.chapter_4.plots:against_the_width",
         summary="overparam.studies.chapter_4.summary:fig_4_2",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
-        recorded_with=RECORDED_WITH,
-        part="dataset",
-        part_setting=("deep_relu", "datasets"),
     ),
     ExhibitEntry(
         "fig_4_3",
@@ -270,11 +265,9 @@ EXHIBITS = [
         descents_for_both_readings,
         ("deep_relu",),
         draw="overparam.studies.chapter_4.plots:fig_4_3",
+        more="overparam.studies.chapter_4.plots:against_the_width",
         summary="overparam.studies.chapter_4.summary:fig_4_3",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
-        recorded_with=RECORDED_WITH,
-        part="dataset",
-        part_setting=("deep_relu", "datasets"),
     ),
     ExhibitEntry(
         "theory_gradients",

@@ -13,9 +13,13 @@ SPIKES = (
     "Where the loss rose between two drawn iterations, a thin line reaches up to the highest "
     "loss of any seed."
 )
+MEASURES = {
+    "distance": r"Distance, $\mathrm{max}_l\, \|W_l - W_l^{(0)}\|_2$",
+    "activations_changed": "Activations changed",
+}
 READINGS = {
-    "at_common_loss": "At a loss of {common_loss:.2g}, n = {examples:,}",
-    "at_common_iteration": "After {common_iteration:,.0f} steps, n = {examples:,}",
+    "at_common_loss": "{data}, n = {examples:,}, at a loss of {common_loss:.2g}",
+    "at_common_iteration": "{data}, n = {examples:,}, after {common_iteration:,.0f} steps",
 }
 LEMMAS = {
     "loss": ("Lemma 4.5.1", "Loss"),
@@ -41,17 +45,37 @@ def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
     theme.legend(figure)
     if (sound := frame[~frame["diverged"]]).empty:
         return theme.Drawing(figure, "Each run is drawn up to where it diverged.")
-    rises = size_of_the_rises(sound)
-    return theme.Drawing(figure, f"{_note(sound)} {SPIKES} {rises}" if rises else _note(sound))
+    notes = [_note(sound)]
+    if rises := size_of_the_rises(sound):
+        notes += [SPIKES, rises]
+    if sound["thinned"].any():
+        notes.append("Recorded runs are thinned, but their statistics come from every step.")
+    return theme.Drawing(figure, " ".join(notes))
 
 
 def fig_4_2(frame: pd.DataFrame) -> theme.Drawing:
-    return _two_readings(frame, "distance", r"Distance, $\mathrm{max}_l\, \|W_l - W_l^{(0)}\|_2$")
+    return _over_time(frame, "distance")
 
 
 def fig_4_3(frame: pd.DataFrame) -> theme.Drawing:
-    figure, note = _two_readings(frame, "activations_changed", "Activations changed")
+    figure, note = _over_time(frame, "activations_changed")
     return theme.Drawing(figure, f"The share of all activations that differ from the start. {note}")
+
+
+def against_the_width(frame: pd.DataFrame) -> theme.Drawing:
+    """Figure 4.2's or 4.3's measure where the claims compare the widths, on each data set."""
+    parts = [part for _, part in _in_order(frame).groupby("data", sort=False)]
+    readings = {column: text for column, text in READINGS.items() if frame[column].notna().any()}
+    figure, axes = theme.panels(len(parts), len(readings), height=2.2)
+    [label] = (label for measure, label in MEASURES.items() if measure in frame)
+    for row, part in zip(axes, parts, strict=True):
+        for ax, (column, reading) in zip(row, readings.items(), strict=True):
+            if len(runs := part.dropna(subset=column).drop_duplicates("run_key")):
+                _against_width(ax, runs, column)
+                ax.set(title=reading.format(**runs.iloc[0]), xlabel="Width", ylabel=label)
+            else:
+                ax.set_axis_off()
+    return theme.Drawing(figure, theme.seeds_note(frame))
 
 
 def theory_gradients(frame: pd.DataFrame) -> theme.Drawing:
@@ -69,24 +93,16 @@ def theory_gradients(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
-def _two_readings(frame: pd.DataFrame, measure: str, label: str) -> theme.Drawing:
-    """A row for each data set: `measure` over time, then against the width in both readings."""
-    parts = [part for _, part in _in_order(frame).groupby("data", sort=False)]
-    figure, axes = theme.panels(len(parts), 3, height=2.2)
-    over_time = [part[part["for_equal_loss"]] for part in parts]
-    over_time = [rows[rows["dataset"].isin(rows["dataset"][:1])] for rows in over_time]
-    colours = theme.ordered_colours(pd.concat(over_time)["width"])
-    for (first, *others), part, rows in zip(axes, parts, over_time, strict=True):
-        if len(rows):  # They may all have diverged.
-            _trajectories(first, rows, measure, colours)
-        first.set_ylabel(label)
-        for ax, (column, reading) in zip(others, READINGS.items(), strict=True):
-            if len(runs := part.dropna(subset=column).drop_duplicates("run_key")):
-                _against_width(ax, runs, column)
-                ax.set(title=reading.format(**runs.iloc[0]), xlabel="Width", ylabel=label)
-            else:
-                ax.set_axis_off()
-    theme.legend(figure, *axes[:, 0])
+def _over_time(frame: pd.DataFrame, measure: str) -> theme.Drawing:
+    """The paper's panels: `measure` against the iteration, on each data set."""
+    if frame["for_equal_loss"].any():  # They may all have diverged.
+        frame = frame[frame["for_equal_loss"]]
+    figure, panels = theme.facets(_in_order(frame), "dataset", sharey=True)
+    colours = theme.ordered_colours(frame["width"])
+    for ax, part in panels:
+        _trajectories(ax, part, measure, colours)
+        ax.set_ylabel(MEASURES[measure])
+    theme.legend(figure)
     return theme.Drawing(figure, _note(frame))
 
 

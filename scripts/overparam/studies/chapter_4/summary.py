@@ -46,14 +46,13 @@ def _compared(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
         common_loss = max(runs["loss"].min().max(), widths["target_loss"].iloc[0])
         common_iteration = runs["iteration"].max().min()
         for key, run in runs:
-            losses, known = run["loss"].to_numpy(), run.dropna(subset=measure)
-            reached = _first_passage(losses, common_loss)
+            known, reached = run.dropna(subset=measure), _first_passage(run, common_loss)
             at_loss, at_iteration = np.interp(
                 [reached, common_iteration], known["iteration"], known[measure]
             )
             points[key] = {
-                "final_loss": losses[-1],
-                "share_of_rises": np.sum(np.diff(losses) > 0) / max(1, len(losses) - 1),
+                "final_loss": run["loss"].iloc[-1],
+                "share_of_rises": _share_of_rises(run),
                 "common_loss": common_loss,
                 "common_iteration": common_iteration,
                 "iterations_to_common_loss": reached,
@@ -62,13 +61,10 @@ def _compared(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
             }
     table = pd.DataFrame(list(points.values()), list(points), PER_RUN, dtype=float)
     frame = rows.assign(**{name: rows["run_key"].map(table[name]) for name in PER_RUN})
-    for_loss = rows["reading"] != "equal_iterations"
-    for_iterations = rows["reading"] != "equal_loss"
-    return frame.assign(
-        for_equal_loss=for_loss,
-        for_equal_iterations=for_iterations,
-        at_common_loss=frame["at_common_loss"].where(for_loss),
-        at_common_iteration=frame["at_common_iteration"].where(for_iterations),
+    return frame.drop(columns=OF_EVERY_STEP, errors="ignore").assign(
+        thinned=rows["thinned"].eq(True) if "thinned" in rows else False,
+        at_common_loss=frame["at_common_loss"].where(rows["for_equal_loss"]),
+        at_common_iteration=frame["at_common_iteration"].where(rows["for_equal_iterations"]),
     )
 
 
@@ -80,10 +76,21 @@ def _ordered_from(rows: pd.DataFrame, measure: str) -> float:
     return float(means.index[ordered[::-1].cummin()[::-1]].min())
 
 
-def _first_passage(losses: np.ndarray, level: float) -> float:
-    """The iteration, interpolated, at which the loss first falls to `level`."""
-    k = int(np.argmax(losses <= level))
-    return k - (level - losses[k]) / (losses[k - 1] - losses[k]) if k else 0.0
+def _first_passage(run: pd.DataFrame, level: float) -> float:
+    """The iteration, interpolated, at which the loss first falls to `level`, or NaN."""
+    if (first := run.iloc[0]).get("whole_target") == level:
+        return float(first["whole_steps_to_target"])
+    losses, steps = run["loss"].to_numpy(), run["iteration"].to_numpy()
+    if not (k := int(np.argmax(losses <= level))):
+        return 0.0 if losses[0] <= level else np.nan
+    return float(np.interp(level, losses[[k, k - 1]], steps[[k, k - 1]]))
+
+
+def _share_of_rises(run: pd.DataFrame) -> float:
+    """The share of the steps at which the loss rose."""
+    if pd.notna(whole := run.iloc[0].get("whole_share_of_rises")):
+        return float(whole)
+    return float(np.sum(np.diff(run["loss"]) > 0) / max(1, len(run) - 1))
 
 
 def lemma_ratios(rows: pd.DataFrame) -> pd.DataFrame:
@@ -136,21 +143,17 @@ def size_of_the_rises(rows: pd.DataFrame) -> str:
 
 ALL_STEPS_UNTIL = 1000
 THEN_EVERY = 10
+OF_EVERY_STEP = ["whole_share_of_rises", "whole_target", "whole_steps_to_target"]
 
 
-def fewer_steps(rows: pd.DataFrame) -> pd.DataFrame:
-    """Keeps the early steps, every tenth later one, those drawn, and the rises that are shown.
+def thinned(run: pd.DataFrame, target_loss: float) -> pd.DataFrame:
+    """One run's early steps, every tenth later one, those measured, and the rises that are drawn.
 
-    The claims read the columns that describe a whole run, which come from all of its steps.
+    The columns `OF_EVERY_STEP` keep the statistics that the other steps were needed for.
     """
-    return pd.concat(_fewer(seeds) for _, seeds in rows.groupby(["dataset", "width"], sort=False))
-
-
-def _fewer(seeds: pd.DataFrame) -> pd.DataFrame:
-    step = seeds["iteration"]
-    ends = seeds.groupby("run_key")["iteration"].max()  # A curve ends where its first seed stops.
-    rises = [at for _, run in seeds.groupby("run_key") for at in worst_rise(run)["iteration"]]
-    peaks = highest_rises(seeds)
-    needed = step.isin([*DRAWN, *ends, *rises, *peaks["iteration"]])
-    needed |= seeds["loss"].isin(peaks["low"])
-    return seeds[(step <= ALL_STEPS_UNTIL) | (step % THEN_EVERY == 0) | needed]
+    step, peaks = run["iteration"], highest_rises(run)
+    kept = (step <= ALL_STEPS_UNTIL) | (step % THEN_EVERY == 0) | run["distance"].notna()
+    kept |= step.isin([step.max(), *worst_rise(run)["iteration"], *peaks["iteration"]])
+    kept |= run["loss"].isin([*peaks["low"], run["loss"].min()])
+    whole = _share_of_rises(run), target_loss, _first_passage(run, target_loss)
+    return run[kept].assign(thinned=True, **dict(zip(OF_EVERY_STEP, whole, strict=True)))

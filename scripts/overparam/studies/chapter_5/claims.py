@@ -5,17 +5,46 @@ import math
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Control, at_most, below, instead, shuffled
+from overparam.review.claims import (
+    HIDDEN,
+    Claim,
+    Control,
+    at_most,
+    below,
+    in_reverse,
+    instead,
+    shuffled,
+)
 from overparam.review.estimates import Estimate, log_slope, mean
+from overparam.studies.chapter_5.exhibits import WIDTHS
 
 NO_WIDER_MODEL = "None: we have no network whose least width is known to grow faster."
 VACUOUS = f"{HIDDEN} At these sizes the bound itself is above 1."
+FALLS_MORE_SLOWLY = (
+    "The test error falls more slowly than stated. The theorem has a floor and hides constants, "
+    "and at these sizes its bound is above 1, so that refutes nothing."
+)
+OTHER_SIZES = [shuffled("samples", "sample sizes"), in_reverse("samples", "sample sizes")]
 UNTRAINED_LOSS = math.log(2)  # That of a network whose outputs are all 0.
 LEAST_RADIUS = (
     "We first judged the loss at the stated radius. That passed, but it measured where our solver "
     "stopped, and passed with a constant for the radius's factor too. We now judge the least "
     "radius, on fresh seeds."
 )
+
+
+def growth_of_least_width(rows: pd.DataFrame) -> Estimate:
+    """A search that found no width counts with the next one, and leaves the interval open above."""
+    beyond = min(width for width in WIDTHS if width > rows["max_width"].max())
+    found = log_slope(rows["samples"], rows["least_width"].fillna(beyond))
+    return found._replace(high=math.inf) if rows["least_width"].isna().any() else found
+
+
+def in_proportion(rows: pd.DataFrame) -> pd.DataFrame:
+    """What the search would find if each seed's least width grew as n does."""
+    first = rows.sort_values("samples", kind="stable").groupby("seed").transform("first")
+    needed = first["least_width"] * rows["samples"] / first["samples"]
+    return rows.assign(least_width=needed.where(needed <= rows["max_width"]))
 
 
 def growth_beyond_log_cubed(rows: pd.DataFrame) -> Estimate:
@@ -57,7 +86,7 @@ def stopped_early(rows: pd.DataFrame) -> pd.DataFrame:
 def tightest(rows: pd.DataFrame, swept: str) -> pd.DataFrame:
     """For each seed and value of `swept`, the row that needs most of the stated radius."""
     rows = rows.assign(share=rows["least_radius"] / rows["radius"])
-    return rows.sort_values("share").drop_duplicates([swept, "seed"], keep="last")
+    return rows.sort_values("share", kind="stable").drop_duplicates([swept, "seed"], keep="last")
 
 
 def growth_with_inverse_margin(rows: pd.DataFrame) -> Estimate:
@@ -85,11 +114,15 @@ CLAIMS = [
         id="5.1-sublinear",
         exhibit="fig_5_1",
         place="Section 5.5",
-        says="The least width at which a ReLU network fits n images grows more slowly than n.",
+        says="The least width at which a ReLU network fits n images grows more slowly than "
+        "sqrt(n).",
         statistic="log-log slope of each seed's least width on n",
-        measure=lambda rows: log_slope(rows["samples"], rows["least_width"]),
-        criterion=below(1),
-        controls=NO_WIDER_MODEL,
+        measure=growth_of_least_width,
+        criterion=below(0.5),
+        controls=[Control("widths in proportion to n, as far as the search goes", in_proportion)],
+        remark="The paper's polylogarithm is a stronger claim, which these sizes cannot decide.",
+        post_hoc="We first asked for a slope below 1, which a search that ends at width 128 could "
+        "not have missed. We then asked for less than 0.5, after seeing the slope.",
     ),
     Claim(
         id="5.1-polylog",
@@ -119,14 +152,18 @@ CLAIMS = [
         measure=loss_over_promise,
         criterion=at_most(1, refuted_above=10),
         controls=[
-            Control("GD stopped after the steps that the least radius allows", stopped_early)
+            Control("GD stopped after the steps that the least radius allows", stopped_early),
+            Control("an untrained network", lambda rows: rows.assign(gd_loss=UNTRAINED_LOSS)),
         ],
         where={"panel": "optimisation"},
         remark="The step size and the step count hide constants, which we set to 1. An "
-        "untrained network has a loss of about log 2, so a promise above that asks for nothing.",
+        "untrained network has a loss of about log 2, so a promise above that asks for nothing. It "
+        "is not counted, because with the hidden constants even that network would not refute it.",
         post_hoc="We first took every radius. The largest ratio then came from one at which an "
-        "untrained network keeps the promise too. We now leave such radii out, on fresh seeds.",
+        "untrained network keeps the promise too. We now leave such radii out, on fresh seeds. "
+        "That passed too, and we then took it out of the count.",
         untestable=promises_nothing,
+        counted=False,
     ),
     Claim(
         id="T5.6-linearisation",
@@ -137,7 +174,7 @@ CLAIMS = [
         statistic="log-log slope of the error on the width",
         measure=lambda rows: log_slope(rows["width"], rows["linearisation_error"]),
         criterion=at_most(-1 / 6, refuted_above=0),
-        controls=[shuffled("width", "widths")],
+        controls=[shuffled("width", "widths"), in_reverse("width", "widths")],
         where={"panel": "linearisation"},
         remark=f"{HIDDEN} The error is measured along the gradient, not over the whole ball.",
     ),
@@ -150,9 +187,10 @@ CLAIMS = [
         statistic="log-log slope of the test error on n",
         measure=lambda rows: log_slope(rows["samples"], rows["gd_error"]),
         criterion=at_most(-0.5, refuted_above=0),
-        controls=[shuffled("samples", "sample sizes")],
+        controls=OTHER_SIZES,
         where={"panel": "generalisation"},
         remark=VACUOUS,
+        cause=FALLS_MORE_SLOWLY,
     ),
     Claim(
         id="T5.3.5",
@@ -163,9 +201,10 @@ CLAIMS = [
         statistic="log-log slope of the test error on n",
         measure=lambda rows: log_slope(rows["samples"], rows["online_error"]),
         criterion=at_most(-1, refuted_above=0),
-        controls=[shuffled("samples", "sample sizes")],
+        controls=OTHER_SIZES,
         where={"panel": "online"},
         remark=VACUOUS,
+        cause=FALLS_MORE_SLOWLY,
     ),
     Claim(
         id="T5.4.2",

@@ -1,14 +1,9 @@
-"""What Tables 6.1 and 6.2 share: the paper's columns, and the note on a user's optimisers."""
-
-from collections.abc import Sequence
+"""What Tables 6.1 and 6.2 share: the note on a user's optimisers."""
 
 import pandas as pd
 
 from overparam.drawing import style
 from overparam.drawing.optimizers import is_users
-from overparam.drawing.tables import Cell
-
-PAPER = "Paper"  # The heading of the columns that `style.paper_columns` removes.
 
 
 def yours_note(frame: pd.DataFrame) -> str:
@@ -21,13 +16,3 @@ def yours_note(frame: pd.DataFrame) -> str:
 
 def has_users(frame: pd.DataFrame) -> bool:
     return any(is_users(run) for _, run in frame.iterrows())
-
-
-def as_printed(value: float, digits: str) -> str:
-    return "-" if pd.isna(value) else format(value, digits)
-
-
-def without_unwanted_columns(lines: Sequence[list[Cell]]) -> list[list[Cell]]:
-    """The header and the rows, with the paper's columns only if the style keeps them."""
-    kept = [style.current().paper_columns or heading != PAPER for heading in lines[0]]
-    return [[cell for cell, keep in zip(line, kept, strict=True) if keep] for line in lines]

@@ -26,6 +26,13 @@ WRONG_OMEGA = [
     instead("Omega with no noise", omega="omega_noiseless"),
     instead("Omega with twice the noise", omega="omega_doubled"),
 ]
+PREDICTIONS = {"loss": ("psi", WRONG_PSI), "statistic": ("omega", WRONG_OMEGA)}
+PLACES = {
+    "V1": "Volterra Figure 1",
+    "V3": "Volterra Figure 3",
+    "T7": "Theorem 7",
+    "T4": "Theorem 4",
+}
 
 
 def error_slope(measured: str, predicted: str, rows: pd.DataFrame) -> Estimate:
@@ -62,165 +69,88 @@ def regret(rows: pd.DataFrame) -> Estimate:
     return mean(picked["loss"] / cells["loss"].mean().min())
 
 
+def shrinks(id: str, exhibit: str, says: str, measured: str = "loss", **where: str) -> Claim:
+    """That a run's distance from the prediction of the column `measured` falls as n grows."""
+    predicted, controls = PREDICTIONS[measured]
+    return Claim(
+        id=id,
+        exhibit=exhibit,
+        place=PLACES[id.partition("-")[0]],
+        says=f"{says} the predicted curve {predicted.title()} as n grows.",
+        statistic=SHRINKS,
+        measure=partial(error_slope, measured, predicted),
+        criterion=AS_ROOT_N,
+        post_hoc=SEVERAL_PROBLEMS,
+        controls=controls,
+        where=where,
+        remark=HIDDEN if exhibit == "theory_volterra" else "",
+    )
+
+
+def centred(id: str, exhibit: str, says: str, measured: str = "loss", **where: str) -> Claim:
+    """That the runs' mean of the column `measured` lies on its prediction."""
+    predicted, controls = PREDICTIONS[measured]
+    return Claim(
+        id=id,
+        exhibit=exhibit,
+        place=PLACES[id.partition("-")[0]],
+        says=f"{says} is within 5% of the predicted curve {predicted.title()}, on average over "
+        "runs and steps.",
+        statistic=CENTRED,
+        measure=partial(mean_error, measured, predicted),
+        criterion=WITHIN_5_PERCENT,
+        controls=controls,
+        where=where,
+    )
+
+
+def tends_to_psi(id: str, method: str, series: str) -> Claim:
+    says = f"On random least squares, the loss of {method} tends to"
+    return shrinks(id, "theory_volterra", says, series=series)
+
+
+MOMENTUM, NESTEROV = "Under mini-batch heavy-ball momentum", "Under Nesterov's method in batches"
+CLOSER = "gets ever closer to"
 CLAIMS = [
-    Claim(
-        id="V1-shrinks-momentum",
-        exhibit="volterra_fig_1",
-        place="Volterra Figure 1",
-        says="Under mini-batch heavy-ball momentum, each run's loss gets ever closer to the "
-        "predicted curve Psi as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"method": "momentum"},
+    shrinks(
+        "V1-shrinks-momentum",
+        "volterra_fig_1",
+        f"{MOMENTUM}, each run's loss {CLOSER}",
+        method="momentum",
     ),
-    Claim(
-        id="V1-centred-momentum",
-        exhibit="volterra_fig_1",
-        place="Volterra Figure 1",
-        says="Under mini-batch heavy-ball momentum, the loss is within 5% of the predicted "
-        "curve Psi, on average over runs and steps.",
-        statistic=CENTRED,
-        measure=partial(mean_error, "loss", "psi"),
-        criterion=WITHIN_5_PERCENT,
-        controls=WRONG_PSI,
-        where={"method": "momentum"},
+    centred("V1-centred-momentum", "volterra_fig_1", f"{MOMENTUM}, the loss", method="momentum"),
+    shrinks(
+        "V1-shrinks-nesterov",
+        "volterra_fig_1",
+        f"{NESTEROV}, each run's loss {CLOSER}",
+        method="nesterov",
     ),
-    Claim(
-        id="V1-shrinks-nesterov",
-        exhibit="volterra_fig_1",
-        place="Volterra Figure 1",
-        says="Under Nesterov's method in batches, each run's loss gets ever closer to the "
-        "predicted curve Psi as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"method": "nesterov"},
+    centred("V1-centred-nesterov", "volterra_fig_1", f"{NESTEROV}, the loss", method="nesterov"),
+    shrinks(
+        "V3-shrinks-momentum",
+        "volterra_fig_3",
+        f"{MOMENTUM}, each run's population risk {CLOSER}",
+        "statistic",
+        method="momentum",
     ),
-    Claim(
-        id="V1-centred-nesterov",
-        exhibit="volterra_fig_1",
-        place="Volterra Figure 1",
-        says="Under Nesterov's method in batches, the loss is within 5% of the predicted "
-        "curve Psi, on average over runs and steps.",
-        statistic=CENTRED,
-        measure=partial(mean_error, "loss", "psi"),
-        criterion=WITHIN_5_PERCENT,
-        controls=WRONG_PSI,
-        where={"method": "nesterov"},
+    centred(
+        "V3-centred-momentum",
+        "volterra_fig_3",
+        f"{MOMENTUM}, the population risk",
+        "statistic",
+        method="momentum",
     ),
-    Claim(
-        id="V3-shrinks-momentum",
-        exhibit="volterra_fig_3",
-        place="Volterra Figure 3",
-        says="Under mini-batch heavy-ball momentum, each run's population risk gets ever closer to "
-        "the predicted curve Omega as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "statistic", "omega"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_OMEGA,
-        where={"method": "momentum"},
-    ),
-    Claim(
-        id="V3-centred-momentum",
-        exhibit="volterra_fig_3",
-        place="Volterra Figure 3",
-        says="Under mini-batch heavy-ball momentum, the population risk is within 5% of the "
-        "predicted curve Omega, on average over runs and steps.",
-        statistic=CENTRED,
-        measure=partial(mean_error, "statistic", "omega"),
-        criterion=WITHIN_5_PERCENT,
-        controls=WRONG_OMEGA,
-        where={"method": "momentum"},
-    ),
-    Claim(
-        id="T7-sgd",
-        exhibit="theory_volterra",
-        place="Theorem 7",
-        says="On random least squares, the loss of plain SGD tends to the predicted curve Psi as n "
-        "grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"series": "sgd"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T7-momentum",
-        exhibit="theory_volterra",
-        place="Theorem 7",
-        says="On random least squares, the loss of heavy-ball momentum tends to the predicted "
-        "curve Psi as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"series": "momentum"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T7-nesterov",
-        exhibit="theory_volterra",
-        place="Theorem 7",
-        says="On random least squares, the loss of Nesterov's method tends to the predicted curve "
-        "Psi as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"series": "nesterov"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T7-nesterov-convex",
-        exhibit="theory_volterra",
-        place="Theorem 7",
-        says="On random least squares, the loss of Nesterov's method for convex problems tends to "
-        "the predicted curve Psi as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"series": "nesterov_convex"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T7-decaying",
-        exhibit="theory_volterra",
-        place="Theorem 7",
-        says="On random least squares, the loss of momentum with a decaying step tends to the "
-        "predicted curve Psi as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "loss", "psi"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_PSI,
-        where={"series": "decaying"},
-        remark=HIDDEN,
-    ),
-    Claim(
-        id="T4-distance",
-        exhibit="theory_volterra",
-        place="Theorem 4",
-        says="On random least squares, the distance to the true weights tends to the predicted "
-        "curve Omega as n grows.",
-        statistic=SHRINKS,
-        measure=partial(error_slope, "statistic", "omega"),
-        criterion=AS_ROOT_N,
-        post_hoc=SEVERAL_PROBLEMS,
-        controls=WRONG_OMEGA,
-        where={"series": "momentum"},
-        remark=HIDDEN,
+    tends_to_psi("T7-sgd", "plain SGD", "sgd"),
+    tends_to_psi("T7-momentum", "heavy-ball momentum", "momentum"),
+    tends_to_psi("T7-nesterov", "Nesterov's method", "nesterov"),
+    tends_to_psi("T7-nesterov-convex", "Nesterov's method for convex problems", "nesterov_convex"),
+    tends_to_psi("T7-decaying", "momentum with a decaying step", "decaying"),
+    shrinks(
+        "T4-distance",
+        "theory_volterra",
+        "On random least squares, the distance to the true weights tends to",
+        "statistic",
+        series="momentum",
     ),
     Claim(
         id="T7-mnist",

@@ -1,5 +1,6 @@
 """Images beside the Volterra paper's assumptions. These are comparisons, and none is counted."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -19,6 +20,15 @@ ON_THE_CONTOUR = (
     "We first judged the single point z = -1/2, without scaling A. We then moved to the contour "
     "and the bounded norm that Assumptions 1 and 3 state, and later took it out of the count."
 )
+CONDITIONS = {  # For each column of theory_assumptions, its place and what it asks.
+    "target": (
+        "Assumption 3, item 1",
+        "that the resolvent spread the labels evenly over the examples",
+    ),
+    "diagonal": ("Assumption 3, item 3", "that the resolvent's diagonal entries be alike"),
+    "start": ("Assumption 4", "that the resolvent spread a random start evenly over the examples"),
+    "statistic": ("Assumption 5", "under which the distance to the true weights is predicted"),
+}
 BY_CHANCE = shuffled("samples", "sizes", by="draw")
 
 
@@ -47,208 +57,73 @@ def level_and_features(condition: str, rows: pd.DataFrame) -> str:
     return f"{levels(pixels, condition)} With random features the slope is {growth:.2f}."
 
 
+def off_diagonal(id: str, series: str, data_meet: str, at_one_point: str) -> Claim:
+    """Figure 2's condition. `at_one_point` is what came of our first reading, at z = -1/2."""
+    return Claim(
+        id=id,
+        exhibit="volterra_fig_2",
+        place="Volterra Figure 2",
+        says=f"{data_meet} the condition that the resolvent's off-diagonal entries be small.",
+        statistic=ON_CONTOUR,
+        measure=slope_on_contour,
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"series": series},
+        remark=f"{BOUNDED} {CIFAR_10}" if series.startswith("cifar") else BOUNDED,
+        post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 {at_one_point}.",
+        untestable=no_contour,
+        detail=levels,
+        counted=False,
+    )
+
+
+def pixels_meet(id: str, condition: str, dataset: str) -> Claim:
+    """One of the `CONDITIONS` that Figure 2 does not plot."""
+    place, asks = CONDITIONS[condition]
+    is_claimed = dataset == "cifar10" and place.startswith("Assumption 3")
+    return Claim(
+        id=id,
+        exhibit="theory_assumptions",
+        place=place,
+        says=f"{'MNIST' if dataset == 'mnist' else 'CIFAR'}'s pixels meet the condition {asks}.",
+        statistic=ON_CONTOUR,
+        measure=partial(slope_on_pixels, condition),
+        criterion=below(-0.25),
+        controls=[BY_CHANCE],
+        where={"dataset": dataset},
+        remark=f"{BOUNDED} {CIFAR_10}" if is_claimed else NOT_CLAIMED,
+        detail=partial(level_and_features, condition),
+        counted=False,
+    )
+
+
+CUT = "without the largest 0.01% of the entries"
+MISSED = "the slope was {:.2f}: not reproduced".format
 CLAIMS = [
-    Claim(
-        id="V2-cifar",
-        exhibit="volterra_fig_2",
-        place="Volterra Figure 2",
-        says="CIFAR's pixels meet the condition that the resolvent's off-diagonal entries be "
-        "small.",
-        statistic=ON_CONTOUR,
-        measure=slope_on_contour,
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"series": "cifar"},
-        remark=f"{BOUNDED} {CIFAR_10}",
-        post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was -0.08: not reproduced.",
-        untestable=no_contour,
-        detail=levels,
-        counted=False,
+    off_diagonal("V2-cifar", "cifar", "CIFAR's pixels meet", MISSED(-0.08)),
+    off_diagonal(
+        "V2-cifar-features", "cifar_features", "CIFAR's random features meet", MISSED(0.1)
     ),
-    Claim(
-        id="V2-cifar-features",
-        exhibit="volterra_fig_2",
-        place="Volterra Figure 2",
-        says="CIFAR's random features meet the condition that the resolvent's off-diagonal entries "
-        "be small.",
-        statistic=ON_CONTOUR,
-        measure=slope_on_contour,
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"series": "cifar_features"},
-        remark=f"{BOUNDED} {CIFAR_10}",
-        post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was 0.10: not reproduced.",
-        untestable=no_contour,
-        detail=levels,
-        counted=False,
-    ),
-    Claim(
-        id="V2-mnist",
-        exhibit="volterra_fig_2",
-        place="Volterra Figure 2",
-        says="MNIST's pixels, outliers included, break the condition that the resolvent's "
-        "off-diagonal entries be small.",
-        statistic=ON_CONTOUR,
-        measure=slope_on_contour,
+    replace(
+        off_diagonal(
+            "V2-mnist", "mnist", "MNIST's pixels, outliers included, break", "it was reproduced too"
+        ),
         criterion=above(-0.25),
         controls=[Control("the entries without the largest 0.01%", where={"series": "mnist_cut"})],
-        where={"series": "mnist"},
-        remark=BOUNDED,
-        post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 it was reproduced too.",
-        untestable=no_contour,
-        detail=levels,
-        counted=False,
     ),
-    Claim(
-        id="V2-mnist-cut",
-        exhibit="volterra_fig_2",
-        place="Volterra Figure 2",
-        says="MNIST's pixels, without the largest 0.01% of the entries, meet the condition that "
-        "the resolvent's off-diagonal entries be small.",
-        statistic=ON_CONTOUR,
-        measure=slope_on_contour,
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"series": "mnist_cut"},
-        remark=BOUNDED,
-        post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was -0.13: not reproduced.",
-        untestable=no_contour,
-        detail=levels,
-        counted=False,
+    off_diagonal("V2-mnist-cut", "mnist_cut", f"MNIST's pixels, {CUT}, meet", MISSED(-0.13)),
+    off_diagonal(
+        "V2-mnist-features-cut",
+        "mnist_features_cut",
+        f"MNIST's random features, {CUT}, meet",
+        MISSED(-0.12),
     ),
-    Claim(
-        id="V2-mnist-features-cut",
-        exhibit="volterra_fig_2",
-        place="Volterra Figure 2",
-        says="MNIST's random features, without the largest 0.01% of the entries, meet the "
-        "condition that the resolvent's off-diagonal entries be small.",
-        statistic=ON_CONTOUR,
-        measure=slope_on_contour,
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"series": "mnist_features_cut"},
-        remark=BOUNDED,
-        post_hoc=f"{ON_THE_CONTOUR} At z = -1/2 the slope was -0.12: not reproduced.",
-        untestable=no_contour,
-        detail=levels,
-        counted=False,
-    ),
-    Claim(
-        id="V2-target-cifar",
-        exhibit="theory_assumptions",
-        place="Assumption 3, item 1",
-        says="CIFAR's pixels meet the condition that the resolvent spread the labels evenly over "
-        "the examples.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "target"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "cifar10"},
-        remark=f"{BOUNDED} {CIFAR_10}",
-        detail=partial(level_and_features, "target"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-diagonal-cifar",
-        exhibit="theory_assumptions",
-        place="Assumption 3, item 3",
-        says="CIFAR's pixels meet the condition that the resolvent's diagonal entries be alike.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "diagonal"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "cifar10"},
-        remark=f"{BOUNDED} {CIFAR_10}",
-        detail=partial(level_and_features, "diagonal"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-start-cifar",
-        exhibit="theory_assumptions",
-        place="Assumption 4",
-        says="CIFAR's pixels meet the condition that the resolvent spread a random start evenly "
-        "over the examples.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "start"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "cifar10"},
-        remark=NOT_CLAIMED,
-        detail=partial(level_and_features, "start"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-statistic-cifar",
-        exhibit="theory_assumptions",
-        place="Assumption 5",
-        says="CIFAR's pixels meet the condition under which the distance to the true weights is "
-        "predicted.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "statistic"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "cifar10"},
-        remark=NOT_CLAIMED,
-        detail=partial(level_and_features, "statistic"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-target-mnist",
-        exhibit="theory_assumptions",
-        place="Assumption 3, item 1",
-        says="MNIST's pixels meet the condition that the resolvent spread the labels evenly over "
-        "the examples.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "target"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "mnist"},
-        remark=NOT_CLAIMED,
-        detail=partial(level_and_features, "target"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-diagonal-mnist",
-        exhibit="theory_assumptions",
-        place="Assumption 3, item 3",
-        says="MNIST's pixels meet the condition that the resolvent's diagonal entries be alike.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "diagonal"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "mnist"},
-        remark=NOT_CLAIMED,
-        detail=partial(level_and_features, "diagonal"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-start-mnist",
-        exhibit="theory_assumptions",
-        place="Assumption 4",
-        says="MNIST's pixels meet the condition that the resolvent spread a random start evenly "
-        "over the examples.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "start"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "mnist"},
-        remark=NOT_CLAIMED,
-        detail=partial(level_and_features, "start"),
-        counted=False,
-    ),
-    Claim(
-        id="V2-statistic-mnist",
-        exhibit="theory_assumptions",
-        place="Assumption 5",
-        says="MNIST's pixels meet the condition under which the distance to the true weights is "
-        "predicted.",
-        statistic=ON_CONTOUR,
-        measure=partial(slope_on_pixels, "statistic"),
-        criterion=below(-0.25),
-        controls=[BY_CHANCE],
-        where={"dataset": "mnist"},
-        remark=NOT_CLAIMED,
-        detail=partial(level_and_features, "statistic"),
-        counted=False,
-    ),
+    pixels_meet("V2-target-cifar", "target", "cifar10"),
+    pixels_meet("V2-diagonal-cifar", "diagonal", "cifar10"),
+    pixels_meet("V2-start-cifar", "start", "cifar10"),
+    pixels_meet("V2-statistic-cifar", "statistic", "cifar10"),
+    pixels_meet("V2-target-mnist", "target", "mnist"),
+    pixels_meet("V2-diagonal-mnist", "diagonal", "mnist"),
+    pixels_meet("V2-start-mnist", "start", "mnist"),
+    pixels_meet("V2-statistic-mnist", "statistic", "mnist"),
 ]

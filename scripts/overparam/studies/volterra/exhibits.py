@@ -375,7 +375,6 @@ EXHIBITS = [
         draw="overparam.studies.volterra.plots:volterra_fig_1",
         outcome=Outcome("loss", ("method", "samples"), ("step",)),
         summary="overparam.studies.volterra.summary:with_controls",
-        before_recording="overparam.studies.volterra.summary:in_single_precision",
     ),
     ExhibitEntry(
         "volterra_fig_2",
@@ -395,7 +394,6 @@ EXHIBITS = [
         outcome=Outcome("statistic", ("samples",), ("step",)),
         summary="overparam.studies.volterra.summary:with_controls",
         borrows=True,
-        before_recording="overparam.studies.volterra.summary:in_single_precision",
     ),
     ExhibitEntry(
         "theory_volterra",
@@ -406,7 +404,6 @@ EXHIBITS = [
         outcome=Outcome("loss", ("series",), ("samples", "step")),
         summary="overparam.studies.volterra.summary:with_controls",
         addition=True,
-        before_recording="overparam.studies.volterra.summary:in_single_precision",
     ),
     ExhibitEntry(
         "theory_assumptions",

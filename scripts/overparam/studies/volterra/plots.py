@@ -192,11 +192,15 @@ def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
             n = means.index
             ax.plot(n, means["value"], color=look["color"], linewidth=1.5)
             ax.plot(n, means["paper_value"], **look, linestyle="none", markerfacecolor="white")
-            ax.plot([], [], **look, markerfacecolor="white", label=label)
-        ax.plot(n, n**-0.25, "--", color=theme.GREY, linewidth=0.9, label="$n^{-1/4}$, the limit")
+            ax.fill_between([], [], color=look["color"], linewidth=0, label=label)
+        [limit] = ax.plot(n, n**-0.25, "--", color=theme.GREY, linewidth=0.9)
         theme.log_ticks(ax, n)
         ax.set(title=dataset["data"].iloc[0], xlabel="Samples, $n$", ylabel="Off-diagonal entry")
     theme.log_y(ax)
+    limit.set_label("$n^{-1/4}$, the limit")
+    ax.plot([], [], color=theme.BLACK, linewidth=1.5, label="Lines: our runs")
+    published = {"color": theme.BLACK, "markerfacecolor": "white"}
+    ax.plot([], [], "o", **published, label="Markers: Paquette and Paquette")
     theme.legend(figure)
     first = frame.iloc[0]
     z = complex(first["z"])

@@ -13,6 +13,7 @@ SERIES = {  # The data set, whether it has random features, and the statistic's 
     "mnist_features_cut": ("mnist", True, "at_percentile", "contour_at_percentile"),
 }
 WRONG = [f"{name}_{how}" for name in ("psi", "omega") for how in ("noiseless", "doubled")]
+CURVES = ["loss", "statistic", "psi", "omega", *WRONG]
 
 
 def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +33,7 @@ def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
 def in_single_precision(rows: pd.DataFrame) -> pd.DataFrame:
     """The curves to seven digits, which halves the recorded file."""
     with np.errstate(over="ignore"):  # A diverged run may become infinite.
-        return rows.astype(dict.fromkeys(["loss", "statistic", "psi", "omega", *WRONG], "float32"))
+        return rows.astype({name: "float32" for name in CURVES if name in rows})
 
 
 def volterra_fig_2(rows: pd.DataFrame) -> pd.DataFrame:

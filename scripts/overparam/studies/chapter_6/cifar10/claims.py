@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, Claim, above
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, Claim, Control, above
 from overparam.review.estimates import Estimate, mean, ratio_difference
 from overparam.studies.chapter_6.cifar10.exhibits import ACCURACY, MODELS
 
@@ -14,6 +14,15 @@ EARLY_LEAD = (
     "The gap was not reproduced at 10 epochs on 15,000 images, and we then left such brief "
     "training untested. Adam also leads under the short recipe. The paper trains for 100 epochs."
 )
+
+
+def swapped(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the paper's two optimisers, swapped. The comparisons are left out."""
+    names = rows["optimizer"].map({"sgd": "adam", "adam": "sgd"})
+    return rows.assign(optimizer=names).dropna(subset="optimizer")
+
+
+SWAPPED = [Control("the two optimisers swapped", swapped, by_chance=True)]
 
 
 def accuracy_gap(rows: pd.DataFrame) -> Estimate:
@@ -42,6 +51,11 @@ def what_the_interval_is_over(rows: pd.DataFrame) -> str:
     )
 
 
+def decays(rows: pd.DataFrame) -> str:
+    decay = rows.groupby("optimizer")["weight_decay"].first().reindex(["sgd", "adam"])
+    return "SGD has a weight decay of {sgd:g}, and Adam of {adam:g}.".format(**decay)
+
+
 def trained_too_briefly(least_images: int, rows: pd.DataFrame) -> str:
     if (rows["epochs"] * rows["train_images"]).min() < least_images:
         return f"Trained too briefly: on fewer than {least_images:,} images in all."
@@ -51,8 +65,8 @@ def trained_too_briefly(least_images: int, rows: pd.DataFrame) -> str:
 def short_training_favours_adam(rows: pd.DataFrame) -> str:
     if (rows["recipe"] == "short").any():
         return (
-            f"The short recipe has {rows['epochs'].max()} epochs, and short training favours Adam, "
-            "so a miss does not refute a claim about full training."
+            f"The short recipe has {rows['epochs'].max()} epochs. On AlexNet, short training "
+            "favoured Adam, so a miss does not refute a claim about full training."
         )
     return ""
 
@@ -66,11 +80,12 @@ def sgd_tests_better(*, id: str, model: str) -> Claim:
         statistic="SGD's test accuracy less Adam's, in points",
         measure=accuracy_gap,
         criterion=above(0),
-        controls="None: the only wrong version at hand is SGD, whose mean gap to itself is 0.",
+        controls=SWAPPED,
         where={"model": model, "superseded": False},
         paper=round(ACCURACY[model, "sgd"] - ACCURACY[model, "adam"], 2),
-        remark="The dissertation gives no recipe, so the rates and the decays are ours.",
-        detail=what_the_interval_is_over,
+        remark="The dissertation gives no recipe, so the rates and the decays are ours. The runs "
+        "do not set the optimiser apart from its rate and its decay.",
+        detail=lambda rows: f"{what_the_interval_is_over(rows)} {decays(rows)}",
         post_hoc=EARLY_LEAD if model == "alexnet" else "",
         earlier=("10 epochs on 15,000 images", NOT_REPRODUCED) if model == "alexnet" else None,
         untestable=partial(trained_too_briefly, LEAST_IMAGES_SEEN),
@@ -91,7 +106,6 @@ FLATNESS = (
     "Adam's log spectral flatness less SGD's, of the filters without their random start, weighted "
     "by energy"
 )
-NO_CONTROL = "None: it would take a second pair of networks that are known to be alike."
 ONE_SEED = "One seed: the interval is over the 64 filters, and leaves out the spread between seeds."
 SEEN = (
     "We chose this measure after seeing these filters, so it is no test. Our first measure, the "
@@ -145,7 +159,7 @@ OF_THE_FILTERS = [
         statistic=FLATNESS,
         measure=noisier_on_fresh_seeds,
         criterion=above(0),
-        controls=NO_CONTROL,
+        controls=SWAPPED,
         where={"filter_seed": "fresh"},
         post_hoc="Our first measure, the share of high-frequency energy, was inconclusive: it "
         "takes fine stripes for noise, and counts the random start. We chose this one after "
@@ -164,7 +178,7 @@ OF_THE_FILTERS = [
         statistic=FLATNESS,
         measure=noisier,
         criterion=above(0),
-        controls=NO_CONTROL,
+        controls=SWAPPED,
         where={"recipe": "table_6_1"},
         remark=ONE_SEED,
         post_hoc=SEEN,
@@ -181,7 +195,7 @@ OF_THE_FILTERS = [
         statistic=FLATNESS,
         measure=noisier,
         criterion=above(0),
-        controls=NO_CONTROL,
+        controls=SWAPPED,
         where={"recipe": "second_recipe"},
         remark=ONE_SEED,
         post_hoc=SEEN,

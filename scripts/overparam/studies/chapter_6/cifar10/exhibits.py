@@ -88,6 +88,10 @@ class Adam(Block):
 class ShortRecipe(Block):
     """Table 6.1 for a CPU: after a warm-up, the rate falls linearly to zero, step by step."""
 
+    models: list[Model] = added("The networks that take this recipe, whatever `recipe` says")
+    beside_full: bool = added(
+        "AlexNet also takes it from `seed`, as a comparison outside the table"
+    )
     alexnet_epochs: Count = chosen("AlexNet's epochs, unless its own `epochs` are fewer")
     vgg16_epochs: Count = chosen("The same for VGG-16")
     resnet18_epochs: Count = chosen("The same for ResNet-18")
@@ -98,7 +102,7 @@ class ShortRecipe(Block):
     )
     large_tiles: bool = chosen(
         "Whether the short recipe's VGG-16 and ResNet-18 take a faster form of Winograd's "
-        "convolution in most layers, whatever `winograd` says. It needs `precision: float32`"
+        "convolution in most layers, whatever `winograd` says. Only a network in float32 takes it"
     )
 
 
@@ -139,16 +143,18 @@ class ImageClassifiers(Block):
     )
     crop_padding: Index = chosen("Padding of the random crop; images are also flipped")
     precision: Precision = chosen("Precision of the forward pass")
+    float32_models: list[Model] = added("The networks in float32, whatever `precision` says")
     seed: Index = chosen("The seed of Figure 6.1's pictures and, without `seeds`, of Table 6.1")
     seeds: Optional[Sweep[Index]] = added(
         "Several seeds, over which Table 6.1 and Figure 6.1's claim are judged"
     )
+    alexnet_seeds: Optional[Sweep[Index]] = added("Without `seeds`, AlexNet's seeds in Table 6.1")
     fresh_seed: Index = added("Without `seeds`, the seed on which Figure 6.1's claim is tested")
     fresh_precision: Precision = chosen("Precision of the AlexNets from `fresh_seed`")
 
     @model_validator(mode="after")
     def _large_tiles_have_float32(self) -> Self:
-        if self.short.large_tiles and self.precision != "float32":
+        if self.short.large_tiles and self.precision != "float32" and not self.float32_models:
             raise ValueError(
                 "short.large_tiles needs precision: float32, as bfloat16 rounds too much"
             )
@@ -199,10 +205,13 @@ def seconds_on_this_cpu(run: Run) -> float:
 
 @cache
 def has_bfloat16() -> bool:
-    """Whether Linux lists instructions for bfloat16: x86's avx512_bf16 or amx_bf16, ARM's bf16."""
+    """Whether Linux lists x86's instructions for bfloat16.
+
+    ARM's do not count: oneDNN has no backward convolution for them.
+    """
     if sys.platform != "linux":
         return False
-    return bool(re.search(r"\b(avx512_|amx_)?bf16\b", Path("/proc/cpuinfo").read_text()))
+    return bool(re.search(r"\b(avx512|amx)_bf16\b", Path("/proc/cpuinfo").read_text()))
 
 
 IMAGE_CLASSIFIER = Experiment(
@@ -214,17 +223,23 @@ FIRST_FILTERS = Experiment(
 
 
 def image_classifiers(settings: Settings) -> Iterator[Run]:
+    """Table 6.1's runs. A `superseded` one is a comparison, and is in no cell and no verdict."""
     s = settings.image_classifiers
-    short = s.recipe == "short"
-    columns: dict[str, Any] = {"recipe": s.recipe, "superseded": False}
     for model in s.models:
-        for name, seed in product(("sgd", "adam", *s.optimizers), s.seeds or [s.seed]):
-            at_seed = _from_seed(settings, model, seed) if s.seeds else settings
+        recipe = "short" if model in s.short.models else s.recipe
+        short, columns = recipe == "short", {"recipe": recipe, "superseded": False}
+        seeds = s.seeds or (s.alexnet_seeds if model == "alexnet" else None)
+        for name, seed in product(("sgd", "adam", *s.optimizers), seeds or [s.seed]):
+            at_seed = _from_seed(settings, model, seed) if seeds else settings
             yield _with(_classifier(at_seed, model, name, short=short), **columns)
         if model in s.other_adams.models:
             for name, options in _other_adams(settings).items():
                 run = _classifier(settings, model, "adam", short=short, **options)
                 yield _with(run, f"as {NAMES[name]}", **columns, optimizer=name)
+        if model == "alexnet" and s.short.beside_full and not short:
+            for name in ("sgd", "adam"):
+                run = _classifier(settings, model, name, short=True)
+                yield _with(run, recipe="short", superseded=True)
 
 
 def alexnets(settings: Settings) -> Iterator[Run]:
@@ -277,14 +292,14 @@ def _from_seed(settings: Settings, model: str, seed: int) -> Settings:
     return settings.model_copy(update={"image_classifiers": s.model_copy(update=changes)})
 
 
-def _with(run: Run, remark: str = "", **columns: Any) -> Run:
+def _with(run: Run, remark: str = "", /, **columns: Any) -> Run:
     says = f"{run.says}, {remark}" if remark else run.says
     return replace(run, says=says, columns=run.columns | columns)
 
 
 def _random_start(seed: int) -> Run:
     start = {"model": "alexnet", "seed": seed}
-    return Run(FIRST_FILTERS, "AlexNet's random start", start, columns={"recipe": "start"})
+    return Run(FIRST_FILTERS, "AlexNet's random start", start)
 
 
 def _classifier(
@@ -301,6 +316,8 @@ def _classifier(
     arguments = network.model_dump(exclude={"sgd_step_size", "adam_step_size"})
     arguments |= s.model_dump(include={"drops", "crop_padding", "precision", "seed"})
     arguments |= {"model": model, "optimizer": name, "options": options | changes}
+    if model in s.float32_models:
+        arguments["precision"] = "float32"
     if by_user := name in s.optimizers:
         arguments["plugin"] = plugin(s.optimizers[name], f"image_classifiers.optimizers.{name}")
     says = f"{name if by_user else NAMES[name]} on {MODELS[model]}, {data.label}"
@@ -310,7 +327,8 @@ def _classifier(
         epochs = min(network.epochs, getattr(s.short, f"{model}_epochs"))
         arguments |= s.short.model_dump(include={"warm_up", "test_every", "winograd"})
         arguments |= {"epochs": epochs, "drops": []}
-        if s.short.large_tiles and model != "alexnet":  # None of its layers could take them.
+        takes_tiles = arguments["precision"] == "float32" and model != "alexnet"
+        if s.short.large_tiles and takes_tiles:
             arguments |= {"large_tiles": True, "winograd": True}  # One key, whatever `winograd` is.
         says, reduced = f"{says}, short recipe", f"{model}.epochs {epochs} (short recipe)"
     return Run(
@@ -325,14 +343,6 @@ def _classifier(
     )
 
 
-ALEXNET_SEEDS, LARGE_SEEDS = [0, 1, 2, 3, 4, 5], [0, 1, 2]  # Those that we declared for a GPU.
-RESNET_WITHOUT_BFLOAT16 = {
-    "recipe": "short",
-    "models": ["resnet18"],
-    "precision": "float32",
-    "short": {"resnet18_epochs": 10, "large_tiles": True},
-}
-
 EXHIBITS = [
     ExhibitEntry(
         "table_6_1",
@@ -342,24 +352,6 @@ EXHIBITS = [
         draw="overparam.studies.chapter_6.cifar10.plots:table_6_1",
         summary="overparam.studies.chapter_6.cifar10.summary:table_6_1",
         outcome=Outcome("test_accuracy", ("model", "optimizer")),
-        recorded_from=("paper",),
-        recorded_with=(
-            {},
-            {"image_classifiers": {"recipe": "short"}},
-            {"image_classifiers": RESNET_WITHOUT_BFLOAT16},
-            {"image_classifiers": {"models": ["alexnet"], "seeds": [0, 100]}},
-            {"image_classifiers": {"models": ["alexnet"], "seeds": [*ALEXNET_SEEDS, 100]}},
-            {"image_classifiers": {"models": ["vgg16", "resnet18"], "seeds": LARGE_SEEDS}},
-            {
-                "image_classifiers": {
-                    "models": ["resnet18"],
-                    "other_adams": {"models": ["resnet18"]},
-                }
-            },
-        ),
-        before_recording="overparam.studies.chapter_6.cifar10.summary:better_replaces_lesser",
-        part="model",
-        part_setting=("image_classifiers", "models"),
     ),
     ExhibitEntry(
         "fig_6_1",
@@ -370,11 +362,5 @@ EXHIBITS = [
         summary="overparam.studies.chapter_6.cifar10.summary:fig_6_1",
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
         more="overparam.studies.chapter_6.cifar10.plots:every_pair",
-        recorded_with=(
-            {},
-            {"image_classifiers": {"filter_seeds": ["fresh"], "seeds": ALEXNET_SEEDS}},
-        ),
-        part="filter_seed",
-        part_setting=("image_classifiers", "filter_seeds"),
     ),
 ]

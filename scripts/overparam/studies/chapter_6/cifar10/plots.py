@@ -7,87 +7,71 @@ from matplotlib.axes import Axes
 from overparam.drawing import style, theme
 from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import NAMES, is_users, optimizer_label
-from overparam.drawing.tables import Cell, Stack, Table, plain, stacked
-from overparam.review.estimates import mean
+from overparam.drawing.tables import Cell, Table, stacked
+from overparam.studies.chapter_6.cifar10.claims import accuracy_gap, decays
 from overparam.studies.chapter_6.cifar10.exhibits import ACCURACY, MODELS
-from overparam.studies.chapter_6.tables import (
-    PAPER,
-    as_printed,
-    has_users,
-    without_unwanted_columns,
-    yours_note,
-)
+from overparam.studies.chapter_6.tables import has_users, yours_note
 
 OTHER_ADAMS = ("adam_more_decay", "adamw")
 
 
 def table_6_1(frame: pd.DataFrame) -> Table:
-    header: list[Cell] = ["Network", "Optimiser", Stack(["Training", "images"]), "Epochs", "Seeds"]
-    header += [Stack(["Final", "accuracy"]), Stack(["Best", "accuracy"]), PAPER]
-    rows: list[list[Cell]] = []
-    for model, name in MODELS.items():
-        cells = frame[frame["model"] == model].groupby(["recipe", "optimizer"], sort=False)
-        rows += [[name, *_accuracy_cells(runs)] for _, runs in cells]
-        if not len(cells) and style.current().paper_columns:
-            for optimizer in ("sgd", "adam"):
-                label = optimizer_label({"optimizer": optimizer})
-                printed = f"{ACCURACY[model, optimizer]:.2f}"
-                rows.append([name, label, "-", "-", "-", "not run", "-", printed])
-    header, *rows = without_unwanted_columns([header, *rows])
-    head, *body = (
-        [_one_above(*row[:2]), _one_above(*row[2:5]), *map(stacked, row[5:])]
-        for row in (header, *rows)
-    )
-    current = frame[~frame["superseded"]]
+    """The paper's layout: a row for each optimiser, and a column for each network."""
+    frame = frame[~frame["superseded"]]
+    networks = [frame[frame["model"] == model] for model in MODELS]
+    rows: list[list[Cell]] = [
+        [optimizer_label(runs.iloc[0]), *(_accuracy(runs[runs["model"] == m]) for m in MODELS)]
+        for _, runs in frame.groupby("optimizer", sort=False)
+    ]
+    rows.append(["SGD's lead", *map(_lead, networks)])
+    rows.append(["Epochs", *map(_epochs, networks)])
+    rows.append(["Seeds", *(str(runs["seed"].nunique() or "-") for runs in networks)])
+    if style.current().paper_columns:
+        sgd, adam = (np.array([ACCURACY[m, name] for m in MODELS]) for name in ("sgd", "adam"))
+        for label, values in {"SGD": sgd, "Adam": adam, "SGD's lead": sgd - adam}.items():
+            rows.append([f"Paper: {label}", *(f"{value:.2f}" for value in values)])
     results = {
         (model, optimizer, column): Result.of(runs.loc[~runs["diverged"], column], ".2f")
-        for (model, optimizer), runs in current.groupby(["model", "optimizer"], sort=False)
+        for (model, optimizer), runs in frame.groupby(["model", "optimizer"], sort=False)
         for column in ("test_accuracy", "best_test_accuracy")
     }
     data = "stand-in digits" if frame["stand_in"].all() else "CIFAR-10"
     optimizers = "of each optimiser" if has_users(frame) else "with SGD and Adam"
     title, note = f"Test accuracy (%) {optimizers} on {data}", _accuracy_note(frame)
-    narrow = Table(title, head, body, note)
-    return Table(title, header, rows, note, labels=2, narrow=narrow, results=results)
+    header = ["Network", *MODELS.values()]
+    narrow = Table(title, header, [list(map(stacked, row)) for row in rows], note)
+    return Table(title, header, rows, note, narrow=narrow, results=results)
 
 
-def _accuracy_cells(runs: pd.DataFrame) -> list[str]:
+def _accuracy(runs: pd.DataFrame) -> str:
     """One optimiser on one network. A run that diverged enters no mean."""
-    sound = runs[~runs["diverged"]]
-    shown = sound if len(sound) else runs
-    first = shown.iloc[0]
-    remark = " (reduced)" if first["reduced"] else ""
-    return [
-        optimizer_label(first),
-        f"{first['train_images']:,}",
-        str(first["epochs"]),
-        str(len(shown)),
-        f"{_with_interval(sound['test_accuracy'])}{remark}" if len(sound) else "diverged",
-        f"{_with_interval(shown['best_test_accuracy'])}{remark}",
-        as_printed(first["paper_test_accuracy"], ".2f"),
-    ]
+    if runs["diverged"].all():
+        return "diverged" if len(runs) else "not run"
+    return f"{runs.loc[~runs['diverged'], 'test_accuracy'].mean():.2f}"
 
 
-def _with_interval(accuracies: pd.Series) -> str:
-    value, _, high = mean(accuracies)
-    return f"{value:.2f} ± {high - value:.2f}" if len(accuracies) > 1 else f"{value:.2f}"
+def _lead(runs: pd.DataFrame) -> str:
+    pair = runs[runs["optimizer"].isin(["sgd", "adam"])]
+    if (pair := pair[~pair["seed"].isin(pair.loc[pair["diverged"], "seed"])]).empty:
+        return "-"
+    value, low, high = accuracy_gap(pair)
+    return f"{value:.2f}" if np.isnan(low) else f"{value:.2f} ({low:.2f} to {high:.2f})"
+
+
+def _epochs(runs: pd.DataFrame) -> str:
+    if runs.empty:
+        return "-"
+    return f"{runs['epochs'].max()}{' (reduced)' if runs['reduced'].any() else ''}"
 
 
 def _accuracy_note(frame: pd.DataFrame) -> str:
-    several = frame.duplicated(["model", "recipe", "optimizer"]).any()
-    note = "Means over the seeds, with their 95% intervals." if several else "One seed each."
-    note += " The final accuracy is that after the last epoch, and the best is that of any epoch."
+    note = (
+        "Accuracies are after the last epoch, as means over the seeds, and SGD's lead has its "
+        "paired 95% interval over the seeds or, with one seed, over the test images. The recipe is "
+        f"ours: {decays(frame)}"
+    )
     if style.current().paper_columns:
-        note += " Paper is the value printed in Zou (2022), Table 6.1, after full training."
-    if (frame["recipe"] == "short").any():
-        note += (
-            " Under the short recipe the rate falls linearly to zero, and only some epochs are "
-            "tested. Short training favours Adam."
-        )
-    if frame["precision"].nunique() > 1:
-        exact = frame[frame["precision"] == "float32"].drop_duplicates(["model", "seed"])
-        named = [f"{MODELS[run['model']]}'s seed {run['seed']}" for _, run in exact.iterrows()]
-        note += f" Only {' and '.join(named)} ran in float32, and the rest in bfloat16."
+        note += " The paper's rows are those of Zou (2022), Table 6.1, after full training."
     note += yours_note(frame)
     for _, run in frame.drop_duplicates(["model", "optimizer"]).iterrows():
         if run["optimizer"] in OTHER_ADAMS and not is_users(run):
@@ -102,10 +86,6 @@ def _accuracy_note(frame: pd.DataFrame) -> str:
                 f"{MODELS[run['model']]}'s parameters, which Adam steps."
             )
     return note
-
-
-def _one_above(*cells: Cell) -> Stack:
-    return Stack([cell if isinstance(cell, str) else plain(cell) for cell in cells])
 
 
 SATURATED = 99.5  # The percentile of |weight| that is drawn at full intensity.

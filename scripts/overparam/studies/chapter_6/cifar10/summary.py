@@ -1,4 +1,6 @@
-"""From the runs' rows to those of Table 6.1 and Figure 6.1, and to those that are recorded."""
+"""From the runs' rows to those of Table 6.1 and Figure 6.1."""
+
+import json
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,24 @@ def table_6_1(rows: pd.DataFrame) -> pd.DataFrame:
     """One row per network, optimiser and seed."""
     cells = zip(rows["model"], rows["optimizer"], strict=True)
     printed = [exhibits.ACCURACY.get(cell, np.nan) for cell in cells]
-    return rows.drop(columns="filters").assign(paper_test_accuracy=printed)
+    choices = [_choices_of(run) for _, run in rows.iterrows()]
+    rows = rows.drop(columns="filters", errors="ignore")  # The record lacks the larger networks'.
+    return rows.assign(paper_test_accuracy=printed, choices=choices)
+
+
+def _choices_of(run: pd.Series) -> str:
+    """Our choices, with the values that this run used in place of the settings that decide them."""
+    model, network = run["model"], exhibits.MODELS[run["model"]]
+    unused = ("epochs", "precision", "large_tiles", *(["drops"] * (run["recipe"] == "short")))
+    choices = [choice for choice in json.loads(run["choices"]) if not choice[0].endswith(unused)]
+    if run["recipe"] == "short":
+        choices.append([f"short.{model}_epochs", f"{run['epochs']}", f"Epochs of {network}"])
+    elif model != "alexnet":  # The paper states AlexNet's.
+        choices.append([f"{model}.epochs", f"{run['epochs']}", f"Epochs of {network}"])
+    if run.get("large_tiles") in (True,):
+        choices.append(["short.large_tiles", "True", f"Winograd's large tiles in {network}"])
+    precision = ["precision", run["precision"], f"Precision of {network} from seed {run['seed']}"]
+    return json.dumps([*choices, precision])
 
 
 def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
@@ -23,7 +42,7 @@ def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
     `start_kept` is the coefficient of the random start in a run's filters. `learnt_energy` and
     `flatness` describe what is left of each filter without its own random start.
     """
-    is_start = rows["recipe"] == "start"
+    is_start = rows["experiment"] == exhibits.FIRST_FILTERS.name
     starts = rows[is_start].drop_duplicates("seed").set_index("seed")["filters"]
     rows, parts = rows[~is_start].astype(WHOLE), []
     for position, flat in enumerate(rows["filters"]):
@@ -44,21 +63,4 @@ def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
                 flatness=log_flatness(learnt),
             )
         )
-    return pd.concat(parts).drop(columns=["filters", "correct"])
-
-
-def better_replaces_lesser(rows: pd.DataFrame) -> pd.DataFrame:
-    """Leaves out a network's short runs once it has full ones, and shows a run only once.
-
-    A run that several settings share goes with those that made most of its network's runs.
-    AlexNet's short runs stay, as `superseded`, to show what the short recipe does. No verdict rests
-    on them.
-    """
-    rows = rows.reset_index(drop=True)
-    made_together = rows.groupby(["model", "recorded_with"])["run_key"].transform("size")
-    most_first = made_together.sort_values(ascending=False, kind="stable").index
-    rows = rows.loc[most_first].drop_duplicates("run_key")
-    trained_in_full = rows["model"].isin(rows.loc[rows["recipe"] == "full", "model"])
-    superseded = trained_in_full & (rows["recipe"] == "short")
-    kept = rows.assign(superseded=superseded)[~superseded | (rows["model"] == "alexnet")]
-    return kept.sort_values(["model", "recipe"], kind="stable")
+    return pd.concat(parts).drop(columns=["filters", "correct"], errors="ignore")

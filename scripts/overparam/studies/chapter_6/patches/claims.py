@@ -5,14 +5,17 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import Claim, Control, above, at_most, below, instead
+from overparam.review.claims import LATE_CONTROL, Claim, Control, above, at_most, below, instead
 from overparam.review.estimates import Estimate, mean
 from overparam.studies.chapter_6.patches import exhibits
 
 GD_INSTEAD = Control("GD in its place", where={"optimizer": "gd"})
 ADAM_INSTEAD = Control("Adam in its place", where={"optimizer": "adam"})
 SLOWING = "its change in the last tenth of training over its largest in any tenth"
-NO_UNENDING_RISE = "None: we have no run whose curve keeps rising."
+STILL_RISING = Control(
+    "the first twentieth of training",
+    lambda rows: rows[rows["iteration"] <= rows["iteration"].max() / 20],
+)
 
 
 def over_seeds(
@@ -94,6 +97,9 @@ CLAIMS = [
         criterion=above(0),
         controls="None: every optimiser that we ran learns some of the feature.",
         where={"optimizer": "adam"},
+        remark="It is not counted, because it could hardly have failed: a curve's peak is never "
+        "below its start.",
+        counted=False,
     ),
     Claim(
         id="6.2-adam-flips",
@@ -114,8 +120,11 @@ CLAIMS = [
         statistic=SLOWING,
         measure=over_seeds(lambda feature, noise: slowing(noise)),
         criterion=below(0.25),
-        controls=NO_UNENDING_RISE,
+        controls=[STILL_RISING],
         where={"optimizer": "adam"},
+        remark="It is not counted, because its wrong version does not clearly fail.",
+        post_hoc=f"{LATE_CONTROL} We then took the claim out of the count.",
+        counted=False,
     ),
     Claim(
         id="6.2-gd-feature-dominates",
@@ -136,8 +145,9 @@ CLAIMS = [
         statistic=SLOWING,
         measure=over_seeds(lambda feature, noise: slowing(feature)),
         criterion=below(0.25),
-        controls=NO_UNENDING_RISE,
+        controls=[STILL_RISING],
         where={"optimizer": "gd"},
+        post_hoc=LATE_CONTROL,
     ),
     Claim(
         id="6.2-gd-noise-stays",

@@ -9,31 +9,27 @@ from overparam.drawing import style, theme
 from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import optimizer_label, optimizer_styles, palette
 from overparam.drawing.tables import Cell, Stack, Table, stacked
-from overparam.studies.chapter_6.tables import (
-    PAPER,
-    as_printed,
-    has_users,
-    without_unwanted_columns,
-    yours_note,
-)
+from overparam.studies.chapter_6.tables import has_users, yours_note
 
 
 def table_6_2(frame: pd.DataFrame) -> Table:
-    header: list[Cell] = ["Optimiser", Stack(["Training", "error"]), PAPER]
-    header += [Stack(["Test", "error"]), PAPER]
+    paper = ["Paper"] if style.current().paper_columns else []
+    header: list[Cell] = ["Optimiser", Stack(["Training", "error"]), *paper]
+    header += [Stack(["Test", "error"]), *paper]
     rows, results = [], {}
     for optimizer, runs in frame.groupby("optimizer", sort=False):
         row: list[Cell] = [optimizer_label(runs.iloc[0])]
         for column in ("train_error", "test_error"):
             results[optimizer, column] = errors = Result.of(runs.loc[~runs["diverged"], column])
             row.append("diverged" if runs["diverged"].all() else str(errors))
-            row.append(as_printed(runs[f"paper_{column}"].iloc[0], "g"))
+            if paper:
+                printed = runs[f"paper_{column}"].iloc[0]
+                row.append("-" if pd.isna(printed) else f"{printed:g}")
         rows.append(row)
-    header, *rows = without_unwanted_columns([header, *rows])
 
     seeds = frame["seed"].nunique()
     note = f"Mean over {seeds} seeds, with their range in brackets." if seeds > 1 else "One seed."
-    if style.current().paper_columns:
+    if paper:
         note += (
             " The paper's values are those of Zou (2022), Table 6.2, whose SGD column is "
             "full-batch GD."
@@ -110,7 +106,7 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
             fillstyle="none",
             markersize=5,
         )
-        errors.plot([], [], **appearance | line, fillstyle="none", label=_label(runs))
+        errors.plot([], [], **appearance | line, fillstyle="none", label=legend_label(runs))
     for ax, label in (
         (gradient, "Gradient norm"),
         (distance, "Relative distance to the other's end"),
@@ -144,7 +140,9 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
             apart = 0.05 * (index - (len(styles) - 1) / 2)
             runs = runs.assign(position=runs["value"].map(values.index) + apart)
             if len(runs):
-                theme.band(ax, runs, "position", "test_error", **appearance, label=_label(runs))
+                theme.band(
+                    ax, runs, "position", "test_error", **appearance, label=legend_label(runs)
+                )
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
         ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
@@ -152,31 +150,6 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
     note = (
         f"Each panel varies one setting of Table 6.2, over {frame['iterations'].iloc[0]:,} "
         "iterations. Values are evenly spaced, and optimisers are set slightly apart. "
-        f"{theme.seeds_note(frame)}"
-    )
-    return theme.Drawing(figure, note)
-
-
-def theory_overlap_sweeps(frame: pd.DataFrame) -> theme.Drawing:
-    figure, [[by_dimension, by_noise]] = theme.panels(1, 2, height=2.5)
-    for ax, swept in ((by_dimension, "dimension"), (by_noise, "feature_noise")):
-        rows = frame[frame["swept"] == swept]
-        for index, (name, appearance) in enumerate(optimizer_styles(frame["optimizer"]).items()):
-            if len(runs := rows[rows["optimizer"] == name]):
-                appearance.update(linestyle=theme.DASHES[index], markersize=5.5 - index)
-                theme.band(ax, runs, swept, "test_error", **appearance, label=_label(runs))
-        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
-        ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
-    first, last = frame.iloc[0], frame.iloc[-1]
-    doublings = np.floor(np.log2(frame["dimension"] / frame["dimension"].min()))
-    theme.log_ticks(by_dimension, frame["dimension"].groupby(doublings).min())
-    by_dimension.set(xlabel="Dimension, $d$", title=rf"$\alpha$ = {first['feature_noise']:g}")
-    by_noise.set(xlabel=SWEEPS["feature_noise"], title=f"$d$ = {last['dimension']:,}")
-    theme.legend(figure)
-    note = (
-        f"Table 6.2's setting, in which the noise of {first['examples'] * first['sparsity']:,} / d "
-        "examples is on a coordinate on average. The proof assumes at most one. "
-        f"{_stopping(frame, 'in the Frobenius norm for GD and the l1 norm for the others')} "
         f"{theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
@@ -196,9 +169,11 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
                 markeredgewidth=0.5,
             )
         if len(compared := runs[runs["converged"] & (runs["step_size"] > 0)]):
-            theme.band(rates, compared, "step_size", "test_error", **appearance, label=_label(runs))
+            theme.band(
+                rates, compared, "step_size", "test_error", **appearance, label=legend_label(runs)
+            )
         else:  # It never converged, or is a user's that was given no rate.
-            rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
+            rates.plot([], [], **appearance, linestyle="none", label=legend_label(runs))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
     memorised.set_xlabel("Noise memorisation at the end")
     rates.set(xlabel="Learning rate", xscale="log")
@@ -207,14 +182,14 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
         ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
     theme.legend(figure, rates)
     note = (
-        f"Table 6.2's setting. {_stopping(frame, 'in the Frobenius norm')} An unfinished run is "
+        f"Table 6.2's setting. {stopping(frame, 'in the Frobenius norm')} An unfinished run is "
         "hollow on the left, and left out on the right. Adam and GD have the paper's rates. No "
         f"verdict rests on this. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
 
 
-def _stopping(frame: pd.DataFrame, norm: str) -> str:
+def stopping(frame: pd.DataFrame, norm: str) -> str:
     runs = frame.drop_duplicates("run_key")
     if runs["tolerance"].isna().any():
         return f"Every run took {runs['iterations'].iloc[0]:,} steps."
@@ -225,7 +200,7 @@ def _stopping(frame: pd.DataFrame, norm: str) -> str:
     )
 
 
-def _label(runs: pd.DataFrame) -> str:
+def legend_label(runs: pd.DataFrame) -> str:
     return theme.literal(optimizer_label(runs.iloc[0]))
 
 

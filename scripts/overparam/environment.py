@@ -1,0 +1,37 @@
+"""What every command does first, so that it works on whatever machine it is given."""
+
+import atexit
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from overparam.errors import UserError
+
+
+def draw_to_files() -> None:
+    """A notebook hands down a backend of matplotlib that only it can load."""
+    os.environ["MPLBACKEND"] = "agg"
+
+
+def prepare_for_snakemake(folder: Path) -> None:
+    """Snakemake writes into the working `folder` and into the user's cache before we are asked."""
+    if error := _why_unwritable(folder):
+        raise UserError(
+            f"Cannot write into {folder.absolute()}: {error}. Name another place for the results "
+            "with --directory FOLDER."
+        )
+    home_cache = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    if _why_unwritable(Path(os.environ.get("XDG_CACHE_HOME") or home_cache).expanduser()):
+        os.environ["XDG_CACHE_HOME"] = cache = tempfile.mkdtemp(prefix="overparam-")
+        atexit.register(shutil.rmtree, cache, ignore_errors=True)
+
+
+def _why_unwritable(folder: Path) -> str:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        return str(error.strerror)
+    return ""
