@@ -2,8 +2,8 @@
 
 import torch
 
-from benchmarks.timing import report
 from benchmarks.plain_loop import against_plain_loop
+from benchmarks.timing import report
 from overparam.jobs.devices import prepare
 from overparam.studies.chapter_6.cifar10.exhibits import has_bfloat16
 

@@ -1,4 +1,4 @@
-"""Fills docs/templates/findings.md with the numbers of the recorded results."""
+"""Fills the pages in docs/templates/ with the numbers of the recorded results."""
 
 from pathlib import Path
 from typing import Any
@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from overparam.drawing.optimizers import NAMES
+from overparam.drawing.text import markdown_text
 from overparam.jobs.gather import read_exhibit
-from overparam.review import wording
+from overparam.review import key_results, wording
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
-TEMPLATE = Path(__file__).parent / "templates" / "findings.md"
+TEMPLATES = Path(__file__).parent / "templates"
 
 
-def findings(claims: pd.DataFrame, recorded: Path) -> str:
+def filled(page: str, claims: pd.DataFrame, recorded: Path) -> str:
     """The page. `recorded` is the folder of the exhibits' parquet."""
     by_id = {claim["claim"]: claim for claim in claims.to_dict("records")}
 
@@ -37,7 +38,7 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
     alexnets = rows("table_6_1", model="alexnet", recipe="full").groupby("seed")
     leads = {f"Seed {seed}": sgd_lead(pair) for seed, pair in alexnets}
     template = jinja2.Template(
-        TEMPLATE.read_text(encoding="utf-8"),
+        (TEMPLATES / page).read_text(encoding="utf-8"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
@@ -47,7 +48,9 @@ def findings(claims: pd.DataFrame, recorded: Path) -> str:
         ours=lambda name: wording.ours(by_id[name]),
         rows=rows,
         names=NAMES,
-        key_results=wording.key_results(claims),
+        counted=wording.of_papers(claims),
+        in_plain_words=key_results.in_plain_words(key_results.judged(claims)),
+        text=markdown_text,
         spread=spread,
         slacks=slacks,
         last_slack=last_slack,

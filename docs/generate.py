@@ -1,7 +1,11 @@
-"""Writes what the docs take from the code and from the recorded results: `make docs`."""
+"""Writes what the docs take from the code and from the recorded results: `make docs`.
+
+With --check it writes nothing, and prints the pages that do not follow from the record.
+"""
 
 import inspect
 import re
+import sys
 import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,16 +15,18 @@ import pandas as pd
 import yaml
 from packaging.requirements import Requirement
 
-from docs.findings import findings
+import overparam
+from docs.findings import filled
 from overparam import deep_relu, lab, linear, volterra
 from overparam.drawing.text import markdown_text
 from overparam.planning import catalog
 from overparam.planning.catalog import EXHIBITS, Settings
+from overparam.planning.listing import cost
 from overparam.planning.plan import Plan
 from overparam.reporting.headlines import headlines
-from overparam.review import wording
+from overparam.reporting.reference import recorded_plans
+from overparam.review import key_results, wording
 from overparam.review.claims import VERDICTS
-from overparam.review.wording import duration
 from overparam.settings.fields import Block
 from overparam.settings.general import SCALES
 from overparam.settings.labels import leaves, show
@@ -30,13 +36,17 @@ from overparam.store.locations import REFERENCE, ROOT
 
 CONDA_PYTHON = {"python_version": "3.11", "python_full_version": "3.11.0"}
 RECORDED = ROOT / REFERENCE
+FROM_THE_RECORD = ("README.md", "findings.md", "claims.md", "artifact.md")
 
 
 def generated() -> dict[Path, str]:
     """Each file, with the text between its `generated` comments renewed."""
     claims = read_frame(RECORDED / "claims.parquet")
     parts = {
-        "README.md": {"key results": key_results(claims), "findings": opening(claims)},
+        "README.md": {
+            "key results": table_of_key_results(claims),
+            "departures": filled("departures.md", claims, RECORDED).strip(),
+        },
         "docs/artifact.md": {"commands": commands(claims)},
         "docs/reference/api.md": {"functions": functions()},
         "docs/reference/claims.md": {"verdicts": verdicts(claims), "ledger": ledger(claims)},
@@ -45,7 +55,7 @@ def generated() -> dict[Path, str]:
     }
     files = {ROOT / "envs/environment.yaml": environment()}
     files[ROOT / "codecheck.yml"] = codecheck()
-    files[ROOT / "docs/findings.md"] = findings(claims, RECORDED)
+    files[ROOT / "docs/findings.md"] = filled("findings.md", claims, RECORDED)
     for name, blocks in parts.items():
         text = (ROOT / name).read_text(encoding="utf-8")
         for part, content in blocks.items():
@@ -88,24 +98,23 @@ def codecheck() -> str:
     return heading + yaml.safe_dump(settings, explicit_start=True, sort_keys=False, width=200)
 
 
-def opening(claims: pd.DataFrame) -> str:
-    return "\n".join(
-        f"- **{line.topic}.** *{line.claim}* {line.outcome}" for line in headlines(claims)
-    )
-
-
-def key_results(claims: pd.DataFrame) -> str:
-    rows = (
-        [c["place"], markdown_text(c["says"]), wording.marked(c), f"`{c['claim']}`"]
-        for _, c in wording.key_results(claims).iterrows()
-    )
-    return _table(["Place", "The papers' claim", "Recorded verdict", "Id"], rows)
+def table_of_key_results(claims: pd.DataFrame) -> str:
+    results, found, rows = key_results.judged(claims), headlines(claims), []
+    for result in results:
+        each = (
+            f"{label and f'{label}: '}{wording.marked(claim)}, `{claim['claim']}`"
+            for label, claim in result.claims.items()
+        )
+        says = f"**{result.place}.** {result.says}"
+        rows.append([says, "<br>".join(each), markdown_text(found[result.place])])
+    table = _table(["The papers say", "Recorded verdict", "What we measured"], rows)
+    return f"{key_results.in_plain_words(results)}\n\n{table}"
 
 
 def verdicts(claims: pd.DataFrame) -> str:
     counted = wording.of_papers(claims)
     ours = counted["exhibit"].str.startswith("theory")
-    groups = {"The papers' 14 exhibits": counted[~ours], "Our added figures": counted[ours]}
+    groups = {"The papers' exhibits": counted[~ours], "Our added figures": counted[ours]}
     counts = ([name, *((g["verdict"] == v).sum() for v in VERDICTS)] for name, g in groups.items())
     marks = [warning for _, claim in counted.iterrows() for warning in wording.warnings(claim)]
     return (
@@ -129,14 +138,13 @@ def gallery() -> str:
 
 
 def commands(claims: pd.DataFrame) -> str:
-    rows = []
+    rows, plans = [], recorded_plans(RECORDED)
     for name, judged in wording.of_papers(claims).groupby("exhibit", sort=False):
-        runs = read_frame(RECORDED / f"{name}.parquet").drop_duplicates("run_key")
+        runs = Plan(plans[str(name)].user, [str(name)]).runs[str(name)]
         files = sum(path.stat().st_size for path in RECORDED.glob(f"{name}.*"))
-        scales = " and ".join(runs["scale"].unique())
-        cost = (duration(runs["cpu_seconds"].sum()), f"{files / 1e6:.1f} MB")
-        rows.append([_ids(judged), f"`{name}`", scales, *cost, wording.short_tally(judged)])
-    return _table(["Claims", "Target", "Scale", "CPU time", "Disk", "Expected"], rows)
+        costs = (cost(runs, on_this_cpu=False), f"{files / 1e6:.1f} MB")
+        rows.append([_ids(judged), f"`{name}`", *costs, wording.short_tally(judged)])
+    return _table(["Claims", "Target", "Time on one core", "Disk", "Expected"], rows)
 
 
 def ledger(claims: pd.DataFrame) -> str:
@@ -196,7 +204,7 @@ def settings() -> str:
 
 def functions() -> str:
     sections = []
-    for module in (linear, volterra, deep_relu, lab):
+    for module in (overparam, linear, volterra, deep_relu, lab):
         sections.append(f"## `{module.__name__}`")
         for name in module.__all__:
             signature = inspect.signature(member := getattr(module, name))
@@ -243,4 +251,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 if __name__ == "__main__":
     for file, renewed in generated().items():
-        file.write_text(renewed, encoding="utf-8")
+        if "--check" not in sys.argv:
+            file.write_text(renewed, encoding="utf-8")
+        elif file.name in FROM_THE_RECORD and file.read_text(encoding="utf-8") != renewed:
+            print(file.relative_to(ROOT))

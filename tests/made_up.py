@@ -25,22 +25,32 @@ def ridge(holds):
 
 
 def descent(holds):
-    f = grid(dataset=["mnist", "cifar10", "mnist_wide"], width=SIZES, seed=SEEDS)
+    f = grid(dataset=["mnist", "cifar10", "mnist_wide"], width=SIZES, seed=SEEDS, iteration=[100])
     f = f.assign(for_equal_loss=True, for_equal_iterations=True, share_of_rises=0.0)
-    f = f.assign(final_loss=0.05, ordered_from=1, common_iteration=9)
+    f = f.assign(final_loss=0.05, ordered_from=1, common_iteration=100)
     value = f.width ** (-0.5 if holds else 0.5) * f.wobble
     return f.assign(
-        iterations_to_common_loss=value, at_common_loss=value, at_common_iteration=value
+        activations_changed=value,
+        iterations_to_common_loss=value,
+        at_common_loss=value,
+        at_common_iteration=value,
     )
 
 
 def width(holds):
     f = grid(samples=SIZES, seed=SEEDS)
+    f = f.assign(max_width=128)
     return f.assign(least_width=(np.log(f.samples) if holds else f.samples**1.2) * f.wobble)
 
 
 def accuracy(holds):
-    f = grid(model=MODELS, optimizer=["sgd", "adam"], recipe=["full"], superseded=[False])
+    f = grid(
+        model=MODELS,
+        optimizer=["sgd", "adam"],
+        recipe=["full"],
+        superseded=[False],
+        weight_decay=[0],
+    )
     right = np.where((f.optimizer == "sgd") == holds, 900, 800)
     return f.assign(seed=0, test_accuracy=right / 10, correct=[np.arange(1000) < n for n in right])
 
@@ -153,10 +163,27 @@ def seeds(holds):
 
 
 def overlap(holds):
-    f = grid(point=["table_6_2", "largest"], optimizer=["adam", "sign", "gd"], seed=SEEDS)
-    fails = (f.optimizer == "adam") | ((f.optimizer == "sign") & (f.point == "largest"))
-    f = f.assign(converged=True, gradient_norm=1e-3, examples=200, sparsity=100, dimension=20000)
-    return f.assign(train_error=0.0, test_error=0.9 * fails if holds else 0.3)
+    optimizers = {"optimizer": ["adam", "sign", "gd"], "seed": SEEDS}
+    points = grid(
+        point=["table_6_2", "theorem", "least_in_batches", "largest_in_batches"], **optimizers
+    )
+    points = points.assign(examples=10, dimension=10000)
+    easy = points.point.eq("least_in_batches") | (
+        points.point.eq("table_6_2") & points.optimizer.eq("sign")
+    )
+    points["test_error"] = 0.9 * (points.optimizer.ne("gd") & ~easy) if holds else 0.3
+    cells = grid(swept=["map"], examples=[25, 100], ratio=[5, 20], overlap=[1, 5], **optimizers)
+    errors = 0.4 * cells.ratio.eq(20) + 0.4 * cells.overlap.eq(1)
+    cells = cells.assign(dimension=cells.examples * cells.ratio, test_error=errors * holds)
+    f = pd.concat([points, cells], ignore_index=True)
+    return f.assign(converged=True, gradient_norm=1e-3, sparsity=100, train_error=0.0)
+
+
+def decay(holds):
+    f = grid(point=["theorem"], optimizer=["adam", "gd"], penalty=[1e-5, 1e-2, 1], seed=SEEDS)
+    mended = (f.optimizer == "gd") | (f.penalty == 1) | ((f.penalty == 1e-2) & (not holds))
+    f = f.assign(converged=True, gradient_norm=1e-3, train_error=0.5 * (f.penalty == 1))
+    return f.assign(test_error=0.9 * ~mended)
 
 
 def orders(holds):
@@ -187,6 +214,7 @@ def separation(holds):
 ROWS = {
     "theory_seeds": seeds,
     "theory_overlap": overlap,
+    "theory_decay": decay,
     "theory_assumptions": assumptions,
     "theory_orders": orders,
     "theory_gradients": gradients,

@@ -18,8 +18,8 @@ def opened(browser, folder, claims):
     page.on("request", lambda request: requests.append(request.url))
     page.goto((folder / "index.html").as_uri())
     assert len([url for url in requests if not url.startswith("data:")]) == 1
-    assert page.locator("#agreement, #key-results, #counts").first.bounding_box()["y"] < 160
-    assert page.locator("#key-results li").count() == claims["key_result"].sum()
+    assert page.locator("#agreement, #summary, #counts").first.bounding_box()["y"] < 260
+    assert page.locator("#key-results li a").count() == claims["key_result"].sum()
     for verdict in VERDICTS:
         listed = claims[(claims["verdict"] == verdict) & claims["counted"] & ~claims["by_user"]]
         page.click(button := f'#counts [value="{verdict}"]')

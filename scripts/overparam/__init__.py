@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 __version__ = "1.0.0"
+__all__ = ["load"]
 
 
 def load(exhibit: str, scale: str = "recorded", provenance: bool = False) -> "pd.DataFrame":

@@ -11,7 +11,7 @@ from overparam.adam import convex, cubic_cnn, image_training
 from overparam.adam.architectures import ARCHITECTURES, SmallMapConv
 from overparam.adam.filters import energies
 from overparam.adam.optimizers import initial_moments, update
-from overparam.adam.patches import Patches, draw_patches
+from overparam.adam.patches import Patches, draw_patches, largest
 from overparam.numerics.seeding import generator
 
 DATA = draw_patches(
@@ -142,3 +142,10 @@ def test_noise_has_high_frequencies_and_a_smooth_filter_has_none():
     assert high.sum() / total.sum() == pytest.approx(0.8, abs=0.04)
     wave = np.cos(2 * np.pi * np.arange(11) / 11) * np.ones((1, 3, 11, 1))
     assert energies(wave)[0] == pytest.approx(0)
+
+
+def test_ties_among_the_draws_go_to_the_left_on_every_machine():
+    draws = torch.randint(40, (50, 300), generator=torch.Generator().manual_seed(0)) * 2.0**-24
+    draws[:, ::2] += 1 - 2.0**-18  # Ties at both ends of the range.
+    stable = draws.sort(descending=True, stable=True).indices
+    assert largest(draws, 200).equal(stable[:, :200])

@@ -9,7 +9,8 @@ from unittest.mock import MagicMock
 import pytest
 import torch
 
-from overparam.adam import gradients, timing
+from benchmarks import plain_loop as timing
+from overparam.adam import gradients
 from overparam.engine.build import Build
 from overparam.jobs import devices, train_missing
 from overparam.planning.plan import Plan
@@ -73,7 +74,6 @@ def test_train_missing_takes_turns_on_a_card_that_serves_one_process(used, monke
         return statuses
 
     monkeypatch.setattr(train_missing, "_in_processes", one_gets_the_card)
-    monkeypatch.setattr(train_missing, "_time", lambda *_: None)
     monkeypatch.setattr(train_missing, "load", lambda *_: None)
     plan = Plan(merge(TINY, {"device": "cuda"}), ["table_6_1"])
     train_missing.train_side_by_side(plan)

@@ -10,7 +10,9 @@ from overparam.store import machine
 
 RECORDED = pd.DataFrame({"claim": [*"abcd"], "verdict": "reproduced", "value": 1.0, "low": 0.9})
 RECORDED = RECORDED.assign(high=1.1, scale="paper", reduced="", runs_digest="full", reason="")
-RECORDED = RECORDED.assign(counted=True, by_user=False)
+RECORDED = RECORDED.assign(
+    counted=True, by_user=False, code="x+y", from_record=False, diverged=False
+)
 HERE = machine.origin()["machine_id"]
 RUNS = pd.DataFrame({"run_key": [*"wwxyz"], "machine_id": [HERE, HERE, HERE, "other", None]})
 SMALLER = {"reduced": "seeds 2 of 5", "runs_digest": "small"}
@@ -29,9 +31,12 @@ def test_a_smaller_run_agrees_and_lists_each_difference():
         c={"verdict": "not tested", "reason": STAND_IN},
     )
     assert found.conclusion == (
-        "Your run agrees with the record. 2 of 3 verdicts are the same and none is reversed; 1 is "
-        "inconclusive because this run is smaller; 1 has the same verdict with another statistic; "
-        "1 needs the real data."
+        "Your run agrees with the record. It tested 0 of the 17 key results. Of 3 verdicts, 2 are "
+        "the same, and none is reversed."
+    )
+    assert found.details.startswith(
+        "Of the claims, 1 is inconclusive in this smaller run; 1 has the same verdict with another "
+        "statistic; 1 needs the real data."
     )
     assert list(found.differences) == ["a", "b"]
     assert found.differences["b"] == (
@@ -44,14 +49,34 @@ def test_a_smaller_run_agrees_and_lists_each_difference():
     ("change", "told"),
     [
         (SMALLER | {"verdict": "not reproduced"}, "1 is reversed"),
-        (FAR, "1 differs although the settings are the record's"),
-        ({"verdict": "inconclusive"}, "1 differs although the settings are the record's"),
+        (FAR, "1 differs although the code and the settings are the record's"),
+        ({"verdict": "inconclusive"}, "1 differs although the code and the settings"),
+        (SMALLER | {"verdict": "not tested", "diverged": True}, "1 is lost to runs that diverged"),
     ],
 )
-def test_a_reversal_or_a_difference_that_nothing_explains_is_no_agreement(change, told):
-    conclusion = compared(a=change).conclusion
-    assert conclusion.startswith("Your run does not agree with the record.")
-    assert told in conclusion
+def test_a_reversal_a_divergence_or_an_unexplained_difference_is_no_agreement(change, told):
+    found = compared(a=change)
+    assert found.conclusion.startswith("Your run does not agree with the record.")
+    assert told in found.conclusion + found.details
+
+
+def test_other_code_is_named_before_a_smaller_size():
+    found = compared(a=SMALLER | {"verdict": "inconclusive", "code": "x+z"})
+    assert found.conclusion.startswith("Your code is not the record's. Your run does not agree")
+    assert found.differences["a"].endswith("The code is not the record's, which can explain it.")
+    assert "is no check of it" in compared(a={"code": "z"}).conclusion
+    assert compared(a={"code": "x"}).conclusion.startswith("Your run agrees")
+
+
+def test_a_recorded_run_is_no_agreement_with_the_record():
+    recorded = {name: {"from_record": True} for name in "abcd"}
+    assert "are no check of them" in compared(**recorded).conclusion
+    assert "Of 1 verdicts" in compared(**recorded | {"a": {}}).conclusion
+
+
+def test_a_run_in_which_nothing_is_the_same_does_not_claim_to_agree():
+    doubts = {name: SMALLER | {"verdict": "inconclusive"} for name in "abcd"}
+    assert "neither confirms nor contradicts" in compared(**doubts).conclusion
 
 
 def test_a_run_that_tests_nothing_does_not_claim_to_agree():
@@ -60,6 +85,6 @@ def test_a_run_that_tests_nothing_does_not_claim_to_agree():
 
 
 def test_runs_are_counted_by_where_they_were_computed():
-    told = compared().runs
+    told = compared().details
     assert told.startswith("Of the 4 runs shown, 2 were computed on this machine")
-    assert told.endswith("and 1 were copied in. 1 do not say where they were computed.")
+    assert told.endswith("; 1 was copied in; 1 does not say where.")

@@ -10,13 +10,14 @@ from scipy import stats
 
 from made_up import ROWS
 from overparam.planning.catalog import STANDARD
-from overparam.planning.ledger import CLAIMS, KEY_RESULTS, find_claim
+from overparam.planning.ledger import CLAIMS, find_claim
 from overparam.planning.plan import Plan
 from overparam.review import wording
 from overparam.review.claims import Control, Criterion, above, at_most
 from overparam.review.commands import Commands
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.estimates import Estimate, log_slope, mean, ratio_difference
+from overparam.review.key_results import KEY_CLAIMS, KEY_RESULTS
 from overparam.review.verdicts import judge, selected
 
 COMMANDS = Commands("rerun", "own scale", "laptop", "paper")
@@ -30,7 +31,7 @@ def judged(claim, holds=True, **changes):
     return judge(claim, ROWS[claim.exhibit](holds).assign(**PROVENANCE | changes), COMMANDS)
 
 
-@pytest.mark.parametrize("name", [claim.id for claim in CLAIMS if not claim.on_published])
+@pytest.mark.parametrize("name", [claim.id for claim in CLAIMS])
 def test_each_criterion_can_pass_and_can_fail(name):
     claim = BY_ID[name]
     holding, failing = (
@@ -38,8 +39,7 @@ def test_each_criterion_can_pass_and_can_fail(name):
         for holds in (True, False)
     )
     assert holding == "reproduced"
-    irrefutable = claim.criterion.refuted_above == math.inf
-    assert failing == ("inconclusive" if irrefutable else "not reproduced")
+    assert failing == "not reproduced"
 
 
 def test_every_exhibit_with_an_experiment_has_a_claim():
@@ -83,12 +83,16 @@ def test_a_claims_own_size_counts_beside_choices_that_were_run_smaller():
     assert wording.robustness(first) == "holds under 5 of 5 choices"
 
 
-def test_no_choice_is_blamed_for_what_a_smaller_size_caused():
-    first, _ = choices("reproduced", "", "seeds 2 of 5", *["inconclusive"] * 3, "not reproduced")
-    assert first["choices_flipping"] == "brief: not reproduced"
-    assert "with seeds 2 of 5. There our defaults are inconclusive" in first["choices_size"]
-    smaller, _ = choices("inconclusive", "seeds 2 of 5", "", *["reproduced"] * 4)
-    assert not smaller["choices_flipping"]
+def test_a_smaller_size_counts_whether_it_passes_or_not():
+    first, _ = choices("reproduced", "", "seeds 2 of 5", "inconclusive", *["reproduced"] * 3)
+    assert wording.robustness(first) == (
+        "holds under 4 of 5 choices (our defaults with seeds 2 of 5: inconclusive)"
+    )
+
+
+def test_an_earlier_choice_with_the_same_verdict_changes_nothing():
+    first, _ = choices("inconclusive", "", "", *["inconclusive"] * 4, earlier=("x", "inconclusive"))
+    assert (first["choices_tried"], first["choices_flipping"]) == (5, "")
 
 
 def test_an_earlier_choice_that_gave_another_verdict_counts_as_one_that_flips():
@@ -111,7 +115,7 @@ def test_an_untested_claim_holds_under_no_choices():
 
 def test_statistics_agree_if_their_intervals_meet_or_they_are_close():
     ours = pd.DataFrame({"claim": [*"abcd"], "verdict": "reproduced", "scale": "quick"})
-    ours = ours.assign(reduced="", runs_digest="")
+    ours = ours.assign(reduced="", runs_digest="", code="", from_record=False)
     recorded = ours.assign(value=1.0, low=0.99, high=1.01)
     values = np.array([1.5, 1.04, 1.5, np.nan])
     fresh = ours.assign(value=values, low=[0.5, 1.04, 1.4, np.nan], high=values)
@@ -148,8 +152,29 @@ def test_a_run_without_a_small_gradient_does_not_test_the_theorem(change):
     assert judged(BY_ID["T6.4-sign-descent"], **change)["verdict"] == "not tested"
 
 
-def test_every_key_result_is_a_counted_claim():
-    assert {claim.id for claim in CLAIMS if claim.key_result and claim.counted} == set(KEY_RESULTS)
+def test_each_exhibit_of_the_papers_that_makes_a_claim_is_a_key_result():
+    assert {claim.id for claim in CLAIMS if claim.key_result} == KEY_CLAIMS
+    exhibits = [{BY_ID[name].exhibit for name in result.claims.values()} for result in KEY_RESULTS]
+    papers = [name for name in STANDARD if not name.startswith(("theory", "table_3", "table_5"))]
+    assert exhibits[: len(papers)] == [{name} for name in papers]
+
+
+def test_a_claim_that_no_wrong_version_fails_is_not_reproduced():
+    claim = BY_ID["4.1-faster-mnist"]
+    assert judged(claim)["verdict"] == "reproduced"
+    assert judged(replace(claim, controls=claim.controls[:1]))["verdict"] == "inconclusive"
+
+
+def test_a_claim_is_refuted_even_though_its_opposite_passes():
+    row = judged(BY_ID["4.3-each-iteration-mnist"], holds=False)
+    assert (row["verdict"], row["control_verdict"]) == ("not reproduced", "reproduced")
+
+
+def test_a_search_that_finds_no_width_cannot_confirm_a_slow_growth():
+    claim, rows = BY_ID["5.1-sublinear"], ROWS["fig_5_1"](True).assign(least_width=100.0)
+    rows.loc[rows["samples"] == 1600, "least_width"] = math.nan
+    assert claim.measure(rows).value < 0.5
+    assert claim.criterion.verdict(claim.measure(rows)) == "inconclusive"
 
 
 def test_a_reduced_size_gets_a_verdict_and_a_mark():
@@ -181,7 +206,7 @@ def test_the_bootstrap_interval_is_the_normal_one_where_the_ratios_are_means():
 
 def test_with_a_changed_setting_the_value_stands_beside_not_tested():
     row = judged(BY_ID["6.2-tests-adam"], changed="feature_noise 0.1 (paper: 0.2)")
-    assert (row["verdict"], row["detail"]) == ("not tested", "With it, the statistic is 0.9.")
+    assert (row["verdict"], row["detail"]) == ("not tested", "With it, test error: 0.9.")
     assert "feature noise 0.1" in row["reason"]
 
 

@@ -17,9 +17,9 @@ def test_no_two_claims_say_the_same():
     assert len({claim.says for claim in CLAIMS}) == len(CLAIMS)
 
 
-def test_what_rests_on_published_points_or_on_our_own_method_is_not_counted():
-    comparisons = ("V2-", "T2.2.9-truncation", "T5.4.2", "5.1-polylog")
-    assert [c.counted for c in CLAIMS if c.id.startswith(comparisons)] == [False] * 26
+def test_what_could_not_have_failed_or_rests_on_our_own_method_is_not_counted():
+    comparisons = ("V2-", "T2.2.9-truncation", "T5.4.2", "5.1-polylog", "T5.3.3")
+    assert [c.counted for c in CLAIMS if c.id.startswith(comparisons)] == [False] * 17
 
 
 @pytest.mark.parametrize(

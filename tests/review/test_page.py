@@ -48,7 +48,11 @@ def page(browser, address):
 
 
 def test_the_page_opens_with_the_findings_and_has_its_chapters_in_order(page):
-    assert page.locator("#findings li").count() == 7
+    first_screen = page.inner_text("#opening").partition("Key results")[0]
+    assert "Difan Zou" in first_screen and "Cheng, Lee and Paquette" in first_screen
+    assert "1 held" in first_screen and "post hoc" not in first_screen.lower()
+    summary = page.locator("#summary").bounding_box()
+    assert summary["y"] + summary["height"] < 700
     assert page.locator("h2").all_inner_texts() == [
         *("Key results", "All claims", "Chapter 2", "Chapter 6", "The Volterra paper")
     ]
@@ -64,7 +68,7 @@ def test_a_row_shows_what_its_verdict_rests_on_without_a_click(page):
     assert "stand-in data" in text
     assert "Post hoc: We first judged" in text
     assert "stand-in" not in page.inner_text("#V2-mnist summary")
-    assert page.inner_text("#V2-caption-mnist .badge").split() == ["≈", "comparison"]
+    assert page.inner_text("#V2-mnist .badge").split() == ["≈", "comparison"]
 
 
 def test_one_click_lists_the_reproduced_claims_that_a_choice_flips(page, claims):
@@ -89,6 +93,24 @@ def test_the_menus_and_the_rows_follow_the_address(page, address):
     assert (shown(page), page.input_value("#chapter")) == (chapter, "Chapter 2")
     page.goto(f"{address}?chapter=Chapter+2#V2-mnist")  # A link to a row that the filter hides.
     assert (shown(page), page.input_value("#chapter")) == (everything, "")
+
+
+@pytest.mark.parametrize("by_click", [False, True])
+def test_the_first_row_of_a_filtered_list_is_in_view(page, address, by_click):
+    if by_click:
+        page.click('#counts [value="inconclusive"]')
+    else:
+        page.goto(f"{address}?show=inconclusive")
+    row = page.locator(".claim:visible").first
+    assert row.get_attribute("data-verdict") == "inconclusive"
+    assert 0 <= row.bounding_box()["y"] < 650
+    assert not page.is_visible("#key-results")
+
+
+def test_the_counts_follow_the_chapter(page):
+    for chapter, count in (("Chapter 6", 4), ("Volterra", 0)):
+        page.select_option("#chapter", chapter)
+        assert page.inner_text('#counts [value="reproduced"] .count') == str(count)
 
 
 def test_an_empty_list_says_so_and_offers_all_rows(page):

@@ -22,11 +22,13 @@ CLAIM = Claim(
     says="It gains.",
     measure=lambda rows: mean(rows["gain"]),
     criterion=above(0),
+    controls=[instead("far", gain="far")],
 )
 
 
 def ledger(*claims, rows=ROWS):
     judged = pd.DataFrame([judge(claim, rows) for claim in claims], columns=COLUMNS)
+    judged = judged.assign(code="", from_record=False)
     return beside_recorded(with_choices(judged, None, "recorded"), judged[:0])
 
 
@@ -41,7 +43,7 @@ def test_comparisons_and_a_users_claims_are_outside_the_papers_tally():
 
 def test_a_users_claim_stands_alone_and_sees_the_users_rows_and_settings():
     rows = ROWS.assign(by_user=True, changed="width 3 (paper: 20)")
-    claims = ledger(replace(CLAIM, by_user=True), rows=rows)
+    claims = ledger(replace(CLAIM, by_user=True, controls=()), rows=rows)
     assert review(claims, "Here").startswith("# Your claims\n\nHere: 1 reproduced")
     assert r"claim/value/gains\endcsname{\ensuremath{1.1}}" in macros(claims)
     assert wording.facts(claims.iloc[0])["Control"] == "None."
@@ -64,4 +66,4 @@ def test_the_stored_control_is_the_one_nearest_to_passing():
 def test_a_shuffle_is_called_a_test_against_chance():
     row = judge(replace(CLAIM, controls=[shuffled("seed", "seeds")]), ROWS)
     assert row["control_kind"] == "chance"
-    assert "against chance" in row["control"]
+    assert "only its own runs" in row["control"]

@@ -154,13 +154,17 @@ def test_the_recorded_steps_give_the_figure_and_the_claim_of_all_steps():
     rows = runs("equal_loss", 10, lambda width: 64_000 // width + 7).assign(target_loss=1e-4)
     rows = rows[rows["iteration"] <= 64_000 // rows["width"] + 3 + 4 * rows["seed"]]
     rows.loc[[1503, 1707], "loss"] = 0.001, 5  # Two rises, of which only the worse is kept.
-    whole = summary.fig_4_1(rows)
-    kept = summary.fewer_steps(whole)
+    thinned = pd.concat(
+        summary.thinned(run, 1e-4) for _, run in rows.groupby("run_key", sort=False)
+    )
+    whole, kept = summary.fig_4_1(rows), summary.fig_4_1(thinned)
     assert len(kept) < 0.4 * len(whole) and 1503 not in kept.index
-    pd.testing.assert_frame_equal(summary.fewer_steps(kept), kept)
-    assert kept.groupby("run_key").tail(1).equals(whole.groupby("run_key").tail(1))
+    assert kept["thinned"].all() and not whole["thinned"].any()
+    ends = (f.drop(columns="thinned").groupby("run_key").tail(1) for f in (kept, whole))
+    pd.testing.assert_frame_equal(*ends)
     for ours, full in zip(*(plots.fig_4_1(f).figure.axes for f in (kept, whole)), strict=True):
-        np.testing.assert_equal(curves(ours), curves(full))
+        for label, curve in curves(full).items():  # A curve ends at a step that every seed kept.
+            np.testing.assert_equal(curves(ours)[label][:-1], curve[:-1])
     claim = find_claim("4.1-faster-mnist")
     assert claim.measure(selected(kept, claim.where)) == claim.measure(selected(whole, claim.where))
     detail = claim.detail(selected(kept, claim.where))
@@ -180,16 +184,25 @@ def assert_each_reading_is_under_its_label(name):
     wider = TO_THE_TARGET.query("dataset == 'mnist'").assign(dataset="mnist_wide", step_size=0.25)
     wider = wider.assign(run_key=wider["run_key"] + "wide", width=4 * wider["width"])
     rows = pd.concat([BOTH, wider], ignore_index=True)
-    figure, _ = getattr(plots, name)(getattr(summary, name)(rows))
-    m, axes = np.array(WIDTHS), np.reshape(np.array(figure.axes), (2, 3))
-    for (over_time, at_loss, at_iteration), dataset in zip(axes, ("mnist", "cifar10"), strict=True):
+    figure, _ = getattr(plots, name)(rows := getattr(summary, name)(rows))
+    assert (
+        len(figure.axes) == 3
+        and len(getattr(plots, name)(rows.query("step_size == 1")).figure.axes) == 2
+    )
+    m, more = (
+        np.array(WIDTHS),
+        np.reshape(np.array(plots.against_the_width(rows).figure.axes), (2, 2)),
+    )
+    for over_time, (at_loss, at_iteration), dataset in zip(
+        figure.axes, more, ("mnist", "cifar10"), strict=False
+    ):
         factor = (1 if dataset == "mnist" else 2) * FACTORS[name]
         assert over_time.get_title() == f"{dataset}, n = 10"
         k, moved = curves(over_time)["Width 8"].T
         assert moved == pytest.approx(factor * 10 * k / 8)
-        assert at_iteration.get_title() == "After 12 steps, n = 2"
+        assert at_iteration.get_title() == f"{dataset}, n = 2, after 12 steps"
         assert curves(at_iteration)["Step 1"] == pytest.approx(np.c_[m, factor * 2 * 12 / m])
-        assert at_loss.get_title() == "At a loss of 0.03, n = 10"
+        assert at_loss.get_title() == f"{dataset}, n = 10, at a loss of 0.03"
         assert curves(at_loss)["Step 1"] == pytest.approx(np.c_[m, factor * 10 * 64 / m**2])
     expected = np.c_[4 * m, FACTORS[name] * 10 * 64 / m**2]
-    assert curves(axes[0, 1])["Step 0.25"] == pytest.approx(expected)
+    assert curves(more[0, 0])["Step 0.25"] == pytest.approx(expected)

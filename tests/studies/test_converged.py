@@ -40,5 +40,5 @@ def test_a_run_that_takes_all_its_steps_has_not_converged():
 
 
 def test_a_dimension_that_cannot_hold_the_noise_is_refused():
-    with pytest.raises(UserError, match=r"above cubic_cnn\.sparsity"):
+    with pytest.raises(UserError, match="a dimension above its sparsity"):
         Plan(merge(TINY, {"theory_overlap": {"dimensions": [5]}}))

@@ -1,5 +1,6 @@
 """What Chapter 6's figures and tables show."""
 
+import json
 import re
 
 import numpy as np
@@ -8,9 +9,12 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from overparam.drawing.caveats import caveats
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
+from overparam.studies.chapter_6.cifar10.exhibits import MODELS
 from overparam.studies.chapter_6.cifar10.plots import every_pair
+from overparam.studies.chapter_6.patches.plots import at_table_6_2s_n_and_s
 from plotted import (
     assert_means,
     assert_points,
@@ -37,31 +41,37 @@ def with_users(rows, like, name="mine"):
 
 
 def test_what_table_6_1_shows():
-    rows = with_users(where(recorded("table_6_1"), model="alexnet", recipe="full"), "adam")
-    rows = rows[(rows["optimizer"] != "mine") | (rows["seed"] == 0)]
+    rows = with_users(recorded("table_6_1").query("model != 'resnet18'"), "adam")
     rows = scrambled(rows, "test_accuracy", "best_test_accuracy")
     table = drawn("table_6_1", rows)
-    shown = {(row["Network"], row["Optimiser"]): row for row in map(dict, cells(table))}
-    columns = {"Final accuracy": "test_accuracy", "Best accuracy": "best_test_accuracy"}
-    printed = {"sgd": ("SGD", "75.22"), "adam": ("Adam", "73.08"), "mine": ("mine (yours)", "-")}
-    for optimizer, runs in rows.groupby("optimizer"):
-        label, paper = printed[optimizer]
-        row = shown["AlexNet", label]
-        sizes = [row[heading] for heading in ("Training images", "Epochs", "Seeds", "Paper")]
-        assert sizes == ["50,000", "100", str(len(runs)), paper]
-        assert (len(runs) > 1) == (optimizer != "mine")
-        for heading, column in columns.items():
-            expected = [runs[column].mean()]
-            if len(runs) > 1:
-                interval = stats.ttest_1samp(runs[column], 0).confidence_interval()
-                expected.append(interval.high - expected[0])
-            assert numbers(row[heading]) == pytest.approx(expected, abs=0.005)
-            assert table.results["alexnet", optimizer, column].mean == expected[0]
-    absent = shown["VGG-16", "Adam"]
-    assert (absent["Final accuracy"], absent["Paper"]) == ("not run", "92.19")
-    for narrow, wide in zip(cells(table.narrow), cells(table), strict=True):
-        for side in (0, 1):  # The headings, then the cells.
-            assert " ".join(pair[side] for pair in narrow) == " ".join(pair[side] for pair in wide)
+    shown = {row.pop("Network"): row for row in map(dict, cells(table))}
+    assert list(shown)[:3] == ["SGD", "Adam", "mine (yours)"]
+    current = rows[~rows["superseded"]]
+    for (model, optimizer), runs in current.groupby(["model", "optimizer"]):
+        cell = shown[NAMES.get(optimizer, "mine (yours)")][MODELS[model]]
+        assert cell == f"{runs['test_accuracy'].mean():.2f}"
+        for column in ("test_accuracy", "best_test_accuracy"):
+            assert table.results[model, optimizer, column].mean == runs[column].mean()
+    pair = where(current, model="alexnet").pivot_table("test_accuracy", "seed", "optimizer")
+    low, high = stats.ttest_rel(pair["sgd"], pair["adam"]).confidence_interval()
+    assert shown["SGD's lead"]["AlexNet"] == f"{(low + high) / 2:.2f} ({low:.2f} to {high:.2f})"
+    assert list(shown["Epochs"].values()) == ["100", "20 (reduced)", "-"]
+    assert list(shown["Seeds"].values()) == ["2", "1", "-"]
+    assert list(shown["Paper: Adam"].values()) == ["73.08", "92.19", "92.93"]
+    assert list(shown["Paper: SGD's lead"].values()) == ["2.14", "1.06", "1.69"]
+    assert shown["Adam"]["ResNet-18"] == "not run"
+    assert cells(table.narrow) == cells(table)
+
+
+def test_table_6_1_names_only_the_sizes_and_the_choices_of_the_runs_that_it_shows():
+    rows = recorded("table_6_1")
+    assert drawn("table_6_1", rows).note.count(". ") == 2
+    assert "AlexNet" not in " ".join(caveats(rows))
+    for _, run in rows.iterrows():
+        chosen = {name: value for name, value, _ in json.loads(run["choices"])}
+        epochs = [value for name, value in chosen.items() if name.endswith("epochs")]
+        assert epochs == [str(run["epochs"])] * (run["recipe"] == "short")
+        assert chosen["precision"] == run["precision"]
 
 
 def test_what_table_6_2_shows():
@@ -89,7 +99,7 @@ def test_a_style_relabels_and_removes_yours_and_the_papers_columns(name, like):
     assert cells(table) == [
         [(heading, renamed.get(cell, cell)) for heading, cell in row if heading != "Paper"]
         for row in cells(before)
-        if ("Final accuracy", "not run") not in row
+        if not row[0][1].startswith("Paper")
     ]
     assert not re.search("yours|paper", f"{table.note} {cells(table.narrow)}", re.IGNORECASE)
 
@@ -172,9 +182,37 @@ def test_what_theory_adam_sweep_shows():
 def test_what_theory_overlap_shows():
     rows = scrambled(recorded("theory_overlap"), "test_error")
     figure = drawn("theory_overlap", rows)
-    for (swept, optimizer), runs in rows.groupby(["swept", "optimizer"]):
-        ax = panel(figure, x=swept.replace("_", " ").capitalize(), y="Test error")
-        assert_means(ax, NAMES[optimizer], runs, swept, "test_error")
+    for (n, optimizer), runs in where(rows, swept="map").groupby(["examples", "optimizer"]):
+        ax = panel(figure, f"{NAMES[optimizer]}, $n$ = {n}", x="d / n", y="Overlap")
+        ratios, overlaps = (
+            [float(tick.get_text()) for tick in ticks]
+            for ticks in (ax.get_xticklabels(), ax.get_yticklabels())
+        )
+        assert len(ax.texts) == len(runs.groupby(["dimension", "sparsity"]))
+        for text in ax.texts:
+            x, y = map(int, text.get_position())
+            cell = where(runs, dimension=n * ratios[x], sparsity=overlaps[y] * ratios[x])
+            assert text.get_text() == f"{cell['test_error'].mean():.2f}"
+    more = drawn(at_table_6_2s_n_and_s, rows)
+    for swept, ax, column in (
+        ("theorem", panel(figure, "n^4", x="$s$"), "sparsity"),
+        ("batches", panel(figure, "Batches of 20 of 200", x="Dimension"), "dimension"),
+        ("dimension", panel(more, x="Dimension"), "dimension"),
+        ("feature_noise", panel(more, x="Feature noise"), "feature_noise"),
+    ):
+        for optimizer, runs in where(rows, swept=swept).groupby("optimizer"):
+            assert_means(ax, NAMES[optimizer], runs, column, "test_error")
+
+
+def test_what_theory_decay_shows():
+    rows = scrambled(recorded("theory_decay"), "test_error")
+    figure = drawn("theory_decay", rows)
+    for dimension, size in rows.groupby("dimension"):
+        ax = panel(figure, f"$d$ = {dimension:,},", x="Weight decay")
+        for optimizer, runs in where(size, train_error=0).groupby("optimizer"):
+            assert_means(ax, NAMES[optimizer], runs, "penalty", "test_error")
+        if len(unfitted := size[size["train_error"] > 0]):
+            assert_points(line(ax, "Did not fit"), unfitted["penalty"], unfitted["test_error"])
 
 
 def test_what_theory_optimizers_shows():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from numpy.testing import assert_allclose
 
 from overparam.drawing.style import Look
@@ -54,9 +55,10 @@ def test_what_volterra_fig_2_shows():
         label = "Random features, " if features else "Pixels, "
         label += "at the percentile" if series.endswith("_cut") else "largest"
         ax, means = panel(figure, data, x="Samples"), draws.groupby("samples")[statistic].mean()
-        assert_points(line(ax, label, marker="None"), n := means.index, means)
+        colour = to_hex(legend_entry(ax, label).get_facecolor())
+        assert_points(line(ax, "Lines: our runs", color=colour), n := means.index, means)
         published = draws.drop_duplicates("samples")["paper_value"]
-        assert_points(line(ax, label, linestyle="None"), n, published)
+        assert_points(line(ax, "Markers: Paquette", color=colour, marker=None), n, published)
         assert_points(line(ax, "the limit"), n, n**-0.25)
 
 

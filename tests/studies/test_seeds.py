@@ -10,7 +10,6 @@ from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.studies.chapter_6.cifar10.plots import table_6_1
-from overparam.studies.chapter_6.cifar10.summary import better_replaces_lesser
 from plotted import cells
 from project import TINY, made
 
@@ -54,6 +53,7 @@ def test_the_gap_is_paired_by_seed_and_a_seed_needs_both_runs():
     assert claim.measure(rows) == pytest.approx(
         (1.2, *stats.ttest_rel(sgd, adam).confidence_interval())
     )
+    rows["weight_decay"] = 0.1
     assert claim.detail(rows).startswith("The interval is over 3 seeds")
     assert claim.detail(rows[rows["seed"] == 0]).startswith("One seed")
 
@@ -71,15 +71,7 @@ def test_one_setting_gives_both_exhibits_their_seeds(own_folder):
     filters = made("fig_6_1", settings)
     assert filters.groupby("seed")["start_kept"].min().gt(0.8).to_dict() == {0: True, 1: True}
     rows = made("table_6_1", settings)
-    assert [dict(row)["Seeds"] for row in cells(table_6_1(rows))[:2]] == ["2", "2"]
+    assert {row[0][1]: dict(row)["AlexNet"] for row in cells(table_6_1(rows))}["Seeds"] == "2"
 
     rows.loc[0, ["diverged", "test_accuracy"]] = True, np.nan
-    sgd = dict(cells(table_6_1(rows))[0])
-    assert sgd["Seeds"] == "1"
-    assert sgd["Final accuracy"] == f"{rows.loc[1, 'test_accuracy']:.2f} (reduced)"
-
-
-def test_the_record_has_a_shared_run_once_and_with_the_most_seeds():
-    rows = pd.DataFrame({"recorded_with": ["one", "two", "two"], "run_key": [*"aab"]})
-    kept = better_replaces_lesser(rows.assign(model="vgg16", recipe="full"))
-    assert kept[["recorded_with", "run_key"]].to_numpy().tolist() == [["two", "a"], ["two", "b"]]
+    assert dict(cells(table_6_1(rows))[0])["AlexNet"] == f"{rows.loc[1, 'test_accuracy']:.2f}"

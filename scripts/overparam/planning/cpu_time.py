@@ -8,6 +8,7 @@ from typing import Any
 from overparam.errors import UserError
 from overparam.planning.commands import command
 from overparam.planning.plan import Plan
+from overparam.settings.general import RECORDED_SCALE
 from overparam.settings.merge import merge
 from overparam.store.machine import OLDER_CARDS, visible_gpus
 from overparam.store.runs import Run
@@ -57,6 +58,9 @@ def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
             f"It is so many because {exhibits.SLOW_BFLOAT16} That leaves about {in_float32:,.0f}."
         )
     lines += ["These fit this machine:", *_commands_that_fit(plan)]
+    recorded = {key: value for key, value in plan.user.items() if key in ("style", "variant")}
+    shown = command("table_6_1", recorded | {"scale": RECORDED_SCALE})
+    lines.append(f"Our recorded runs need no training:\n    {shown}")
     lines.append(f"To train them all the same, add the setting max_cpu_hours={hours + 1:.0f}.")
     return "\n".join(lines)
 

@@ -1,6 +1,6 @@
 """`overparam --list`: the exhibits, and what each would cost under the user's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ from overparam.planning.catalog import EXHIBITS, RECORDED
 from overparam.planning.plan import Plan
 from overparam.review.wording import duration
 from overparam.settings.general import SCALES
+from overparam.store.runs import Run
 from overparam.studies.chapter_6.cifar10.exhibits import SLOW_BFLOAT16, seconds_on_this_cpu
 
 
@@ -22,20 +23,23 @@ def exhibits_and_costs(user: Mapping[str, Any]) -> str:
     names = [name for name in asked.exhibits if name in RECORDED or asked.runs[name]]
     rows = [("exhibit", list(SCALES), "")]
     for name in names:
-        costs = [_cost(plans[scale], name) if scale in plans else "-" for scale in SCALES]
+        costs = [cost(plans[scale].runs[name]) if scale in plans else "-" for scale in SCALES]
         rows.append((name, costs, EXHIBITS[name].title))
     column = max(18, *map(len, names))
     lines = [
-        f"{name:<{column}}{''.join(f'{cost:>9}' for cost in costs)}  {title}"
+        f"{name:<{column}}{''.join(f'{each:>9}' for each in costs)}  {title}"
         for name, costs, title in rows
     ]
     lines += ["", "Estimated time on one CPU core. Exhibits that share runs pay once."]
+    lines.append("With --config scale=recorded, our recorded runs cost nothing.")
     if any(run.warning_on_cpu for plan in plans.values() for run in plan.runs["table_6_1"]):
         lines.append(f"The CNNs take so long because {SLOW_BFLOAT16}")
-    if len(plans) < len(SCALES):
+    if not plans.keys() >= set(SCALES):
         lines.append("A dash marks a scale that cannot take your settings.")
     return "\n".join(lines)
 
 
-def _cost(plan: Plan, exhibit: str) -> str:
-    return duration(sum({run.key: seconds_on_this_cpu(run) for run in plan.runs[exhibit]}.values()))
+def cost(runs: Iterable[Run], *, on_this_cpu: bool = True) -> str:
+    """The estimated time of these runs on one core, as every message and page states it."""
+    seconds = {run.key: seconds_on_this_cpu(run) if on_this_cpu else run.seconds for run in runs}
+    return duration(sum(seconds.values()))
