@@ -8,12 +8,12 @@ from overparam.drawing.text import Label, joined, label
 
 OURS = {  # The label, the colour and the marker. The colours are Okabe and Ito's, and Tol's.
     "adam": ("Adam", "#D55E00", "o"),
-    "adamw": ("AdamW", "#E69F00", "s"),
+    "adamw": ("AdamW", "#009E73", "s"),
     "adam_more_decay": ("Adam, more decay", "#CC3311", "s"),
     "sign": ("Sign descent", "#CC79A7", "D"),
     "gd": ("GD", "#0072B2", "^"),
     "sgd": ("SGD", "#332288", "v"),
-    "lion": ("Lion", "#009E73", "v"),
+    "lion": ("Lion", "#DDCC77", "v"),
     "muon": ("Muon", "#000000", "P"),
     "rmsprop": ("RMSprop", "#666666", "X"),
     "adafactor": ("Adafactor", "#882255", "<"),

@@ -1,13 +1,11 @@
 """What each rule runs. Each action imports its own libraries, so that none pays for another's."""
 
 from functools import partial
-from pathlib import Path
 
 from overparam.datasets.catalog import DATASETS
 from overparam.engine.receipts import Steps
 from overparam.planning.edits import Edited
 from overparam.planning.plan import Plan
-from overparam.store import reads
 
 
 def fetch(plan: Plan, dataset: str) -> None:
@@ -30,21 +28,17 @@ def compute(plan: Plan, job: str) -> None:
 
 def gather(plan: Plan, name: str) -> None:
     from overparam.jobs.gather import gathered, swept
-    from overparam.store.frames import reads_of, write_frame
+    from overparam.store.frames import write_frame
 
     if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
         raise Edited  # The build's jobs have stored the runs of other keys.
-    with Steps(plan).gather(name).making() as read:
+    with Steps(plan).gather(name).making():
         if name == "robustness":
             from overparam.reporting.robustness import robustness
 
             frame = robustness(plan)
         else:
             frame = swept(plan) if name == "sweep" else gathered(plan, name)
-        read |= reads.together(map(reads_of, plan.runs_of(name)))
-        opened = (reads.split(entry) for entry in reads.changed(read))
-        if edited := [Path(path) for kind, path in opened if kind in (reads.FILE, reads.CODE)]:
-            raise Edited(edited)
         write_frame(frame, plan.parquet(name))
 
 

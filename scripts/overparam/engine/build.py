@@ -12,7 +12,7 @@ import sys
 from collections import UserString
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +28,11 @@ from overparam.errors import UserError
 from overparam.planning.catalog import EXHIBITS, SURVEYS
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.grouping import Job
+from overparam.planning.guard import variables_restored
 from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
 from overparam.planning.plan import Plan
 from overparam.planning.typed_settings import as_typed
 from overparam.settings.merge import refuse_mistyped
-from overparam.store import reads
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
 from overparam.store.machine import visible_gpus
 from overparam.store.runs import Run
@@ -57,7 +57,8 @@ class Build:
             refuse_mistyped(config, *self.snakemake.given_config)
             self.plan = Plan(as_typed(config, *self.snakemake.given_config))
             if self.snakemake.is_main_process:
-                refuse_misspelt_arguments(self.plan)
+                with variables_restored():  # It imports the user's optimisers.
+                    refuse_misspelt_arguments(self.plan)
         self.exhibits = [*self.plan.exhibits, *SURVEYS]
 
     @cached_property
@@ -109,14 +110,9 @@ class Build:
             markers = {job_of[run.key].marker for run in runs}
             markers = {m for m in markers if m.exists() or self._graph.user_forces_file(m)}
             if self.steps.is_stale(step):
-                from overparam.store.frames import is_intact, reads_of  # pyarrow is slow.
+                from overparam.store.frames import is_intact  # pyarrow is slow to import.
 
-                now = cache(reads.state)
-                lacking = [
-                    run
-                    for run in runs
-                    if not is_intact(run.path, run.key) or reads.changed(reads_of(run), now)
-                ]
+                lacking = [run for run in runs if not is_intact(run.path, run.key)]
                 if self.snakemake.is_main_process:
                     self.plan.refuse_too_large(lacking)
                 self._force(step, forced := {job_of[run.key].marker for run in lacking})

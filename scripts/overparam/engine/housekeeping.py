@@ -1,6 +1,7 @@
 """Removes stored runs, on request only."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -51,8 +52,10 @@ def _owner(stem: Path) -> str | None:
     for path in (stem.with_suffix(".parquet"), stem.with_suffix(".outdated")):
         with suppress(DamagedFile, FileNotFoundError, KeyError):
             return users_module(json.loads(read_frame(path)["settings"].iloc[0]))
-    unfinished = stem.with_suffix(".checkpoint").exists() and stem.with_suffix(".reads").exists()
-    return None if unfinished else ""
+    with suppress(FileNotFoundError):
+        return stem.with_suffix(".started").read_text(encoding="utf-8")
+    # Only a user's run has a folder, or had a list of what it read.
+    return None if any(stem.with_suffix(end).exists() for end in (".files", ".reads")) else ""
 
 
 def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:
@@ -83,5 +86,5 @@ def _remove(paths: Iterable[Path]) -> None:
     stored = [path for path in sorted(paths) if path.suffix != ".lock"]
     for path in stored:
         print(f"Removing {path}")
-        path.unlink()
+        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
     print(f"Removed {len(stored)} files.", file=sys.stderr)

@@ -2,25 +2,28 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import asdict, dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from overparam.jobs.own_folder import working_in
 from overparam.planning.catalog import EXHIBITS, SURVEYS
 from overparam.planning.commands import commands
 from overparam.planning.drawing_files import writing_code
 from overparam.planning.plan import Plan
-from overparam.store import reads, watching
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
-from overparam.store.locations import PACKAGE, REFERENCE, ROOT, RUNS, STATE
+from overparam.store.inputs import Inputs
+from overparam.store.locations import CONFIG, PACKAGE, REFERENCE, ROOT, RUNS, STATE
 from overparam.store.locks import waiting_for
 
 # Each piece's digest, by its name. What follows a "#" only tells pieces of one name apart.
 Ingredients = dict[str, str]
+INPUT = "#input"  # Ends the name of an input of a user's code, which also changes by appearing.
 
 
 def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
@@ -39,6 +42,8 @@ def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
             found[f"the code of {plugin['class']}"] = plugin["source"]
         if study := run.settings.get("study"):
             found[f"the code of {study}.{run.settings['function']}"] = run.settings["source"]
+        if run.users_module:
+            found |= _as_ingredients(run.inputs)
         if run.data:
             data.setdefault(run.experiment.name, set()).add(run.data.checksum)
     return found | {f"the data#{key}": digest(sorted(sums)) for key, sums in data.items()}
@@ -46,8 +51,17 @@ def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
 
 def changed_ingredients(before: Mapping[str, Any], now: Ingredients) -> list[str]:
     """A phrase for each piece that has changed."""
-    names = (name for name in now if before.get(name, now[name]) != now[name])
+    compared = (
+        name
+        for name in {**now, **before}
+        if name.endswith(INPUT) or (name in now and name in before)
+    )
+    names = (name for name in compared if before.get(name) != now.get(name))
     return unique(f"{name.partition('#')[0]} changed" for name in names)
+
+
+def _as_ingredients(inputs: Inputs) -> Ingredients:
+    return {name + INPUT: content for name, content in sorted(inputs.items())}
 
 
 def unique(phrases: Iterable[str]) -> list[str]:
@@ -66,8 +80,8 @@ GATHERING = {
 class Step:
     """Makes `outputs` from `sources`. `recipe` digests its code and its settings.
 
-    When it is done it writes a receipt: a file that says what it made, and from what. That
-    includes what a user's code has read, which for a step `by_user` is noted in this process.
+    When it is done it writes a receipt: a file that says what it made, and from what. A step that
+    calls a user's code has that code's `inputs`.
     """
 
     receipt: Path
@@ -75,39 +89,39 @@ class Step:
     sources: Sequence[Path]
     outputs: Sequence[Path]
     ingredients: Callable[[], Ingredients]
-    by_user: bool = False
+    inputs: Inputs | None = None
 
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
         if (receipt := _read(self.receipt)).get("recipe") != self.recipe:
             return False
-        if reads.changed(receipt.get("reads", {})):
-            return False
         now = digest(_checksums(self.sources)), _checksums(self.outputs)
         return (receipt["sources"], receipt["outputs"]) == now
 
     @contextmanager
-    def making(self) -> Iterator[reads.Reads]:
-        """Wraps the making of the outputs, and writes the receipt once they are complete.
-
-        The caller adds what the runs have read to the record that it gets.
-        """
+    def making(self) -> Iterator[None]:
+        """Wraps the making of the outputs, and writes the receipt once they are complete."""
         waited_for = f"another process, which makes {self.outputs[0]}"
         with waiting_for(self.receipt.with_suffix(".lock"), waited_for):
             sources = digest(_checksums(self.sources))
-            read: reads.Reads = {}
-            yield read
-            if self.by_user:
-                read |= watching.record(watching.in_this_process)
+            with nullcontext() if self.inputs is None else self._in_own_folder(self.inputs):
+                yield
             receipt = {
                 "recipe": self.recipe,
                 "sources": sources,
                 "outputs": _checksums(self.outputs),
                 "ingredients": self.ingredients(),
-                "reads": read,
                 "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
             }
             write_text(self.receipt, json.dumps(receipt))
+
+    def _in_own_folder(self, inputs: Inputs) -> AbstractContextManager[None]:
+        """The user's code finds its inputs and the runs' files, and we find ours as usual."""
+        folder = RUNS.parent / self.receipt.parent.name / f"{self.receipt.stem}.files"
+        shutil.rmtree(folder, ignore_errors=True)
+        ours = [*self.sources, *self.outputs, RUNS, CONFIG, ROOT / REFERENCE]
+        (built := self.outputs[-1].parent).mkdir(parents=True, exist_ok=True)
+        return working_in(folder, inputs, ours, [RUNS.parent, built.parent])
 
 
 class Steps:
@@ -155,9 +169,8 @@ class Steps:
         inherited = [
             cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
         ]
-        read = map(reads.described, reads.changed(receipt.get("reads", {})))
         own = changed_ingredients(receipt["ingredients"], step.ingredients())
-        if causes := [*own, *(f"{name} changed" for name in read), *inherited]:
+        if causes := [*own, *inherited]:
             return unique(causes)
         if receipt["recipe"] != step.recipe:
             return ["a setting changed"]
@@ -190,8 +203,7 @@ class Steps:
         settings = [exhibit.title, asdict(plan.look(name))]
         pieces = {"the style": digest(settings)} | self._user_code([exhibit.study])
         files = [plan.parquet(name)], plan.drawings(name)
-        step = self._step(f"{name}-draw", code, pieces, *files, pieces.copy)
-        return replace(step, by_user=bool(exhibit.study))
+        return self._step(f"{name}-draw", code, pieces, *files, pieces.copy, [exhibit.study])
 
     def _judge(self) -> Step:
         plan = self.plan
@@ -199,10 +211,11 @@ class Steps:
         sources = [plan.parquet(name) for name in plan.reviewed]
         sources += [tries := self.robustness(), ROOT / REFERENCE / "claims.parquet"]
         sources += plan.drawings("robustness") if tries in self._makers else []
-        users = self._user_code([study.name for study in plan.studies])
+        users = self._user_code(studies := [study.name for study in plan.studies])
         settings = [self._commands(), users]
-        step = self._step("claims", code, settings, sources, self.verdict_files, users.copy)
-        return replace(step, by_user=bool(users))
+        return self._step(
+            "claims", code, settings, sources, self.verdict_files, users.copy, studies
+        )
 
     def _page(self) -> Step:
         plan, code = self.plan, ["overparam.reporting.judging:present"]
@@ -210,14 +223,20 @@ class Steps:
         tested_here = self.robustness() in self._makers
         for name in [*plan.reviewed, "robustness"] if tested_here else plan.reviewed:
             sources += [plan.parquet(name), *plan.drawings(name)]
-        return self._step("page", code, self._commands(), sources, [plan.figures / "index.html"])
+        page, studies = [plan.figures / "index.html"], [study.name for study in plan.studies]
+        return self._step("page", code, self._commands(), sources, page, studies=studies)
 
     def _user_code(self, studies: Collection[str]) -> Ingredients:
         return {
             f"{study.name}.py": study.source.whole_digest()
             for study in self.plan.studies
             if study.name in studies
-        }
+        } | _as_ingredients(self._inputs(studies) or {})
+
+    def _inputs(self, studies: Collection[str]) -> Inputs | None:
+        """All that these studies may read when they draw and judge, or None without a study."""
+        found = [s.inputs(s.source.code.strings) for s in self.plan.studies if s.name in studies]
+        return {name: each[name] for each in found for name in each} if found else None
 
     def _commands(self) -> list[Any]:
         return [commands(self.plan, name) for name in self.plan.reviewed]
@@ -230,6 +249,7 @@ class Steps:
         sources: list[Path],
         outputs: list[Path],
         pieces: Callable[[], Ingredients] = dict,
+        studies: Collection[str] = (),
     ) -> Step:
         of_code = digest([code, code_digest(*code)])
         return Step(
@@ -238,6 +258,7 @@ class Steps:
             sources,
             outputs,
             lambda: pieces() | {"the code": of_code},
+            self._inputs(studies),
         )
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -15,13 +16,16 @@ import torch
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import read_verified
 from overparam.datasets.images import Images
-from overparam.errors import OptimizerError
+from overparam.errors import OptimizerError, UserError
 from overparam.jobs import forcing
 from overparam.jobs.devices import claim_device, prepare
+from overparam.jobs.own_folder import working_in
 from overparam.jobs.own_process import apart, can_fork
+from overparam.jobs.worker import welcoming_workers
 from overparam.planning.edits import refuse_edited_code, unchanged_data
-from overparam.store import machine, reads, watching
-from overparam.store.arguments import decoded, strings_in
+from overparam.planning.guard import InputError
+from overparam.planning.user_studies import imported
+from overparam.store import inputs, machine
 from overparam.store.atomic import replacing, write_text
 from overparam.store.locks import waiting_for
 from overparam.store.randomness import seed_everything
@@ -34,16 +38,14 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
     """Stores each run's result. Where another process is computing one, waits for it."""
     import pandas as pd  # `compute` must work without it.
 
-    from overparam.store.frames import is_intact, reads_of, take_in, write_frame
+    from overparam.store.frames import is_intact, take_in, write_frame
 
     last = None
     for run in runs:
         with locked(run):
             forced = False
             if take_in(run) and is_intact(run.path, run.key):
-                if reads.changed(reads_of(run)):
-                    run.path.replace(run.path.with_suffix(".outdated"))
-                elif not (forced := forcing.is_asked_again(run)):
+                if not (forced := forcing.is_asked_again(run)):
                     continue
             elif run.path.exists():
                 kept = run.path.replace(run.path.with_suffix(".damaged"))
@@ -60,11 +62,11 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
             frame = pd.DataFrame(rows)
             frame = pd.concat([frame, pd.DataFrame(provenance, index=frame.index)], axis=1)
             earlier = run.path.read_bytes() if forced else b""
-            write_frame(frame, run.path, watching.record(watching.logged(run.log)))
+            write_frame(frame, run.path)
             if forced:
                 _compare(run, earlier)
             run.checkpoint.unlink(missing_ok=True)
-            run.log.unlink(missing_ok=True)
+            _started(run).unlink(missing_ok=True)
             last = run
     if last:  # After an edit the run is right for its key, but no longer wanted.
         refuse_edited_code(last)
@@ -79,6 +81,7 @@ def _compare(run: Run, earlier: bytes) -> None:
         stream.write(earlier)
     if not (differing := differences(read_frame(kept), read_frame(run.path))):
         kept.unlink()
+        shutil.rmtree(_earlier_files(run), ignore_errors=True)
     forcing.answer(run, differing, kept)
 
 
@@ -126,7 +129,7 @@ def _call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
     takes = inspect.signature(experiment).parameters
     offered: dict[str, Any] = {"device": device, "data": run.data and load(run.data, data_dir)}
     offered["tracker"] = tracker = Tracker(run.checkpoint.absolute(), run.says)
-    with unchanged_data(run), _watched(run) if run.users_module else nullcontext():
+    with unchanged_data(run), _isolated(run, device) if run.users_module else nullcontext():
         rows = experiment(**run.settings, **{k: v for k, v in offered.items() if k in takes})
     return rows, {
         **({} if device == "cpu" else {"hardware": torch.cuda.get_device_name(device)}),
@@ -138,33 +141,51 @@ def _call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
 
 def _call_apart(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
     """As `_call`, in a process of its own, so that a user's code starts from a fresh state."""
-    if not (run.checkpoint.exists() and run.log.exists()) or reads.changed(
-        watching.record(watching.logged(run.log))
-    ):
-        run.checkpoint.unlink(missing_ok=True)
-        run.log.write_bytes(b"")
+    if not _started(run).exists():
+        _start_anew(run)
     resolve_name(run.experiment.function)  # What is done here is done once for all forks.
     if study := run.settings.get("study"):
-        resolve_name("overparam.lab.importing:import_study")(study)  # It needs pandas.
+        imported(study)
     if (fork := device == "cpu" and can_fork()) and run.data:
         load(run.data, data_dir)
-    found = apart(partial(_prepare_and_call, run, data_dir, device), run.says, fork=fork)
-    reads.changed(watching.record(watching.logged(run.log)))  # Later forks inherit the checksums.
-    return found
-
-
-def _prepare_and_call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
-    prepare(device)
-    seed_everything("optimizer", run.settings.get("seed"))
-    return _call(run, data_dir, device)
+    try:
+        return apart(partial(_call, run, data_dir, device), run.says, fork=fork)
+    except InputError as error:
+        _start_anew(run)
+        raise (UserError(f"{run.says}: {error}") if study else OptimizerError(str(error))) from None
 
 
 @contextmanager
-def _watched(run: Run) -> Iterator[None]:
-    code = track(run.users_module)
-    arguments = decoded(run.settings.get("plugin", run.settings)["arguments"])
-    if run.data:
-        arguments.pop("data", None)
-    with watching.watching(code.files, run.log) as watch:
-        watch.look(run.named or code.named, strings_in(arguments))
+def _isolated(run: Run, device: str) -> Iterator[None]:
+    """Prepares the process of a user's run: its code, its folder and its random numbers."""
+    prepare(device)
+    track(run.users_module)
+    if study := run.settings.get("study"):
+        imported(study)
+    with (
+        welcoming_workers(run) if study else nullcontext(),
+        working_in(run.folder, run.inputs, [run.checkpoint]),
+    ):
+        seed_everything("run" if study else "optimizer", run.seed)
         yield
+    if changed := inputs.changed(run.inputs):
+        raise InputError.of_changing(changed[0])
+
+
+def _start_anew(run: Run) -> None:
+    """Sets aside the files of an earlier try, which a run must find only when it goes on."""
+    if run.folder.exists():
+        shutil.rmtree(_earlier_files(run), ignore_errors=True)
+        run.folder.rename(_earlier_files(run))
+    run.checkpoint.unlink(missing_ok=True)
+    _started(run).parent.mkdir(parents=True, exist_ok=True)
+    _started(run).write_text(run.users_module, encoding="utf-8")
+
+
+def _started(run: Run) -> Path:
+    """Exists from the start of a user's run until it is stored, and names their module."""
+    return run.path.with_suffix(".started")
+
+
+def _earlier_files(run: Run) -> Path:
+    return run.path.with_suffix(".earlier-files")

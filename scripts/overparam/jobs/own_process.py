@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from overparam.errors import OptimizerError, UserError
+from overparam.planning.guard import InputError
 from overparam.store import user_code
 from overparam.store.installed import is_ours
 
@@ -64,8 +65,8 @@ def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view
     failure: BaseException | None = None
     try:
         result = call()
-    except OptimizerError as error:
-        failure = OptimizerError(str(error))
+    except (OptimizerError, InputError) as error:
+        failure = type(error)(str(error))
     except (UserError, OSError) as error:
         failure = UserError(str(error))
     except KeyboardInterrupt as interruption:

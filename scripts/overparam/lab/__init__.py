@@ -1,6 +1,7 @@
 """What a study of your own is made of. docs/extending.md shows how; `overparam new` writes one."""
 
 # ruff: noqa: E402
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,10 @@ from overparam.lab.parts import Exhibit, grid
 from overparam.lab.statistics import log_slope, mean, paired_difference
 from overparam.review.claims import Claim, Control, above, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate
-from overparam.store import watching
 
 if TYPE_CHECKING:
     from overparam.lab.cubic_cnn import CubicCnn, train_cubic_cnn
+    from overparam.lab.data import load_data
     from overparam.lab.networks import cnn, relu_network
     from overparam.lab.resuming import resumable
 
@@ -32,6 +33,7 @@ __all__ = [
     "cnn",
     "grid",
     "instead",
+    "load_data",
     "log_slope",
     "mean",
     "paired_difference",
@@ -44,6 +46,7 @@ __all__ = [
 _NEED_TORCH = {
     "CubicCnn": "cubic_cnn",
     "train_cubic_cnn": "cubic_cnn",
+    "load_data": "data",
     "cnn": "networks",
     "relu_network": "networks",
     "resumable": "resuming",
@@ -57,4 +60,6 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"overparam.lab has no {name}. It has {', '.join(__all__)}")
 
 
-watching.join()  # For a worker that imports a study without multiprocessing's help, as joblib's do.
+# A run's worker may import the study without multiprocessing's help, as joblib's do.
+if "OVERPARAM_GUARD" in os.environ:
+    import_module("overparam.planning.guard")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from overparam.lab.loading import Study
+from overparam.lab.loading import Study, showing
 from overparam.lab.statistics import Counted
 from overparam.review.claims import Claim, Control
 from overparam.review.estimates import Estimate
@@ -20,23 +20,18 @@ def claims(study: Study) -> Iterator[Claim]:
     """The study's claims, marked as the user's. An error in one names its file and line."""
     for claim in study.claims:
         place, doing = study.source.find(claim.id, keyword="id"), f"in the claim {claim.id}"
-        showing = partial(study.showing, place, doing)
+        guarded = partial(_guarded, place, doing)
         controls = claim.controls
         if not isinstance(controls, str):
-            controls = [
-                replace(c, change=_guarded(partial(_changed, c), showing)) for c in controls
-            ]
-        others: Any = {name: _guarded(getattr(claim, name), showing) for name in OF_THE_ROWS}
-        measure = _guarded(_with_interval(claim.measure), showing)
+            controls = [replace(c, change=partial(guarded, partial(_changed, c))) for c in controls]
+        others: Any = {name: partial(guarded, getattr(claim, name)) for name in OF_THE_ROWS}
+        measure = partial(guarded, partial(_with_interval, claim))
         yield replace(claim, by_user=True, measure=measure, controls=controls, **others)
 
 
-def _guarded(function: Callable[..., Any], showing: Callable[..., Any]) -> Callable[..., Any]:
-    def guarded(rows: pd.DataFrame) -> Any:
-        with showing(rows):
-            return function(rows.copy())
-
-    return guarded
+def _guarded(place: str, doing: str, function: Callable[..., Any], rows: pd.DataFrame) -> Any:
+    with showing(place, doing, rows):
+        return function(rows.copy())
 
 
 def _changed(control: Control, rows: pd.DataFrame) -> pd.DataFrame:
@@ -47,20 +42,17 @@ def _changed(control: Control, rows: pd.DataFrame) -> pd.DataFrame:
     return control.change(rows)
 
 
-def _with_interval(measure: Callable[..., Any]) -> Callable[..., Estimate]:
-    def checked(rows: pd.DataFrame) -> Estimate:
-        found = measure(rows)
-        if not (isinstance(found, Estimate) and all(isinstance(end, Real) for end in found)):
-            raise TypeError(
-                "a measure must return a number with its interval, as lab.mean, lab.log_slope and "
-                "lab.Estimate(value, low, high) do"
-            )
-        if isinstance(found, Counted) and found.size > (runs := rows["run_key"].nunique()):
-            raise ValueError(
-                f"the interval would take {found.size} values of {runs} runs for independent. Pass "
-                'one for each run, such as rows.groupby("run_key")[COLUMN].last(), or give your '
-                "own interval as lab.Estimate(value, low, high)"
-            )
-        return found
-
-    return checked
+def _with_interval(claim: Claim, rows: pd.DataFrame) -> Estimate:
+    found = claim.measure(rows)
+    if not (isinstance(found, Estimate) and all(isinstance(end, Real) for end in found)):
+        raise TypeError(
+            "a measure must return a number with its interval, as lab.mean, lab.log_slope and "
+            "lab.Estimate(value, low, high) do"
+        )
+    if isinstance(found, Counted) and found.size > (runs := rows["run_key"].nunique()):
+        raise ValueError(
+            f"the interval would take {found.size} values of {runs} runs for independent. Pass "
+            'one for each run, such as rows.groupby("run_key")[COLUMN].last(), or give your '
+            "own interval as lab.Estimate(value, low, high)"
+        )
+    return found

@@ -32,7 +32,7 @@ def marked(rows: pd.DataFrame) -> pd.DataFrame:
     Where the exhibit names its outcome, another column may be one that does not apply to a run.
     It then has no number at any of that run's seeds.
     """
-    outcome = declared(rows)[1].outcome
+    outcome = declared(rows).outcome
     diverged = rows["diverged"].astype(bool)
     for names in set(rows["not_finite"]) - {""}:
         for column in names.split(", "):

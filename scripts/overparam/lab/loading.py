@@ -1,12 +1,15 @@
 """Imports a user's study, and stops at each mistake that can be known before it runs."""
 
 import inspect
+import os
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
+from glob import glob
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,57 +18,58 @@ import pandas as pd
 
 from overparam.errors import UserError, located
 from overparam.lab.blame import blaming
-from overparam.lab.importing import import_study
 from overparam.lab.parts import Exhibit, Grid
 from overparam.lab.source import StudySource
 from overparam.review.claims import Claim, Control, Criterion
 from overparam.review.runs import RESERVED
+from overparam.store.inputs import Inputs, can_be_input, named, path_in
 from overparam.store.randomness import seeded
-from overparam.store.user_code import UserCode, track
-from overparam.store.watching import watching
+from overparam.store.user_code import import_tracked, track
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """The `EXHIBITS` and the `CLAIMS` of the module `name`."""
+    """The `EXHIBITS` and the `CLAIMS` of the module `name`, and what its `INPUTS` have `listed`."""
 
     name: str
-    module: ModuleType
     source: StudySource
     exhibits: dict[str, Exhibit]
     claims: list[Claim]
+    listed: Inputs
+    written_on_import: set[Path] = field(default_factory=set)
 
-    @contextmanager
-    def showing(self, culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
-        """Wraps a call that draws or judges `rows`: it is seeded, watched and blamed."""
-        code = self.source.code
-        with (
-            watching(code.files) as watch,
-            seeded("show"),
-            blaming(culprit, doing, list(rows.columns)),
-        ):
-            watch.look(code.named)
-            yield
+    def inputs(self, strings: Iterable[str]) -> Inputs:
+        """The inputs of code with these strings. A log that the import has opened is none."""
+        logs = {str(path_in(str(path))) for path in self.written_on_import}
+        return {k: v for k, v in named(strings).items() if k not in logs} | self.listed
+
+
+@contextmanager
+def showing(culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
+    """Wraps a call of the user's that draws or judges `rows`: it is seeded and blamed."""
+    with seeded("show"), blaming(culprit, doing, list(rows.columns)):
+        yield
+
+
+def import_study(name: str) -> None:
+    """Imports a study in the same way in every process: under a fixed seed."""
+    # Then `torch.cuda.is_available()` does not start CUDA, which would rule out a fork.
+    os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")
+    try:
+        with seeded("import"):
+            import_tracked(name)
+    except (Exception, SystemExit) as error:  # The file is the user's, and may raise anything.
+        raise UserError(located(error)) from error
 
 
 def load(name: str) -> Study:
-    """The study in the file `name`.py, in the working folder or on PYTHONPATH."""
-    try:
-        code = track(name)
-        if not code.files:
-            raise UserError(f"{name} is an installed package, and not a file {name}.py of yours.")
-        module = import_study(name)
-    except UserError as error:
-        raise UserError(f"studies: {error}") from error
-    except (Exception, SystemExit) as error:  # The file is the user's, and may raise anything.
-        raise UserError(located(error)) from error
-    return _checked(module, code)
+    """The study of that name, which has been imported."""
+    return _checked(sys.modules[name])
 
 
-def declared(rows: pd.DataFrame) -> tuple[Study, Exhibit]:
-    """The study and the exhibit that some rows are of."""
-    study = load(rows["study"].iloc[0])
-    return study, study.exhibits[rows["exhibit"].iloc[0]]
+def declared(rows: pd.DataFrame) -> Exhibit:
+    """The exhibit that some rows are of."""
+    return load(rows["study"].iloc[0]).exhibits[rows["exhibit"].iloc[0]]
 
 
 def hint(word: str, known: Any) -> str:
@@ -80,11 +84,11 @@ def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
 
 
 @cache
-def _checked(module: ModuleType, code: UserCode) -> Study:
+def _checked(module: ModuleType) -> Study:
     if not module.__file__:
         raise UserError(f"studies: {module.__name__} is a folder. A study is one .py file.")
     path = Path(module.__file__)
-    source = StudySource(module.__name__, path, code)
+    source = StudySource(module.__name__, path, track(module.__name__, as_imported=True))
     exhibits = _listed(module, source, "EXHIBITS", Exhibit)
     claims = _listed(module, source, "CLAIMS", Claim)
     if not (exhibits or claims):
@@ -101,7 +105,23 @@ def _checked(module: ModuleType, code: UserCode) -> Study:
         for fault in _claim_faults(claim, ids):
             place = source.find(claim.id, keyword="id", last=True)
             raise UserError(f"{place}: the claim {claim.id!r} {fault}.")
-    return Study(module.__name__, module, source, dict(zip(names, exhibits, strict=True)), claims)
+    by_name = dict(zip(names, exhibits, strict=True))
+    return Study(module.__name__, source, by_name, claims, _listed_inputs(module, source))
+
+
+def _listed_inputs(module: ModuleType, source: StudySource) -> Inputs:
+    entries = getattr(module, "INPUTS", [])
+    if not isinstance(entries, list | tuple) or not all(isinstance(e, str | Path) for e in entries):
+        raise UserError(f"{source.find('INPUTS')}: INPUTS must be a list of paths and variables.")
+    patterns = (str(path_in(str(entry))) for entry in entries)
+    matches = [name for each in patterns for name in glob(each, recursive=True)]  # noqa: PTH207
+    for name in matches:
+        if not can_be_input(Path(name)):
+            raise UserError(
+                f"{source.find('INPUTS')}: {name} cannot be an input, since the build or the "
+                'system writes there. List its files, or a pattern such as "*.csv".'
+            )
+    return named([*map(str, entries), *matches])
 
 
 def _listed(module: ModuleType, source: StudySource, name: str, kind: type) -> list[Any]:

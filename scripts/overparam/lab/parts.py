@@ -3,7 +3,10 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
+
+MOST_RUNS = 10_000
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,12 @@ def takes_our_device(function: Callable[..., Any]) -> bool:
 
 
 def as_axis(values: Any) -> list[Any]:
-    """The values that an argument goes through."""
+    """The values that an argument goes through. Of too many, just enough to refuse them."""
     values = values.tolist() if hasattr(values, "tolist") else values
     several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
     if isinstance(values, set | frozenset):
         return sorted(values, key=lambda value: (type(value).__name__, value))
-    return list(values) if several else [values]
+    return list(islice(values, MOST_RUNS + 1)) if several else [values]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,19 +5,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from overparam.drawing import theme
-from overparam.lab.loading import declared
+from overparam.lab.loading import declared, showing
 from overparam.lab.tables import labelled
 
 MOST_ACROSS = 3
 
 
 def figure(rows: pd.DataFrame) -> theme.Drawing:
-    study, exhibit = declared(rows)
+    exhibit = declared(rows)
     assert exhibit.draw
     across = max(n for n in range(1, MOST_ACROSS + 1) if exhibit.panels % n == 0)
     made, axes = theme.panels(exhibit.panels // across, across)
     plt.switch_backend("agg")
-    with study.showing(exhibit.draw, f"drawing {exhibit.name}", rows):
+    with showing(exhibit.draw, f"drawing {exhibit.name}", rows):
         exhibit.draw(rows.copy(), list(axes.flat) if exhibit.panels > 1 else axes.item())
         if not any(ax.has_data() or ax.texts for ax in made.axes):
             raise ValueError("nothing was drawn on the axes; with seaborn, pass ax=axes")

@@ -2,7 +2,6 @@
 
 import dis
 import io
-import json
 import pickle
 import random
 import sys
@@ -19,7 +18,6 @@ import pandas as pd
 import torch
 
 from overparam.store import randomness
-from overparam.store.arguments import decoded, encoded
 from overparam.store.installed import is_ours
 from overparam.store.tracker import Tracker
 
@@ -28,6 +26,14 @@ LEAST_SECONDS = 1.0  # Between two saves.
 WORK_PER_SAVE = 20  # So saving takes at most a twentieth of the time.
 DEEPEST = 4  # How far into the run's other variables a change is looked for.
 GENERATORS = (torch.Generator, np.random.Generator, np.random.RandomState, random.Random)
+# What a checkpoint may hold besides tensors and plain values: the parts of numpy's arrays.
+NUMPY: list[Any] = [
+    np.ndarray,
+    np.dtype,
+    bytes,
+    *(getattr(np.dtypes, n) for n in np.dtypes.__all__),
+]
+NUMPY += [np.zeros(1).__reduce__()[0], np.float64().__reduce__()[0]]
 
 
 @dataclass
@@ -45,7 +51,8 @@ _run = _Run()
 
 def keep_with(tracker: Tracker) -> None:
     """Has this process's loops keep their checkpoint with `tracker`."""
-    _run.tracker, _run.saved = tracker, tracker.resume()
+    with torch.serialization.safe_globals(NUMPY):
+        _run.tracker, _run.saved = tracker, tracker.resume()
 
 
 def resumable(steps: Iterable[T], /, *state: Any) -> Iterator[T]:
@@ -96,7 +103,7 @@ def _loop(
         if saved["cuda"] is not None and torch.cuda.is_initialized():
             torch.cuda.set_rng_state(saved["cuda"])
     saves = saved["loop"] <= _run.loops  # An earlier loop is done again, under a later checkpoint.
-    before, layers = _others(frame, state), _layers(state)
+    before = _others(frame, state), _layers(state)
     due = time.monotonic() + LEAST_SECONDS
     _run.is_looping = True
     try:
@@ -111,8 +118,7 @@ def _loop(
                 "gradients": [weight.grad for weight in _weights(state)],
                 "cuda": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
             }
-            obstacle = _changed_layer(layers, _layers(state))
-            if obstacle := obstacle or _obstacle(kept, before, _others(frame, state), frame, step):
+            if obstacle := _unsaved_change(before, frame, state, step) or _unloadable(kept):
                 _no_checkpoint(tracker, obstacle)
                 saves = False
                 continue
@@ -122,27 +128,25 @@ def _loop(
         _run.is_looping = False
 
 
-def _obstacle(
-    kept: Any, before: Mapping[str, Any], now: Mapping[str, Any], frame: FrameType, step: Any
-) -> str:
-    """Why a run that went on from `kept` would not be this one, or ""."""
-    for name in before:
-        if now.get(name) != before[name] and frame.f_locals.get(name, before) is not step:
+def _unsaved_change(before: Any, frame: FrameType, state: Sequence[Any], step: Any) -> str:
+    """What the loop has changed that a run which went on from a checkpoint would lack, or ""."""
+    (others, layers), others_now, layers_now = before, _others(frame, state), _layers(state)
+    for name in layers | layers_now:
+        if layers_now.get(name) != layers.get(name):
+            return f"the loop changes {name} by an unsaved setting, hook or new part."
+    for name in others:
+        if others_now.get(name) != others[name] and frame.f_locals.get(name, others) is not step:
             return f"the loop changes {name}. Pass it to resumable, in a dict if it is a number."
-    torch.save(kept, stream := io.BytesIO())
-    try:
-        torch.load(io.BytesIO(stream.getvalue()), map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError:
-        return "its state holds more than tensors and plain values."
     return ""
 
 
-def _changed_layer(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
-    for name in {**before, **now}:
-        if now.get(name) != before.get(name):
-            return (
-                f"the loop changes {name} by a setting, a hook or a new part, which is not saved."
-            )
+def _unloadable(kept: Any) -> str:
+    torch.save(kept, stream := io.BytesIO())
+    try:
+        with torch.serialization.safe_globals(NUMPY):
+            torch.load(io.BytesIO(stream.getvalue()), map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError:
+        return "its state holds more than tensors and plain values."
     return ""
 
 
@@ -189,52 +193,44 @@ def _generators() -> list[Any]:
 
 
 def _content(thing: Any) -> Any:
-    """What to save of a thing, as tensors and plain values."""
-    if thing is np.random or isinstance(thing, np.random.RandomState):
-        return encoded(thing.get_state())
-    if thing is random or isinstance(thing, random.Random):
-        return thing.getstate()
-    if isinstance(thing, np.random.Generator):
-        return json.dumps(encoded(thing.bit_generator.state))  # Its numbers have 128 bits.
-    if isinstance(thing, torch.Generator):
-        return thing.get_state()
+    """What to save of a thing, as tensors, arrays and plain values."""
     if isinstance(thing, torch.nn.Module):
-        return thing.state_dict(), [(m.training, _trained(m)) for m in thing.modules()]
-    return _packed(thing.state_dict() if hasattr(thing, "state_dict") else thing)
+        flags = [m.training for m in thing.modules()], [w.requires_grad for w in thing.parameters()]
+        return thing.state_dict(), *flags
+    if isinstance(thing, np.random.Generator):
+        return thing.bit_generator.state
+    for method in ("state_dict", "get_state", "getstate"):
+        if hasattr(thing, method):
+            return _plain(getattr(thing, method)())
+    return _plain(thing)
 
 
-def _trained(module: torch.nn.Module) -> list[bool]:
-    return [parameter.requires_grad for parameter in module.parameters(recurse=False)]
+def _plain(value: Any) -> Any:
+    """A value without a `defaultdict`, which torch loads only from a file that it trusts."""
+    if type(value) in (dict, defaultdict):
+        return {key: _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if type(value) is list else value
 
 
 def _restore(thing: Any, content: Any) -> None:
-    if thing is np.random or isinstance(thing, np.random.RandomState):
-        thing.set_state(decoded(content))
-    elif thing is random or isinstance(thing, random.Random):
-        thing.setstate(content)
-    elif isinstance(thing, np.random.Generator):
-        thing.bit_generator.state = decoded(json.loads(content))
-    elif isinstance(thing, torch.Generator):
-        thing.set_state(content)
-    elif isinstance(thing, torch.nn.Module):
+    if isinstance(thing, torch.nn.Module):
         thing.load_state_dict(content[0])
-        for module, (training, trained) in zip(thing.modules(), content[1], strict=True):
+        for module, training in zip(thing.modules(), content[1], strict=True):
             module.training = training
-            for parameter, is_trained in zip(module.parameters(False), trained, strict=True):
-                parameter.requires_grad_(is_trained)
-    elif hasattr(thing, "state_dict"):
-        thing.load_state_dict(_unpacked(content))
-    elif isinstance(thing, torch.Tensor):
-        thing.detach().copy_(content)
+        for weight, is_trained in zip(thing.parameters(), content[2], strict=True):
+            weight.requires_grad_(is_trained)
+    elif isinstance(thing, np.random.Generator):
+        thing.bit_generator.state = content
+    elif methods := [m for m in ("load_state_dict", "set_state", "setstate") if hasattr(thing, m)]:
+        getattr(thing, methods[0])(content)
     elif isinstance(thing, dict):
         restored = {key: _into(thing.get(key), item) for key, item in content.items()}
         thing.clear()
         thing.update(restored)
     elif isinstance(thing, list):
-        olds = [*thing, *[None] * len(content)]
-        thing[:] = map(_into, olds, content)
+        thing[:] = map(_into, [*thing, *[None] * len(content)], content)
     else:
-        thing[...] = _unpacked(content)
+        (thing.detach() if isinstance(thing, torch.Tensor) else thing)[...] = content
 
 
 def _into(old: Any, content: Any) -> Any:
@@ -242,34 +238,10 @@ def _into(old: Any, content: Any) -> Any:
     if isinstance(old, torch.Tensor) and isinstance(content, torch.Tensor):
         if not (old.is_leaf and old.requires_grad):
             return content.to(old.device)
-    elif not (
-        isinstance(old, list | dict)
-        and isinstance(content, list if isinstance(old, list) else dict)
-    ):
-        return _unpacked(content)
+    elif not any(isinstance(old, kind) and isinstance(content, kind) for kind in (list, dict)):
+        return content
     _restore(old, content)
     return old
-
-
-def _packed(value: Any) -> Any:
-    """A value without numpy's types, which torch loads only from a file that it trusts."""
-    if isinstance(value, np.ndarray | np.generic):
-        return {"$numpy": encoded(value)}
-    if type(value) in (list, tuple):
-        return type(value)(map(_packed, value))
-    if type(value) in (dict, defaultdict):
-        return {key: _packed(item) for key, item in value.items()}
-    return value
-
-
-def _unpacked(value: Any) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(map(_unpacked, value))
-    if type(value) is not dict:
-        return value
-    if "$numpy" in value:
-        return decoded(value["$numpy"])
-    return {key: _unpacked(item) for key, item in value.items()}
 
 
 def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
@@ -297,7 +269,7 @@ def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
         return zlib.adler32(value.tobytes())
     if isinstance(value, GENERATORS):
         content = _content(value)
-        return content.tolist() if isinstance(content, torch.Tensor) else content
+        return pickle.dumps(content.numpy() if isinstance(content, torch.Tensor) else content)
     if isinstance(value, pd.DataFrame | pd.Series):
         return zlib.adler32(value.to_csv().encode())
     if hasattr(value, "state_dict"):

@@ -1,7 +1,6 @@
 """From a user's exhibits to runs and exhibits like ours."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,7 @@ from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError
 from overparam.lab import parts
 from overparam.lab.loading import Study, hint, parameters
-from overparam.lab.parts import takes_our_device
+from overparam.lab.parts import MOST_RUNS, takes_our_device
 from overparam.settings.labels import show
 from overparam.store.arguments import as_column, decoded, encoded
 from overparam.store.runs import Data, Experiment, Run
@@ -21,7 +20,6 @@ from overparam.studies.sources import named_data
 
 STUDY = Experiment("study", "overparam.lab.train:run")
 ON_DEVICE = Experiment("study_on_device", STUDY.function, uses_gpu=True)
-MOST_RUNS = 10_000
 
 
 def exhibits(study: Study) -> Iterator[ExhibitEntry]:
@@ -44,10 +42,11 @@ def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> list[Run]:
     given = decoded(getattr(settings, study.name))
     _refuse_unknown_settings(study, given)
     runs: dict[str, Run] = {}  # Where grids overlap, a run counts once.
-    for grid in exhibit.grids:
-        function, axes = grid.function.__name__, _axes(study, grid, given)
-        code = study.source.behind(function)
-        told = [name for name in axes if len(axes[name]) > 1 or name in given]
+    grids = [(grid, _axes(study, grid, given)) for grid in exhibit.grids]
+    for grid, axes in grids:
+        source, strings = study.source.behind(function := grid.function.__name__)
+        named, alike = study.inputs(strings), [a for g, a in grids if g.function is grid.function]
+        told = [n for n in axes if n in given or any(a.get(n) != axes[n][:1] for a in alike)]
         for values in product(*axes.values()):
             arguments = dict(zip(axes, values, strict=True))
             shown = (f"{name} {show(as_column(decoded(arguments[name])))}" for name in told)
@@ -57,13 +56,13 @@ def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> list[Run]:
                 {
                     "study": study.name,
                     "function": function,
-                    "source": code.digest,
+                    "source": source,
                     "arguments": arguments,
                 },
                 data=_data(study, arguments["data"]) if "data" in arguments else None,
                 seconds=exhibit.seconds,
                 columns={"exhibit": exhibit.name, "by_user": True},
-                named=code.named,
+                named=named,
             )
             runs.setdefault(run.key, run)
     return list(runs.values())
@@ -95,7 +94,7 @@ def _refuse_unknown_settings(study: Study, given: Mapping[str, Any]) -> None:
 
 def _axes(study: Study, grid: parts.Grid, given: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Each argument's values as JSON: from the settings, or else the grid, or else its default."""
-    axes, function = {}, grid.function.__name__
+    axes, function, count = {}, grid.function.__name__, 1
     for name, parameter in parameters(grid).items():
         if name == "device" and _wants_device(grid, given):
             continue
@@ -122,6 +121,6 @@ def _axes(study: Study, grid: parts.Grid, given: Mapping[str, Any]) -> dict[str,
             ) from None
         if not values:
             raise UserError(f"{study.name}.{name}: has no values.")
-    if math.prod(map(len, axes.values())) > MOST_RUNS:
-        raise UserError(f"{study.source.find('runs')}: a grid can have {MOST_RUNS:,} runs.")
+        if (count := count * len(values)) > MOST_RUNS:
+            raise UserError(f"{study.source.find('runs')}: a grid can have {MOST_RUNS:,} runs.")
     return axes

@@ -10,31 +10,33 @@ from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.tables import Table
 from overparam.drawing.text import label
-from overparam.lab.loading import declared
+from overparam.lab.loading import declared, showing
 from overparam.review import runs
 
 
 def table(rows: pd.DataFrame) -> Table:
     """The DataFrame that the user's function makes of the rows."""
-    study, exhibit = declared(rows)
+    exhibit = declared(rows)
     assert exhibit.table
     if rows["diverged"].all():
         return Table(exhibit.heading, ["Result"], [["diverged"]], exhibit.note)
     arguments = runs.arguments(rows)
-    with study.showing(exhibit.table, f"making the table {exhibit.name}", rows):
+    with showing(exhibit.table, f"making the table {exhibit.name}", rows):
         made = exhibit.table(_without_diverged_results(rows))
         if not isinstance(made, pd.DataFrame | pd.Series):
             raise TypeError("a table's function must return a DataFrame")
         frame, labels = _with_labels(pd.DataFrame(made), arguments)
     header, cells = list(frame.columns), frame.astype(object).to_numpy().tolist()
     absent = ["None" if heading in arguments else "-" for heading in header]
-    body = [list(map(_cell, row, absent)) for row in cells]
+    digits = [_common_digits(column) for column in zip(*cells, strict=True)]
+    digits[:labels] = [""] * labels
+    body = [list(map(_cell, row, absent, digits)) for row in cells]
     results: dict[tuple[str, ...], Result] = {}
     repeated = []
     for row, texts in zip(cells, body, strict=True):
-        for heading, value in zip(header[labels:], row[labels:], strict=True):
+        for heading, value, form in list(zip(header, row, digits, strict=True))[labels:]:
             if isinstance(value, int | float):
-                result = Result(value, math.nan, math.nan, fair_digits(value))
+                result = Result(value, math.nan, math.nan, form or fair_digits(value))
                 if repr(results.setdefault(key := (*texts[:labels], heading), result)) != repr(
                     result
                 ):
@@ -90,7 +92,17 @@ def _heading(name: Any) -> str:
     return " ".join(_cell(part, "None") for part in parts).strip()
 
 
-def _cell(value: Any, absent: str) -> str:
+def _common_digits(column: Collection[Any]) -> str:
+    """The one format that shows each of a column's fractions fairly, or "" if it has none."""
+    shown = [
+        _cell(value, "") for value in column if isinstance(value, float) and math.isfinite(value)
+    ]
+    if any("e" in text for text in shown):
+        return ".2e"
+    return f".{max(len(text.partition('.')[2]) for text in shown)}f" if shown else ""
+
+
+def _cell(value: Any, absent: str, digits: str = "") -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return absent
-    return f"{value:{fair_digits(value)}}" if isinstance(value, float) else str(value)
+    return f"{value:{digits or fair_digits(value)}}" if isinstance(value, float) else str(value)

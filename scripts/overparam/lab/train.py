@@ -1,5 +1,6 @@
-"""One run of a user's study, in a process of its own."""
+"""One run of a user's study. Its job has imported the study, and given it a process of its own."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,12 +12,9 @@ from overparam.datasets.images import Images
 from overparam.lab import resuming
 from overparam.lab.blame import blaming
 from overparam.lab.divergence import ends_badly
-from overparam.lab.importing import import_study
 from overparam.lab.parts import takes_our_device
-from overparam.lab.worker import welcome_workers
 from overparam.review.runs import RESERVED
 from overparam.store.arguments import decoded
-from overparam.store.randomness import seed_everything
 from overparam.store.tracker import Tracker
 
 
@@ -31,7 +29,7 @@ def run(
     tracker: Tracker,
 ) -> pd.DataFrame:
     """The rows that the user's function returns. `source` digests its code, for the run's key."""
-    called, given = getattr(import_study(study), function), decoded(arguments)
+    called, given = getattr(sys.modules[study], function), decoded(arguments)
     told = ", ".join(f"{name}={value!r}" for name, value in given.items())
     if data:
         given["data"] = Images(*map(torch.from_numpy, data))  # type: ignore[arg-type]
@@ -39,8 +37,6 @@ def run(
     if device_is_ours:
         given["device"] = device
     resuming.keep_with(tracker)
-    welcome_workers(study, seed := arguments.get("seed"))
-    seed_everything("run", seed)
     with blaming(called, f"in {function}({told})"):
         rows = _as_rows(called(**given))
     return rows.assign(device=device.partition(":")[0]) if device_is_ours else rows

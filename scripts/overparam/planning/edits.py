@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from overparam.errors import UserError
-from overparam.store import user_code
+from overparam.store import inputs, user_code
 from overparam.store.code import code_digest, edited_since_read
 from overparam.store.runs import Run
 from overparam.studies.sources import file_data
@@ -23,8 +23,10 @@ class Edited(UserError):
 
 
 def refuse_edited_code(run: Run) -> None:
-    """Stops unless the code on the disk, and in this process, is that of the run's key."""
+    """Stops unless the code and the inputs, on the disk and as loaded, are those of the key."""
     if paths := [*edited_since_read(*run.references), *user_code.edited()]:
+        raise Edited(paths)
+    if run.users_module and (paths := inputs.changed(run.inputs)):
         raise Edited(paths)
     if code_digest(*run.references) != run.own_code:  # Another process planned the run.
         raise Edited

@@ -1,18 +1,22 @@
 """Adds the studies that the setting `studies` names to the catalogue."""
 
 import keyword
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, create_model
 
 from overparam.errors import UserError
 from overparam.planning.catalog import EXHIBITS, SURVEYS, Settings
+from overparam.planning.guard import Guard, guarding, is_among
 from overparam.settings.fields import added, as_yaml_would, nothing
 from overparam.settings.merge import load_settings
+from overparam.store import inputs, user_code
 from overparam.store.locations import PACKAGE, ROOT
 
 if TYPE_CHECKING:
@@ -25,15 +29,44 @@ def studies_of(user: Mapping[str, Any]) -> "list[Study]":
     """Loads the user's studies. Their exhibits then stand in `EXHIBITS`, beside ours."""
     if not user.get("studies"):
         return []
-    from overparam.lab import loading, runs  # They import pandas, which is slow.
+    from overparam.lab import runs  # It imports pandas, which is slow.
 
     typed = load_settings(Settings, {"studies": user["studies"]}).studies
-    studies = [loading.load(name) for name in dict.fromkeys(map(study_name, typed))]
+    studies = [imported(name) for name in dict.fromkeys(map(study_name, typed))]
     _refuse_clashes(studies)
     EXHIBITS.update(
         {exhibit.name: exhibit for study in studies for exhibit in runs.exhibits(study)}
     )
     return studies
+
+
+def imported(name: str) -> "Study":
+    """The study in the file `name`.py, whose import must read nothing but its inputs."""
+    from overparam.lab.loading import import_study, load
+
+    try:
+        code = user_code.track(name)
+        if not code.files:
+            raise UserError(f"{name} is an installed package, and not a file {name}.py of yours.")
+    except UserError as error:
+        raise UserError(f"studies: {error}") from error
+    if name in sys.modules:
+        return load(name)
+    # Its INPUTS are known only afterwards, so until then the guard only takes notes.
+    guard = Guard(here := str(Path.cwd()), here, [], [], stops=False)
+    with guarding(guard, inputs.variables(code.strings)):
+        before = dict(os.environ)
+        import_study(name)
+        user_code.set_on_import.update(os.environ.items() - before.items())
+    study = load(name)
+    study.written_on_import.update(map(Path, guard.written))
+    known = [*inputs.paths(study.inputs(study.source.code.strings)), *study.source.code.files]
+    allowed = [*map(os.path.realpath, known), *map(os.path.abspath, known), *guard.written]
+    guard.refused = [path for path in guard.refused if not is_among(Path(path), allowed)]
+    if guard.refused:
+        del sys.modules[name]
+        raise guard.error()
+    return study
 
 
 def study_name(typed: str) -> str:

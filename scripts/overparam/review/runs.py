@@ -1,5 +1,6 @@
 """A user's rows as runs: which have an argument, which diverged, and which only repeat others."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -64,12 +65,12 @@ def diverged(rows: pd.DataFrame) -> str:
     return f"{lost['run_key'].nunique()} of its runs diverged{why}."
 
 
-def without_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """The rows without the seeds that give the rows of an earlier seed, and a sentence on those.
+def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, str]:
+    """The rows without the seeds that repeat an earlier seed in `columns`, and a sentence on those.
 
     Another whole number counts as a seed if it changes nothing at all, as `trial` may.
     """
-    if "study" not in rows or not (columns := results(rows)):
+    if not columns:
         return rows, ""
     given, told = _arguments(rows), []
     for name in arguments(rows):
@@ -77,7 +78,7 @@ def without_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
         if name != "seed" and not all(type(value) is int for value in values.values()):
             continue
         levels = rows["settings"].map({text: repr(value) for text, value in values.items()})
-        outcomes = rows[columns].itertuples(index=False, name=None)
+        outcomes = rows[list(columns)].itertuples(index=False, name=None)
         found: dict[str, dict[str, list[Any]]] = {}  # By level and by the other arguments.
         for level, other, outcome in zip(levels, apart_from(rows, name), outcomes, strict=True):
             found.setdefault(level, {}).setdefault(other, []).append(list(map(_text, outcome)))
@@ -85,7 +86,7 @@ def without_repeats(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
         if len(first) < len(found) and (name == "seed" or len(first) == 1):
             rows = rows[levels.isin(first.values())]
             told.append(
-                f"Values of {name} that give identical rows count as one, "
+                f"Values of {name} that give the claim identical values count as one, "
                 f"which leaves {len(first)} of {len(found)}."
             )
     return rows, " ".join(told)

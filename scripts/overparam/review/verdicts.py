@@ -168,13 +168,27 @@ def _checked(
     """A user's estimate, verdict and reason, once nothing is taken on trust."""
     if fault := _fault(estimate):
         return Estimate(math.nan), NOT_TESTED, f"Its estimate {fault}."
-    distinct, repeats = runs.without_repeats(rows)
+    distinct, repeats = runs.without_repeats(rows, _columns_read(claim, rows, estimate))
     if repeats:
         estimate = _widened(estimate, claim, distinct)
     verdict, reason = _verdict(claim, rows, estimate, control)
     if verdict == REPRODUCED and control.verdict == NOT_TESTED:
         return estimate, NOT_TESTED, f'The control "{control.says}" gives no estimate.'
     return estimate, verdict, f"{repeats} {reason}".strip() if reason else ""
+
+
+def _columns_read(claim: Claim, rows: pd.DataFrame, estimate: Estimate) -> list[str]:
+    """The results of a study's runs that the measure cannot do without, or else all of them."""
+
+    def is_read(column: str) -> bool:
+        try:
+            without = _measured(claim, rows.drop(columns=column))
+        except UserError:
+            return True
+        return not np.array_equal(without, estimate, equal_nan=True)
+
+    columns = runs.results(rows) if "study" in rows else []
+    return list(filter(is_read, columns)) or columns
 
 
 def _fault(estimate: Estimate) -> str:

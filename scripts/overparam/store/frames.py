@@ -10,26 +10,21 @@ import pyarrow.parquet as pq
 from overparam.errors import UserError
 from overparam.store.atomic import replacing
 from overparam.store.formats import FORMAT_VERSION, refuse_newer
-from overparam.store.reads import Reads
 from overparam.store.runs import Run
 
 if TYPE_CHECKING:
     import pandas as pd
-
-READS = b"overparam.reads"
 
 
 class DamagedFile(UserError):
     """A stored file that cannot be trusted."""
 
 
-def write_frame(frame: "pd.DataFrame", path: Path, reads: Reads | None = None) -> None:
-    """Stores `frame` atomically. What a user's run has read goes into the file's metadata."""
+def write_frame(frame: "pd.DataFrame", path: Path) -> None:
+    """Stores `frame` atomically."""
     table = pa.Table.from_pandas(
         frame.assign(format_version=FORMAT_VERSION), preserve_index=False, nthreads=1
     )
-    if reads:
-        table = table.replace_schema_metadata(table.schema.metadata | {READS: json.dumps(reads)})
     with replacing(path) as stream:
         pq.write_table(table, stream, compression="zstd", write_page_checksum=True)
 
@@ -46,13 +41,6 @@ def is_intact(path: Path, key: str) -> bool:
     except (DamagedFile, FileNotFoundError):
         return False
     return True
-
-
-def reads_of(run: Run) -> Reads:
-    """What a run of a user's code has read. It is stored and intact."""
-    if not run.users_module:
-        return {}
-    return dict(json.loads((pq.read_metadata(run.path).metadata or {}).get(READS, "{}")))
 
 
 def take_in(run: Run) -> bool:

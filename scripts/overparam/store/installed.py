@@ -4,11 +4,8 @@ import importlib.metadata as metadata
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from overparam.store.code import digest
@@ -57,37 +54,6 @@ def forget() -> None:
     """Lets this process see the packages that have been installed since it looked."""
     for remembered in (version, _providers, _all):
         remembered.cache_clear()
-
-
-def once_imported(name: str, action: Callable[[Any], object]) -> None:
-    """Calls `action` on a slow library now if it is imported, and otherwise as soon as it is."""
-    if name in sys.modules:
-        action(sys.modules[name])
-        return
-    _AfterImport.actions.setdefault(name, []).append(action)
-    if _AfterImport not in sys.meta_path:
-        sys.meta_path.insert(0, _AfterImport)
-
-
-class _AfterImport:
-    actions: dict[str, list[Callable[[Any], object]]] = {}  # noqa: RUF012
-
-    @classmethod
-    def find_spec(
-        cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if name not in cls.actions or not (spec := PathFinder.find_spec(name, path)):
-            return None
-        loader: Any = spec.loader
-        execute = loader.exec_module
-
-        def execute_and_act(module: ModuleType) -> None:
-            execute(module)
-            for action in cls.actions.pop(name, []):
-                action(module)
-
-        loader.exec_module = execute_and_act
-        return spec
 
 
 @cache

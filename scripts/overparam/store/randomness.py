@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from overparam.store.code import digest
-from overparam.store.installed import once_imported
 
 # Where numpy takes the seed of a generator that is given none, such as `default_rng()`.
 _NUMPY: Any = np.random.bit_generator
@@ -18,12 +17,16 @@ entropy = random.Random()
 
 def seed_everything(*names: Any) -> None:
     """Seeds `random`, numpy and torch from JSON values, and numpy's new generators too."""
+    import torch  # It is slow to import, and only a build with a user's code gets here.
+
     seed = int(digest(names), 16) >> 1
     random.seed(seed)
     np.random.seed(seed % 2**32)
     entropy.seed(seed + 1)
     _NUMPY.randbits = entropy.getrandbits
-    once_imported("torch", lambda torch: _seed_torch(torch, seed))
+    torch.default_generator.manual_seed(seed)
+    if torch.backends.cuda.is_built() or torch.backends.mps.is_built():
+        torch.manual_seed(seed)  # It formats a traceback, which takes longer than a short run.
 
 
 @contextmanager
@@ -35,12 +38,6 @@ def seeded(*names: Any) -> Iterator[None]:
         yield
     finally:
         _NUMPY.randbits = before
-
-
-def _seed_torch(torch: Any, seed: int) -> None:
-    torch.default_generator.manual_seed(seed)
-    if torch.backends.cuda.is_built() or torch.backends.mps.is_built():
-        torch.manual_seed(seed)  # It formats a traceback, which takes longer than a short run.
 
 
 # Otherwise all forked workers would draw the same numbers from their new generators.

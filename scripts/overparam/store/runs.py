@@ -7,9 +7,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from overparam.store.arguments import decoded, strings_in
 from overparam.store.code import code_digest, digest
+from overparam.store.inputs import Inputs, named
 from overparam.store.locations import RUNS
-from overparam.store.syntax import Named
+from overparam.store.user_code import track
 
 SAME_NUMBERS = Path(__file__).with_name("same_numbers.csv")
 DECODERS = "overparam.datasets.images"
@@ -46,13 +48,13 @@ class Data:
 
 @dataclass(frozen=True)
 class Run:
-    """One call of an experiment. Only the experiment, its settings and its data are in the key.
+    """One call of an experiment. The key has only that, its settings, its data and its inputs.
 
     `says` describes it to a reader. `seconds` on one core and `memory` are estimates; the latter
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
     `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
-    the run starts on a CPU. `named` is what a study's code names, and so may read. In a
+    the run starts on a CPU. `named` has the inputs that a study's code names. In a
     `sensitive` run, rounding can grow until two processors give other numbers.
     """
 
@@ -66,7 +68,7 @@ class Run:
     rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     reduced: str = ""
     warning_on_cpu: str = ""
-    named: Named | None = None
+    named: Inputs = field(default_factory=dict)
     sensitive: bool = False
 
     @property
@@ -94,7 +96,26 @@ class Run:
     def key(self) -> str:
         """The digest of everything that decides the run's numbers."""
         data = self.data and [self.data.name, self.data.checksum]
-        return digest([self.experiment.name, self.settings, data, self.code])
+        inputs = [self.inputs] if self.users_module else []
+        return digest([self.experiment.name, self.settings, data, self.code, *inputs])
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """What the user's code may read in this run: what it names, and what its arguments do."""
+        plugin = self.settings.get("plugin")
+        arguments = decoded((plugin or self.settings)["arguments"])
+        given = strings_in([v for name, v in arguments.items() if plugin or name != "data"])
+        return self.named | named([*given, *(track(self.users_module).strings if plugin else ())])
+
+    @property
+    def seed(self) -> Any:
+        """What the random numbers of a user's code follow: `seed`, or else all the arguments."""
+        seed = self.settings.get("seed", self.settings.get("arguments", {}).get("seed"))
+        return (
+            [self.settings.get(name) for name in ("function", "arguments")]
+            if seed is None
+            else seed
+        )
 
     @cached_property
     def path(self) -> Path:
@@ -114,9 +135,9 @@ class Run:
         return users_module(self.settings)
 
     @property
-    def log(self) -> Path:
-        """Where an unfinished run of a user's code notes what it reads."""
-        return self.path.with_suffix(".reads")
+    def folder(self) -> Path:
+        """Where a run of a user's code works, and leaves the files that it writes."""
+        return self.path.with_suffix(".files")
 
     @property
     def failure(self) -> Path:

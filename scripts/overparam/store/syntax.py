@@ -2,18 +2,10 @@
 
 import ast
 import hashlib
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from overparam.store.code import digest
-
-
-class Named(NamedTuple):
-    """The strings in some code that may name a file, or a variable of the environment."""
-
-    files: tuple[str, ...] = ()
-    variables: tuple[str, ...] = ()
 
 
 def meaning(code: Sequence[ast.AST]) -> str:
@@ -57,15 +49,34 @@ def imported(code: Iterable[ast.AST]) -> set[str]:
     return found
 
 
-def named(code: Sequence[ast.AST]) -> Named:
-    """What the code may read by name without our seeing it."""
-    constants = (node.value for node in nodes(code) if isinstance(node, ast.Constant))
-    strings = sorted({value for value in constants if isinstance(value, str)})
-    uses_environment = not {"environ", "getenv"}.isdisjoint(identifiers(code))
-    return Named(
-        tuple(text for text in strings if re.fullmatch(r"[^\n\0]*[./]\w+", text)),
-        tuple(text for text in strings if uses_environment and text.isidentifier()),
-    )
+def strings(code: Iterable[ast.AST]) -> set[str]:
+    """The strings in the code. A piece of an f-string gets a space first, so it names no path."""
+    found = set[str]()
+    for node in nodes(code):
+        for part in () if isinstance(node, ast.Expr) else ast.iter_child_nodes(node):
+            if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                found.add(f" {part.value}" if isinstance(node, ast.JoinedStr) else part.value)
+    return found
+
+
+def origins(code: Iterable[ast.AST]) -> dict[str, str]:
+    """For each name that one of these statements imports, its full dotted name."""
+    found: dict[str, str] = {}
+    for node in code:
+        if isinstance(node, ast.ImportFrom):
+            found |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
+        elif isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                found[alias.asname or top] = alias.name if alias.asname else top
+    return found
+
+
+def resolved(node: ast.AST, origins: dict[str, str]) -> str:
+    """The full dotted name that an expression such as np.log stands for."""
+    if isinstance(node, ast.Attribute):
+        return f"{resolved(node.value, origins)}.{node.attr}"
+    return origins.get(node.id, node.id) if isinstance(node, ast.Name) else ""
 
 
 def _outline(node: Any, with_docstrings: bool) -> Any:

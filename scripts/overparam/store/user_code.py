@@ -1,29 +1,31 @@
 """A user's own modules: found, digested without being run, and imported as they were digested.
 
 They are in the working folder, on PYTHONPATH, or installed as editable. The digest follows import
-statements. A module that is loaded in any other way is noted when it is read (`watching`).
+statements. A module that is loaded in any other way must be among the code's inputs.
 """
 
 import ast
 import importlib
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from itertools import takewhile
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import NamedTuple
 
 from overparam.errors import UserError
-from overparam.store import installed, sources, syntax, watching
+from overparam.store import inputs, installed, sources, syntax
 from overparam.store.code import digest
 from overparam.store.locations import PACKAGE
 
+WORKING_FOLDER = "OVERPARAM_FOLDER"  # The variable that has it while the code works elsewhere.
 _digests: dict[Path, str] = {}  # Of each file that this process has tracked.
 _tops: set[str] = set()  # The user's top-level names that it has tracked or imported.
 starting_path = list(sys.path)  # Before the user's code has added to it.
+set_on_import: dict[str, str] = {}  # The variables that importing a study has set.
 
 
 class UserCode(NamedTuple):
@@ -37,12 +39,21 @@ class UserCode(NamedTuple):
     digest: str
     packages: tuple[str, ...]
     uses: tuple[str, ...]
-    named: syntax.Named
+    strings: frozenset[str]
 
 
-def track(name: str) -> UserCode:
-    """The code behind a dotted name, such as mine, my_file.Lion or helpers.optim.Lion."""
-    return _tracked(name.partition(":")[0].partition(".")[0], tuple(folders()))
+def track(name: str, *, as_imported: bool = False) -> UserCode:
+    """The code behind a dotted name, such as mine, my_file.Lion or helpers.optim.Lion.
+
+    `as_imported` also follows imports into the folders that the code has added to `sys.path`.
+    """
+    where = _search_path() if as_imported else [*folders(), *starting_path]
+    return _tracked(name.partition(":")[0].partition(".")[0], tuple(where))
+
+
+def tracked_files() -> list[Path]:
+    """All the files of the user's that this process has tracked."""
+    return list(_digests)
 
 
 def import_tracked(module: str) -> ModuleType:
@@ -87,24 +98,29 @@ def forget() -> None:
         origin = getattr(sys.modules.pop(name), "__file__", None)
         sources.forget([Path(origin)] if origin else [])
     sources.forget(_digests)
-    for known in (_digests, _tops, watching.in_this_process):
+    for known in (_digests, _tops, set_on_import):
         known.clear()
     _tracked.cache_clear()
+    inputs.as_planned.cache_clear()
     starting_path[:] = sys.path
     installed.forget()
     importlib.invalidate_caches()
 
 
-def folders() -> Iterator[str]:
+def working_folder() -> Path:
+    """The user's working folder, also while their code works in another."""
+    return Path(os.environ.get(WORKING_FOLDER) or Path.cwd())
+
+
+def folders() -> list[str]:
     """Where the user's top-level modules are looked for before `sys.path`."""
-    yield str(Path.cwd())
-    for entry in filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)):
-        yield str(Path(entry).resolve())
+    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return [str((working_folder() / entry).resolve()) for entry in (".", *entries)]
 
 
 @cache
-def _tracked(top: str, searched: tuple[str, ...]) -> UserCode:
-    if not (spec := _find(top, where := [*searched, *starting_path])):
+def _tracked(top: str, where: tuple[str, ...]) -> UserCode:
+    if not (spec := _find(top, where)):
         raise UserError(
             f"there is no {top}.py in {Path.cwd()} or on PYTHONPATH, "
             f"and no package {top} is installed."
@@ -119,8 +135,10 @@ def _tracked(top: str, searched: tuple[str, ...]) -> UserCode:
             _tops.add(name)
         elif spec:
             packages.add(installed.version(name))
-        trees |= {path: parsed(path) for path in files}
-        names |= syntax.imported(trees[path] for path in files)
+        trees |= (new := {path: parsed(path) for path in files})
+        names |= syntax.imported(new.values())
+        if {"import_module", "__import__"} & syntax.identifiers(new.values()):
+            names |= syntax.strings(new.values())  # Any of them may name a module.
         waiting |= {dotted.partition(".")[0] for dotted in names} - seen
     _digests.update({path: syntax.meaning_of_file(sources.source(path)) for path in trees})
     versions = tuple(sorted(filter(None, packages)))
@@ -131,17 +149,17 @@ def _tracked(top: str, searched: tuple[str, ...]) -> UserCode:
         digest([*texts, *versions]),
         versions,
         tuple(sorted(name for name in names if name.partition(".")[0] == PACKAGE.name)),
-        syntax.named(list(trees.values())),
+        frozenset(syntax.strings(trees.values())),
     )
 
 
 def _search_path() -> list[str]:
     """`sys.path` as a script in the working folder would have it by now."""
     inserted = takewhile(lambda entry: entry not in starting_path, sys.path)
-    return [*inserted, *folders(), *sys.path]
+    return [str(working_folder() / entry) for entry in (*inserted, *folders(), *sys.path)]
 
 
-def _find(top: str, search_path: list[str]) -> ModuleSpec | None:
+def _find(top: str, search_path: Sequence[str]) -> ModuleSpec | None:
     """Where Python would find a top-level module."""
     if not top.isidentifier():
         return None
@@ -174,32 +192,15 @@ def _refuse_invalid(path: Path) -> None:
 
 
 class _Finder:
-    """Imports the user's modules as they were read, and notes the packages that they import."""
+    """Imports the user's modules as they were read. One that is not tracked hides no library's."""
 
     @staticmethod
-    def find_spec(
-        name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
+    def find_spec(name: str, path: Sequence[str] | None, *_: object) -> ModuleSpec | None:
         top = name.partition(".")[0]
-        if top not in _tops and (path or not _is_imported_by_user()):
+        if path:
+            return sources.as_read(PathFinder.find_spec(name, path)) if top in _tops else None
+        spec = _find(name, _search_path() if top in _tops else [*sys.path, *folders()])
+        if not _files(spec):
             return None
-        if not (spec := PathFinder.find_spec(name, path) if path else _find(name, _search_path())):
-            return None
-        places = [spec.origin] if spec.origin else spec.submodule_search_locations or []
-        if spec.loader is None and not places:
-            return None
-        if all(map(installed.is_installed, places)):
-            if not installed.is_ours(top):
-                watching.note_package(top)
-            return spec
         _tops.add(top)
         return sources.as_read(spec)
-
-
-def _is_imported_by_user() -> bool:
-    frame: FrameType | None = sys._getframe(2)
-    while frame and frame.f_globals.get("__name__", "").startswith(("importlib", "_frozen")):
-        frame = frame.f_back
-    return frame is not None and (
-        frame.f_globals.get("__name__", "").partition(".")[0] in _tops or watching.is_on(frame)
-    )

@@ -1,0 +1,47 @@
+"""The main module of a run, which multiprocessing executes in each worker that it starts anew.
+
+So a worker has the study as its run has it, even if the files have been edited since.
+"""
+
+import multiprocessing
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from typing import Any
+
+from overparam.planning.guard import variables_restored
+from overparam.store import user_code
+from overparam.store.randomness import seed_everything
+from overparam.store.runs import Run
+
+RUN = "OVERPARAM_RUN"  # The variable that names a file with the run's code.
+
+
+@contextmanager
+def welcoming_workers(run: Run) -> Iterator[None]:
+    """Prepares the process of a study's run for the workers that it may start."""
+    sys.path += user_code.folders()
+    sys.modules["__main__"] = module_from_spec(ModuleSpec("overparam.jobs.worker", None))
+    with tempfile.NamedTemporaryFile() as told, variables_restored():
+        pickle.dump((run.settings["study"], run.seed, user_code.view()), told)
+        told.flush()
+        os.environ[RUN] = told.name
+        yield
+
+
+def _start(study: str, seed: Any, view: Any) -> None:
+    from overparam.lab.loading import import_study  # It needs pandas, which a job may lack.
+
+    user_code.adopt(*view)
+    import_study(study)
+    seed_everything("worker", seed, multiprocessing.current_process().name)
+
+
+if __name__ == "__mp_main__":
+    with open(os.environ[RUN], "rb") as stream:  # noqa: PTH123
+        _start(*pickle.load(stream))

@@ -1,0 +1,105 @@
+"""The inputs of a user's code: the files, folders and variables that its strings name.
+
+They are known before the code runs, so their content can be in a key.
+"""
+
+import hashlib
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from overparam.store.code import digest
+from overparam.store.installed import is_installed
+from overparam.store.locations import RUNS, STATE
+from overparam.store.syntax import meaning_of_file
+
+Inputs = dict[str, str]  # Each one's digest, by its path or by "the variable NAME".
+
+VARIABLE = "the variable "
+# These describe the job, and so differ between a job and the build that plans it.
+OF_THE_JOB = r"SLURM\w*|\w*_THREADS|CUDA_VISIBLE_DEVICES|(PYTHON)?PATH|TE?MP(DIR)?|(OLD)?PWD"
+OF_THE_JOB += r"|HOSTNAME|SHLVL|_"
+SYSTEM = re.compile(r"/(proc|sys|dev(?!/shm/.)|etc|run(?!/media)|(usr/)?(s?bin|lib\d*)|System)/")
+LITTER = re.compile(r"__pycache__|\.git|\.DS_Store|\.ipynb_checkpoints|\..*\.sw.")
+LARGEST_FOLDER = 200e6  # Bytes. A larger one is known by its files' sizes and times.
+SETTLED_SECONDS = 2  # A file's times can miss an edit that follows the last one this closely.
+
+
+def named(strings: Iterable[str]) -> Inputs:
+    """The paths that whole strings name, and the variables that any of their words name."""
+    strings = list(strings)
+    found = filter(can_be_input, map(path_in, strings))
+    return variables(strings) | {str(path): as_planned(path) for path in found}
+
+
+def variables(strings: Iterable[str]) -> Inputs:
+    """The variables among the inputs. Only a digest is kept, since a value may be a secret."""
+    words = {word for text in strings for word in re.findall(r"\w+", text) if word in os.environ}
+    return {VARIABLE + w: digest(os.environ[w]) for w in words if not re.fullmatch(OF_THE_JOB, w)}
+
+
+def paths(inputs: Inputs) -> list[Path]:
+    """The files and folders among the inputs. A folder comes before what it holds."""
+    return sorted(Path(name) for name in inputs if not name.startswith(VARIABLE))
+
+
+def changed(inputs: Inputs) -> list[Path]:
+    """The files and folders that no longer have the content that they were planned with."""
+    return [path for path in paths(inputs) if _content(path) != inputs[str(path)]]
+
+
+def path_in(text: str) -> Path:
+    """What "~/a" or "$DATA/a" stands for: relative if it can be, so that a copy keeps its keys."""
+    text = os.path.expandvars(text) if text.strip("./~") and "\0" not in text else "."
+    path = Path(os.path.normpath(os.path.expanduser(text)))
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def can_be_input(path: Path) -> bool:
+    """Whether a path exists, and is not the system's, a library's or one that a build fills."""
+    if not (os.path.isfile(path) or os.path.isdir(path)):
+        return False
+    full = path.resolve()
+    filled = (RUNS, Path("figures"), Path(), Path(tempfile.gettempdir()))
+    return not (
+        is_installed(full)
+        or SYSTEM.match(f"{full}/")
+        or any(folder.resolve().is_relative_to(full) for folder in filled)
+        or any(full.is_relative_to(folder.resolve()) for folder in (RUNS, STATE))
+    )
+
+
+def within(path: Path) -> list[Path]:
+    """An input itself and, if it is a folder, all the files and folders below it."""
+    found = [path]
+    for folder, inner, names in os.walk(path, followlinks=True):
+        inner[:] = (name for name in inner if not LITTER.fullmatch(name))
+        files = (Path(folder, name) for name in names if not LITTER.fullmatch(name))
+        found += [*(Path(folder, name) for name in inner), *filter(Path.is_file, files)]
+    return found
+
+
+def _content(path: Path) -> str:
+    states: dict[str, object] = {str(each): "" for each in within(path)}
+    files = {file: file.stat() for file in map(Path, states) if file.is_file()}
+    is_large = path.is_dir() and sum(status.st_size for status in files.values()) > LARGEST_FOLDER
+    for file, status in files.items():
+        version = status.st_size, status.st_mtime_ns
+        checksum = _checksum if time.time() - status.st_ctime > SETTLED_SECONDS else _read_anew
+        states[str(file)] = version if is_large else checksum(file, status.st_ctime_ns, *version)
+    return digest([path.exists(), states])
+
+
+def _read_anew(file: Path, *_: int) -> str:
+    if file.suffix == ".py":
+        return meaning_of_file(file.read_bytes())
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+_checksum = cache(_read_anew)
+as_planned = cache(_content)  # The digest of a file or a folder, as this process first saw it.
