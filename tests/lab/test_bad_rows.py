@@ -77,7 +77,7 @@ def test_beside_a_named_outcome_a_column_may_not_apply(study):
 def test_a_table_can_count_the_runs_that_diverged_but_not_average_them(study):
     ends = "r.groupby('run_key').last().groupby('arm')[['x', 'diverged']].mean()"
     study.write(ARMS, "arm=['shaky', 'wild'], seed=range(4)", shown=f"table=lambda r: {ends}")
-    assert study.cells()[1:] == [["shaky", "3", "0.25"], ["wild", "-", "1"]]
+    assert study.cells()[1:] == [["shaky", "3", "0.25"], ["wild", "-", "1.00"]]
 
 
 def test_a_bad_control_or_estimate_gives_no_verdict(study):
@@ -100,13 +100,16 @@ def test_a_bad_control_or_estimate_gives_no_verdict(study):
 
 
 @pytest.mark.parametrize("name", ["seed", "trial"])
-def test_seeds_that_all_give_the_same_rows_decide_nothing(study, name):
-    code = (
-        f"RNG = np.random.default_rng(0)\ndef train(*, {name}):\n    return {{'x': RNG.normal()}}"
-    )
+def test_seeds_that_all_give_a_claim_the_same_values_decide_nothing(study, name):
+    code = f"""
+    import time
+    RNG = np.random.default_rng(0)
+    def train(*, {name}):
+        return {{'x': RNG.normal(), 'ended': time.time()}}
+    """
     row = study.write(code, f"{name}=range(3)", "claim()").verdicts()["c"]
     assert row["verdict"] == "inconclusive"
-    assert f"Values of {name} that give identical rows count as one" in row["reason"]
+    assert f"Values of {name} that give the claim identical values count as one" in row["reason"]
 
 
 def test_repeated_seeds_do_not_narrow_an_interval(study):
@@ -182,6 +185,19 @@ def test_a_table_keeps_row_labels_that_have_no_name(study):
 )
 def test_how_a_number_is_printed(number, text):
     assert f"{number:{fair_digits(number)}}" == text
+
+
+def test_a_column_has_one_number_of_decimals(study):
+    code = "def train(*, lr):\n    return {'x': 9 * lr, 'tiny': lr**9, 'count': int(1 / lr)}"
+    study.write(
+        code, "lr=[1.0, 0.5, 0.025]", shown="table=lambda r: r[['lr', 'x', 'tiny', 'count']]"
+    )
+    assert study.cells()[1:] == [
+        ["1", "9.000", "1.00e+00", "1"],
+        ["0.5", "4.500", "1.95e-03", "2"],
+        ["0.025", "0.225", "3.81e-15", "40"],
+    ]
+    assert macros(study)["0.5/x"] == "4.500"
 
 
 def test_a_bootstrapped_band_is_drawn_alike_each_time(study):

@@ -27,6 +27,15 @@ def test_data_comes_with_its_provenance(study):
     assert study.verdicts()["c"]["value"] == 4000
 
 
+def test_a_runs_function_can_be_tried_without_a_build(study):
+    data = lab.load_data("mnist_5k")
+    code = "def train(*, data):\n    return {'x': sum(part.sum() for part in data)}"
+    built = study.write(code, "data='mnist_5k'").rows()["x"]
+    assert built.tolist() == [sum(part.sum() for part in data).item()]
+    with pytest.raises(ValueError, match="one of mnist, cifar10"):
+        lab.load_data("cifar")
+
+
 def test_cifar10_is_the_real_one_at_every_scale(study, real_data):
     [row] = (
         study.write(ON_IMAGES, "data='cifar10'").rows(data_dir=str(real_data)).to_dict("records")
@@ -56,7 +65,7 @@ def test_a_device_that_the_grid_gives_is_an_ordinary_argument(study):
 
 
 LOOP = """
-import random
+import collections, random
 def train(*, seed):
     for _ in lab.resumable(range(2)):
         pass
@@ -64,10 +73,12 @@ def train(*, seed):
     network = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Dropout(), torch.nn.Linear(4, 1))
     optimizer = torch.optim.Adam(network.parameters(), 0.1)
     schedule = torch.optim.lr_scheduler.StepLR(optimizer, 2)
-    rng, rows, kept, steps = np.random.default_rng(), [], {"sum": np.zeros(1)}, 0
+    rng, rows, steps = np.random.default_rng(), [], 0
+    kept = {"sum": np.zeros(1), "seen": collections.defaultdict(list), "none": np.zeros(0)}
     for epoch in lab.resumable(range(6), network, optimizer, schedule, rng, rows, kept):
         os.write(2, b"epoch %d\\n" % epoch)
-        if epoch == 4 and os.access("kill", os.F_OK):
+        if epoch == 4 and not Path("killed").exists():
+            Path("killed").touch()
             os.kill(os.getpid(), 9)
         noise = random.random() + np.random.rand() + rng.random() + np.random.default_rng().random()
         loss = network(scale * torch.randn(5, 3)).sub(noise).square().mean()
@@ -77,7 +88,8 @@ def train(*, seed):
         optimizer.step()
         schedule.step()
         kept["sum"] += noise
-        rows.append({"x": loss.item(), "sum": kept["sum"][0], "steps": steps})
+        kept["seen"][epoch].append(np.float32(noise))
+        rows.append({"x": loss.item(), "sum": kept["sum"][0] + len(kept["seen"]), "steps": steps})
     return rows
 """
 
@@ -106,15 +118,18 @@ def test_a_killed_run_ends_as_an_unbroken_one(study, change, monkeypatch, capfd)
     monkeypatch.setattr(resuming, "WORK_PER_SAVE", 0)
     old, new, message = UNSAVED.get(change, ("", "", "no checkpoint"))
     study.write(LOOP).edit(old, new)
-    Path("scale").write_text("1"), Path("kill").touch()
+    Path("scale").write_text("1")
     with pytest.raises(UserError, match="SIGKILL"):
         study.rows()
     assert (message in capfd.readouterr().err) == (change in UNSAVED)
-    Path("kill").unlink(), Path("scale").write_text("2" if "data" in change else "1")
+    Path("scale").write_text("2" if "data" in change else "1")
+    if "data" in change:  # That is another run, which is killed in its turn.
+        with pytest.raises(UserError, match="SIGKILL"):
+            study.rows()
+        assert capfd.readouterr().err.count("epoch ") == 5
     resumed = study.rows()[["x", "sum", "steps"]]
-    assert capfd.readouterr().err.count("epoch ") == (2 if change == "nothing" else 6)
-    [stored] = Path("results/runs/study").glob("[!.]*")
-    stored.unlink()
+    assert capfd.readouterr().err.count("epoch ") == (6 if change in UNSAVED else 2)
+    study.edit("epoch == 4", "epoch == 99")
     pd.testing.assert_frame_equal(study.rows()[list(resumed)], resumed, check_exact=True)
 
 

@@ -89,6 +89,8 @@ if __name__ == "__main__":
         ("lab.below(level)", "lab.above(level)"),
         ("(1, 2)", "(1, 2, 3)"),
         ("by hand", "alone"),
+        ("[about(n) for n in (1, 2)]", "[]"),
+        ("lambda r, axes: rows(r)", "print"),
         ("import math, os", "import math, os, seaborn"),
     ],
 )

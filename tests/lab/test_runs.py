@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import shutil
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -99,7 +100,7 @@ def test_methods_at_one_seed_are_paired_and_every_build_draws_alike(study):
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
-def test_a_worker_has_the_study_and_its_reads_count(study, method, monkeypatch):
+def test_a_worker_has_the_study_and_only_its_inputs(study, method, monkeypatch):
     code = f"""
     import multiprocessing, sys
     sys.path.insert(0, "lib")
@@ -107,16 +108,23 @@ def test_a_worker_has_the_study_and_its_reads_count(study, method, monkeypatch):
     X = np.random.default_rng().random()
     def work(name):
         return X, int(open(name).read()), np.random.default_rng().random()
+    def is_refused(name):
+        try:
+            open(Path(__file__).with_name(name.lower()))
+        except Exception as error:
+            return "INPUTS" in str(error)
     def train(*, seed):
         multiprocessing.set_start_method({method!r})
         with multiprocessing.Pool(1) as pool:
-            theirs, number, drawn = pool.apply(work, ["num" + "ber"])
+            theirs, number, drawn = pool.apply(work, ["number"])
+            assert pool.apply(is_refused, ["OTHER"])
         ours = np.random.default_rng().random()
         return {{"x": number, "same": theirs == X, "own": drawn not in (X, ours)}}
     """
     multiprocessing.set_start_method(None, force=True)  # As in a job. Other tests have set one.
     monkeypatch.setattr(sys, "path", list(sys.path))
     Path("lib").mkdir(), Path("lib/helper.py").touch(), Path("number").write_text("1")
+    Path("other").touch()
     study.write(code).edit("import torch\n", "")
     assert study.rows()[["x", "same", "own"]].to_numpy().tolist() == [[1, True, True]]
     Path("number").write_text("2")
@@ -145,6 +153,17 @@ def test_a_new_interpreter_gives_what_a_fork_gives(study, monkeypatch):
     assert study.computed == 1
     Path("a").write_text("again")
     assert study.stale("gather") == "a changed"
+
+
+def test_without_a_seed_each_run_has_random_numbers_of_its_own(study):
+    code = (
+        "import time\ndef train(*, trial):\n    return {'x': np.random.randn(), 'at': time.time()}"
+    )
+    first = study.write(code, "trial=range(5)", "claim()").rows()["x"]
+    row = study.verdicts()["c"]
+    assert (first.nunique(), row["low"] < row["value"] < row["high"]) == (5, True)
+    shutil.rmtree("results")
+    assert study.rows()["x"].equals(first)
 
 
 def test_a_run_that_is_killed_says_so(study):

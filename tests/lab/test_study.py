@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import torch
 import yaml
+from matplotlib.colors import rgb_to_hsv, to_rgb
 
 from overparam import cli, lab
 from overparam.drawing.style import Look, using
@@ -21,7 +22,7 @@ from overparam.review.verdicts import judge
 from overparam.settings.merge import merge, shipped
 from overparam.store import user_code
 from plotted import drawn
-from project import TINY, made
+from project import ROOT, TINY, made
 
 STUDY = """\
 from overparam import lab
@@ -172,6 +173,7 @@ def test_a_sweep_goes_through_its_settings():
         ("width=[10, 20, 40]", "widht=[10]", "takes no argument widht. Did you mean width"),
         ("width=[10, 20, 40]", "width=[print]", "needs numbers, strings or lists"),
         ("seed=range(2)", "seed=[]", "has no values"),
+        ("seed=range(2)", "seed=range(10**9)", "a grid can have 10,000 runs"),
         ("grid(final_error,", "grid(lambda **_: 1,", "A lambda or a partial cannot be stored"),
         ("noise=0.01", "noise=0.01, scale=1", "scale is a column that overparam adds"),
         ("noise=0.01", "noise=0.01, depth", "needs a value for depth"),
@@ -246,8 +248,8 @@ def test_a_table_has_the_users_cells_and_macros(write):
     assert EXHIBITS["by_width"].is_table
     assert [table.header, *table.rows] == [
         ["width", "error"],
-        ["10", "0.1"],
-        ["20", "0.05"],
+        ["10", "0.100"],
+        ["20", "0.050"],
         ["40", "0.025"],
     ]
     assert table.results["20", "error"].mean == 0.05
@@ -314,6 +316,30 @@ def test_the_settings_from_new_repeat_no_value(own_folder):
     path.write_text(path.read_text().replace("range(5)", "[9]").replace("= 0.2,", "= 0.3,"))
     given = [run.settings["arguments"] for run in Plan(settings).runs["other_margin"]]
     assert {(each["seed"], each["feature_noise"]) for each in given} == {(9, 0.3)}
+
+
+@pytest.mark.parametrize("example", ["template", "manual"])
+def test_an_optimiser_that_is_added_to_an_example_starts_only_its_own_runs(own_folder, example):
+    cli.new(["new", "other"])
+    path, manual = own_folder / "other.py", (ROOT / "docs/extending.md").read_text()
+    if example == "manual":
+        path.write_text(manual.partition("```python\n")[2].partition("```")[0])
+
+    def planned():
+        user_code.forget()
+        plan = Plan({"studies": ["other"]})
+        return {run.key: run.says for run in plan.runs[plan.reviewed[0]]}
+
+    before = planned()
+    path.write_text(path.read_text().replace("OPTIMIZERS = {", 'OPTIMIZERS = {"RMSprop": 1e-4, '))
+    after = planned()
+    assert before.keys() < after.keys()
+    assert all("optimizer RMSprop" in after[key] for key in after.keys() - before.keys())
+
+
+def test_adam_and_adamw_differ_in_hue():
+    first, second = (rgb_to_hsv(to_rgb(c))[0] for c in lab.palette(["adam", "adamw"]).values())
+    assert 0.2 < abs(first - second) < 0.8
 
 
 @pytest.mark.parametrize("name", ["my-study", "../up", "random", "torch", "style", "fig_6_2"])

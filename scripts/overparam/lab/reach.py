@@ -25,15 +25,6 @@ PURE = {
 }
 PURE_METHODS = {"tolist", "items", "keys", "values", "format"}
 DECLARING = {f"{name}.{method}" for name in DECLARATIONS for method in ("append", "extend")}
-BRANCHING = (
-    ast.For,
-    ast.IfExp,
-    ast.BoolOp,
-    ast.GeneratorExp,
-    ast.ListComp,
-    ast.SetComp,
-    ast.DictComp,
-)
 # With these, code can reach a definition without mentioning it.
 REFLECTION = {"globals", "__globals__", "f_globals", "__import__", "import_module", "getmodule"}
 REFLECTION |= {"resolve_name", "get_type_hints"}
@@ -41,7 +32,7 @@ REFLECTION |= {"resolve_name", "get_type_hints"}
 
 def behind(function: str, study: str, tree: ast.Module, helpers: list[ast.Module]) -> list[ast.AST]:
     """The code of the study's file that a run of `function` depends on."""
-    statements, pure = list(filter(_runs_on_import, tree.body)), _pure_functions(tree)
+    statements, pure = [s for s in tree.body if not _is_for_scripts(s)], _pure_functions(tree)
     kept = {statement: list(_effects(statement, pure)) for statement in statements}
     code: list[ast.AST] = []
     while True:
@@ -60,10 +51,8 @@ def _effects(node: ast.AST, pure: set[str]) -> list[ast.AST]:
         parts = [node.args, *filter(None, [getattr(node, "returns", None)])]
     inner = [effect for part in parts for effect in _effects(part, pure)]
     match node:
-        case ast.Call(function):
-            is_plain = (
-                ast.unparse(function) in pure or getattr(function, "attr", "") in PURE_METHODS
-            )
+        case ast.Call(called):
+            is_plain = ast.unparse(called) in pure or getattr(called, "attr", "") in PURE_METHODS
         case ast.Import() | ast.ImportFrom():  # Our own dependencies change nothing on import.
             names = imported([node])
             is_plain = all(is_ours(n) and "*" not in n and "__" not in n for n in names or ["*"])
@@ -73,17 +62,14 @@ def _effects(node: ast.AST, pure: set[str]) -> list[ast.AST]:
             is_plain = False
         case ast.AugAssign(ast.Name(name)):
             is_plain = name in DECLARATIONS
-        case (
-            ast.FunctionDef(decorator_list=[])
-            | ast.AnnAssign(ast.Name())
-            | ast.Return()
-            | ast.Expr()
-        ):
+        case ast.FunctionDef(decorator_list=[]) | ast.AnnAssign(ast.Name()) | ast.Expr():
             is_plain = True
-        case _:  # A loop or a condition decides whether, and how often, its effects happen.
-            is_plain = not (
-                inner if isinstance(node, BRANCHING) else isinstance(node, ast.stmt | ast.NamedExpr)
-            )
+        case ast.For() | ast.Return() | ast.IfExp() | ast.BoolOp():
+            is_plain = not inner  # It decides whether, and how often, the effects inside it happen.
+        case ast.GeneratorExp() | ast.ListComp() | ast.SetComp() | ast.DictComp():
+            is_plain = not inner
+        case _:
+            is_plain = not isinstance(node, ast.stmt | ast.NamedExpr)
     return inner if is_plain else [node]
 
 
@@ -96,8 +82,9 @@ def _pure_functions(tree: ast.Module) -> set[str]:
         if bindings[first] == (first in known) and resolved(function, known) in PURE:
             pure.add(spelling)
     for each in tree.body:
-        is_own = isinstance(each, ast.FunctionDef) and bindings[each.name] == 1
-        if is_own and not any(_effects(part, pure) for part in (each, *each.body)):
+        if not isinstance(each, ast.FunctionDef) or bindings[each.name] > 1:
+            continue
+        if not any(_effects(part, pure) for part in (each, *each.body)):
             pure.add(each.name)
     return pure
 
@@ -106,11 +93,9 @@ def _pure_functions(tree: ast.Module) -> set[str]:
 def _mentioned(node: ast.AST) -> set[str]:
     """The names in some code that may be the file's own, as opposed to a function's locals."""
     found, scopes = set[str](), [symtable(ast.unparse(node), "study", "exec")]
-    for scope in scopes:
-        found |= set(
-            scope.get_globals() if isinstance(scope, Function) else scope.get_identifiers()
-        )
-        scopes += scope.get_children()
+    for s in scopes:
+        found.update(s.get_globals() if isinstance(s, Function) else s.get_identifiers())
+        scopes += s.get_children()
     return found
 
 
@@ -118,18 +103,13 @@ def _mentioned(node: ast.AST) -> set[str]:
 def _bound(statement: ast.stmt) -> set[str]:
     """The names that a statement may bind in the file, and the declarations that it may add to."""
     symbols = symtable(ast.unparse(statement), "study", "exec").get_symbols()
-    bound = {
-        symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()
-    }
+    bound = {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
     return bound | (_mentioned(statement) & DECLARATIONS)
 
 
-def _runs_on_import(statement: ast.stmt) -> bool:
-    return not (
-        isinstance(statement, ast.If)
-        and not statement.orelse
-        and ast.unparse(statement.test) == "__name__ == '__main__'"
-    )
+def _is_for_scripts(statement: ast.stmt) -> bool:
+    is_plain_if = isinstance(statement, ast.If) and not statement.orelse
+    return is_plain_if and ast.unparse(statement).startswith("if __name__ == '__main__':")
 
 
 def _reflects(code: Sequence[ast.AST]) -> bool:

@@ -132,7 +132,7 @@ def guarding(guard: Guard, inputs: Inputs) -> Iterator[Guard]:
         os.environ[WORKING_FOLDER] = guard.root
         if len(shared := json.dumps(asdict(guard))) < LONGEST_SHARED:
             os.environ[SHARED] = shared
-        _guards.append(guard)
+        _begin(guard)
         try:
             yield guard
         finally:
@@ -150,6 +150,11 @@ def variables_restored() -> Iterator[None]:
         for name in os.environ.keys() - before.keys():
             del os.environ[name]
         os.environ.update(before | of_the_job)
+
+
+def _begin(guard: Guard) -> None:
+    is_installed(guard.root)  # Its first call lists folders, which must not happen in the hook.
+    _guards.append(guard)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
@@ -183,8 +188,7 @@ def _matching(guard: Guard, pattern: str) -> None:
     if (first := os.path.normpath(pattern).partition("/")[0]).strip("*"):
         names = map(os.fsdecode, os.listdir(os.fsencode(guard.root)))  # The hook passes bytes.
         for name in fnmatch.filter(sorted(names), first):
-            if name != first:
-                guard.reading(name, is_listing="/" in os.path.normpath(pattern))
+            guard.reading(name, is_listing="/" in os.path.normpath(pattern))
 
 
 def _is_python_reading() -> bool:
@@ -202,4 +206,4 @@ def _is_python_reading() -> bool:
 
 sys.addaudithook(_audit)
 if SHARED in os.environ:
-    _guards.append(Guard(**json.loads(os.environ[SHARED])))
+    _begin(Guard(**json.loads(os.environ[SHARED])))
