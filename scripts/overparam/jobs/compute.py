@@ -162,11 +162,13 @@ def _isolated(run: Run, device: str) -> Iterator[None]:
     track(run.users_module)
     if study := run.settings.get("study"):
         imported(study)
+    if (seed := run.settings.get("arguments", run.settings).get("seed")) is None and study:
+        seed = [run.settings["function"], run.settings["arguments"]]
     with (
-        welcoming_workers(run) if study else nullcontext(),
+        welcoming_workers(study, seed) if study else nullcontext(),
         working_in(run.folder, run.inputs, [run.checkpoint]),
     ):
-        seed_everything("run" if study else "optimizer", run.seed)
+        seed_everything("run" if study else "optimizer", seed)
         yield
     if changed := inputs.changed(run.inputs):
         raise InputError.of_changing(changed[0])

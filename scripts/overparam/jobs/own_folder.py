@@ -10,7 +10,7 @@ from pathlib import Path
 from overparam.errors import UserError
 from overparam.planning.guard import Guard, InputError, guarding
 from overparam.store.inputs import Inputs, paths, within
-from overparam.store.user_code import set_on_import, tracked_files
+from overparam.store.user_code import set_on_import, tracked
 
 # An input up to this size is copied, so that no code can damage it. A larger one is linked.
 MOST_BYTES, MOST_FILES = 20e6, 1000
@@ -34,7 +34,7 @@ def working_in(
     readable = [os.path.abspath(path) for path in paths(inputs)]
     readable += [os.path.normpath(start / path) for path in near if (start / path).is_symlink()]
     readable += [os.path.realpath(path) for path in paths(inputs)]
-    own = [os.path.realpath(path) for path in (folder, *free, *tracked_files())]
+    own = [os.path.realpath(path) for path in (folder, *free, *tracked)]
     guard = Guard(str(root), str(start), sorted(set(readable)), own)
     try:
         with chdir(start), guarding(guard, inputs):
@@ -58,7 +58,8 @@ def _place(start: Path, inputs: list[Path], linked: list[Path]) -> dict[Path, tu
     placed: dict[Path, tuple[Path, object]] = {}
     done = set[Path]()
     for path in [*linked, *inputs]:
-        if not done.isdisjoint([whole := Path(os.path.normpath(start / path)), *whole.parents]):
+        whole = Path(os.path.normpath(start / path))
+        if not done.isdisjoint([whole, *whole.parents]):  # It is within another input.
             continue
         done.add(whole)
         entries = [] if path in linked else within(path)

@@ -17,18 +17,17 @@ from typing import Any
 from overparam.planning.guard import variables_restored
 from overparam.store import user_code
 from overparam.store.randomness import seed_everything
-from overparam.store.runs import Run
 
 RUN = "OVERPARAM_RUN"  # The variable that names a file with the run's code.
 
 
 @contextmanager
-def welcoming_workers(run: Run) -> Iterator[None]:
+def welcoming_workers(study: str, seed: Any) -> Iterator[None]:
     """Prepares the process of a study's run for the workers that it may start."""
     sys.path += user_code.folders()
     sys.modules["__main__"] = module_from_spec(ModuleSpec("overparam.jobs.worker", None))
     with tempfile.NamedTemporaryFile() as told, variables_restored():
-        pickle.dump((run.settings["study"], run.seed, user_code.view()), told)
+        pickle.dump((study, seed, user_code.view()), told)
         told.flush()
         os.environ[RUN] = told.name
         yield

@@ -62,14 +62,9 @@ def import_study(name: str) -> None:
         raise UserError(located(error)) from error
 
 
-def load(name: str) -> Study:
-    """The study of that name, which has been imported."""
-    return _checked(sys.modules[name])
-
-
 def declared(rows: pd.DataFrame) -> Exhibit:
     """The exhibit that some rows are of."""
-    return load(rows["study"].iloc[0]).exhibits[rows["exhibit"].iloc[0]]
+    return checked(sys.modules[rows["study"].iloc[0]]).exhibits[rows["exhibit"].iloc[0]]
 
 
 def hint(word: str, known: Any) -> str:
@@ -84,7 +79,8 @@ def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
 
 
 @cache
-def _checked(module: ModuleType) -> Study:
+def checked(module: ModuleType) -> Study:
+    """The study that an imported module declares."""
     if not module.__file__:
         raise UserError(f"studies: {module.__name__} is a folder. A study is one .py file.")
     path = Path(module.__file__)

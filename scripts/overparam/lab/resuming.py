@@ -27,13 +27,8 @@ WORK_PER_SAVE = 20  # So saving takes at most a twentieth of the time.
 DEEPEST = 4  # How far into the run's other variables a change is looked for.
 GENERATORS = (torch.Generator, np.random.Generator, np.random.RandomState, random.Random)
 # What a checkpoint may hold besides tensors and plain values: the parts of numpy's arrays.
-NUMPY: list[Any] = [
-    np.ndarray,
-    np.dtype,
-    bytes,
-    *(getattr(np.dtypes, n) for n in np.dtypes.__all__),
-]
-NUMPY += [np.zeros(1).__reduce__()[0], np.float64().__reduce__()[0]]
+NUMPY: list[Any] = [np.ndarray, np.zeros(1).__reduce__()[0], np.float64().__reduce__()[0], bytes]
+NUMPY += [np.dtype, *(getattr(np.dtypes, name) for name in np.dtypes.__all__)]
 
 
 @dataclass

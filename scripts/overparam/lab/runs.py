@@ -47,18 +47,14 @@ def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> list[Run]:
         source, strings = study.source.behind(function := grid.function.__name__)
         named, alike = study.inputs(strings), [a for g, a in grids if g.function is grid.function]
         told = [n for n in axes if n in given or any(a.get(n) != axes[n][:1] for a in alike)]
+        code = {"study": study.name, "function": function, "source": source}
         for values in product(*axes.values()):
             arguments = dict(zip(axes, values, strict=True))
             shown = (f"{name} {show(as_column(decoded(arguments[name])))}" for name in told)
             run = Run(
                 ON_DEVICE if _wants_device(grid, given) else STUDY,
                 f"{study.name}.{function}: {', '.join(shown)}".removesuffix(": "),
-                {
-                    "study": study.name,
-                    "function": function,
-                    "source": source,
-                    "arguments": arguments,
-                },
+                code | {"arguments": arguments},
                 data=_data(study, arguments["data"]) if "data" in arguments else None,
                 seconds=exhibit.seconds,
                 columns={"exhibit": exhibit.name, "by_user": True},

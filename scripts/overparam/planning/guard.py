@@ -170,6 +170,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
                 guard.reading(re.sub(r"__pycache__/(\w+)\..*", r"\1.py", os.fsdecode(path)))
         case "sqlite3.connect" | "ctypes.dlopen", (str() | os.PathLike() as path,):
             guard.reading(os.fsdecode(path))
+        case "import", (_, str(compiled), *_):
+            guard.reading(compiled)
         case "os.listdir" | "os.scandir", (str() | os.PathLike() as path,):
             guard.reading(os.fsdecode(path), is_listing=True)
         case "glob.glob", (str(pattern), *_):

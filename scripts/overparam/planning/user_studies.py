@@ -42,7 +42,7 @@ def studies_of(user: Mapping[str, Any]) -> "list[Study]":
 
 def imported(name: str) -> "Study":
     """The study in the file `name`.py, whose import must read nothing but its inputs."""
-    from overparam.lab.loading import import_study, load
+    from overparam.lab.loading import checked, import_study
 
     try:
         code = user_code.track(name)
@@ -51,14 +51,14 @@ def imported(name: str) -> "Study":
     except UserError as error:
         raise UserError(f"studies: {error}") from error
     if name in sys.modules:
-        return load(name)
+        return checked(sys.modules[name])
     # Its INPUTS are known only afterwards, so until then the guard only takes notes.
     guard = Guard(here := str(Path.cwd()), here, [], [], stops=False)
     with guarding(guard, inputs.variables(code.strings)):
         before = dict(os.environ)
         import_study(name)
         user_code.set_on_import.update(os.environ.items() - before.items())
-    study = load(name)
+    study = checked(sys.modules[name])
     study.written_on_import.update(map(Path, guard.written))
     known = [*inputs.paths(study.inputs(study.source.code.strings)), *study.source.code.files]
     allowed = [*map(os.path.realpath, known), *map(os.path.abspath, known), *guard.written]

@@ -107,16 +107,6 @@ class Run:
         given = strings_in([v for name, v in arguments.items() if plugin or name != "data"])
         return self.named | named([*given, *(track(self.users_module).strings if plugin else ())])
 
-    @property
-    def seed(self) -> Any:
-        """What the random numbers of a user's code follow: `seed`, or else all the arguments."""
-        seed = self.settings.get("seed", self.settings.get("arguments", {}).get("seed"))
-        return (
-            [self.settings.get(name) for name in ("function", "arguments")]
-            if seed is None
-            else seed
-        )
-
     @cached_property
     def path(self) -> Path:
         """Where the result is stored, below the working folder."""

@@ -22,7 +22,7 @@ from overparam.store.code import digest
 from overparam.store.locations import PACKAGE
 
 WORKING_FOLDER = "OVERPARAM_FOLDER"  # The variable that has it while the code works elsewhere.
-_digests: dict[Path, str] = {}  # Of each file that this process has tracked.
+tracked: dict[Path, str] = {}  # The digest of each file that this process has tracked.
 _tops: set[str] = set()  # The user's top-level names that it has tracked or imported.
 starting_path = list(sys.path)  # Before the user's code has added to it.
 set_on_import: dict[str, str] = {}  # The variables that importing a study has set.
@@ -48,12 +48,7 @@ def track(name: str, *, as_imported: bool = False) -> UserCode:
     `as_imported` also follows imports into the folders that the code has added to `sys.path`.
     """
     where = _search_path() if as_imported else [*folders(), *starting_path]
-    return _tracked(name.partition(":")[0].partition(".")[0], tuple(where))
-
-
-def tracked_files() -> list[Path]:
-    """All the files of the user's that this process has tracked."""
-    return list(_digests)
+    return _followed(name.partition(":")[0].partition(".")[0], tuple(where))
 
 
 def import_tracked(module: str) -> ModuleType:
@@ -76,14 +71,14 @@ def edited() -> list[Path]:
     """The tracked files whose meaning has changed since this process read them."""
     return [
         path
-        for path in sources.edited(_digests)
-        if not path.is_file() or syntax.meaning_of_file(path.read_bytes()) != _digests[path]
+        for path in sources.edited(tracked)
+        if not path.is_file() or syntax.meaning_of_file(path.read_bytes()) != tracked[path]
     ]
 
 
 def view() -> tuple[list[str], dict[Path, bytes]]:
     """Where this process looks for the user's files, and those files as it has read them."""
-    return starting_path, {path: sources.source(path) for path in _digests}
+    return starting_path, {path: sources.source(path) for path in tracked}
 
 
 def adopt(path: Sequence[str], files: Mapping[Path, bytes]) -> None:
@@ -97,10 +92,10 @@ def forget() -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] in _tops]:
         origin = getattr(sys.modules.pop(name), "__file__", None)
         sources.forget([Path(origin)] if origin else [])
-    sources.forget(_digests)
-    for known in (_digests, _tops, set_on_import):
+    sources.forget(tracked)
+    for known in (tracked, _tops, set_on_import):
         known.clear()
-    _tracked.cache_clear()
+    _followed.cache_clear()
     inputs.as_planned.cache_clear()
     starting_path[:] = sys.path
     installed.forget()
@@ -119,14 +114,17 @@ def folders() -> list[str]:
 
 
 @cache
-def _tracked(top: str, where: tuple[str, ...]) -> UserCode:
+def _followed(top: str, where: tuple[str, ...]) -> UserCode:
     if not (spec := _find(top, where)):
         raise UserError(
             f"there is no {top}.py in {Path.cwd()} or on PYTHONPATH, "
             f"and no package {top} is installed."
         )
-    if spec.origin and Path(spec.origin).resolve() in _files(spec):
-        _refuse_invalid(Path(spec.origin).resolve())
+    if spec.origin and (main := Path(spec.origin).resolve()) in _files(spec):
+        try:
+            ast.parse(sources.source(main))
+        except SyntaxError as error:
+            raise UserError(f"{main}, line {error.lineno}: {error.msg}.") from None
     trees: dict[Path, ast.Module] = {}
     waiting, seen, names, packages = {top}, set[str](), set[str](), set[str]()
     while waiting:
@@ -140,10 +138,10 @@ def _tracked(top: str, where: tuple[str, ...]) -> UserCode:
         if {"import_module", "__import__"} & syntax.identifiers(new.values()):
             names |= syntax.strings(new.values())  # Any of them may name a module.
         waiting |= {dotted.partition(".")[0] for dotted in names} - seen
-    _digests.update({path: syntax.meaning_of_file(sources.source(path)) for path in trees})
+    tracked.update({path: syntax.meaning_of_file(sources.source(path)) for path in trees})
     versions = tuple(sorted(filter(None, packages)))
     # With each file's name, so that two modules cannot swap their contents unnoticed.
-    texts = sorted(f"{path.name} {_digests[path]}" for path in trees)
+    texts = sorted(f"{path.name} {tracked[path]}" for path in trees)
     return UserCode(
         tuple(sorted(trees)),
         digest([*texts, *versions]),
@@ -184,13 +182,6 @@ def _files(spec: ModuleSpec | None) -> list[Path]:
     return sorted({path.resolve() for path in paths if path.is_file()})
 
 
-def _refuse_invalid(path: Path) -> None:
-    try:
-        ast.parse(sources.source(path))
-    except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
-
-
 class _Finder:
     """Imports the user's modules as they were read. One that is not tracked hides no library's."""
 
@@ -200,7 +191,8 @@ class _Finder:
         if path:
             return sources.as_read(PathFinder.find_spec(name, path)) if top in _tops else None
         spec = _find(name, _search_path() if top in _tops else [*sys.path, *folders()])
-        if not _files(spec):
+        places = spec and (spec.submodule_search_locations or filter(None, [spec.origin]))
+        if all(map(installed.is_installed, places or [])):
             return None
         _tops.add(top)
         return sources.as_read(spec)
