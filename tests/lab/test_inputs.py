@@ -92,9 +92,12 @@ def test_a_computed_path_is_refused_until_it_is_listed(study, reading):
         assert study.rows()["x"].tolist() == [value]
 
 
-def test_a_pattern_does_not_silently_find_nothing(study):
+@pytest.mark.parametrize("on_import", [False, True])
+def test_a_pattern_does_not_silently_find_nothing(study, on_import):
     put("a.csv", "")
-    study.write("import glob\n" + TRAIN % ("", "len(glob.glob('*.csv'))"))
+    count = "len(glob.glob('*.csv'))"
+    top, value = (f"X = {count}", "X") if on_import else ("", count)
+    study.write(f"import glob\n{top}\n" + TRAIN % ("", value))
     with pytest.raises(UserError, match=r"opens a\.csv"):
         study.rows()
     study.edit("def train", "INPUTS = ['*.csv']\ndef train")

@@ -71,6 +71,8 @@ class Guard:
         if is_near and not os.path.exists(path):
             path = Path(os.path.normpath(Path(self.root, os.path.relpath(path, self.start))))
         is_there = os.path.isdir(path) if is_listing else os.path.isfile(path)
+        if is_listing and Path(self.root).is_relative_to(path):
+            return  # It cannot be an input. The files that the code then opens are checked.
         if is_there and not is_among(path, self.inputs) and self._is_users(path.resolve()):
             self.refused.append(str(path.resolve() if path.is_relative_to(self.start) else path))
             if self.stops:
@@ -91,8 +93,6 @@ class Guard:
         alone = path.is_dir() or Path(self.root).is_relative_to(path.parent)
         listed = name if alone or name.parts[0] in ("results", "figures") else name.parent
         line = f"INPUTS = [{json.dumps(str(listed), ensure_ascii=False)}]"
-        if path.is_dir() and Path(self.root).is_relative_to(path):
-            name, line = path, 'INPUTS = ["*.csv"], with a pattern for the files that it needs'
         return InputError(
             f"Your code opens {name}, which is not among its inputs, so a change to it would go "
             f"unnoticed. Add this to your file: {line}"
