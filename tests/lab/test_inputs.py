@@ -375,6 +375,17 @@ def test_a_module_that_no_import_statement_leads_to(study, loading, helper, monk
         assert (study.rows()["x"].tolist(), study.computed) == ([value], computed)
 
 
+@pytest.mark.parametrize("prefix", [None, "compiled"])
+def test_a_compiled_module_stands_for_its_source(study, prefix, monkeypatch):
+    put("helper.py", "X = 1")
+    study.write("def train(*, seed):\n    import helper\n    return {'x': helper.X}").rows()
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    monkeypatch.setattr(sys, "pycache_prefix", prefix and str(Path(prefix).resolve()))
+    for seed in (1, 2):
+        assert (study.rows(mine={"seed": seed})["x"].tolist(), study.computed) == ([1], 1)
+    assert list(Path().rglob("helper*.pyc"))
+
+
 @pytest.mark.parametrize("way", ["a path", "a finder"])
 def test_an_editable_install_is_the_users_code(study, way, tmp_path_factory, monkeypatch):
     from importlib.machinery import PathFinder

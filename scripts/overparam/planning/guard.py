@@ -12,8 +12,9 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
@@ -163,11 +164,13 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     guard = _guards[-1]
     match event, arguments:
         case "open", (str() | bytes() | os.PathLike() as path, _, flags):
-            if flags & (os.O_WRONLY | os.O_TRUNC):
-                if "__pycache__" not in os.fsdecode(path):
-                    guard.writing(os.fsdecode(path))
-            else:  # A compiled module stands for its source.
-                guard.reading(re.sub(r"__pycache__/(\w+)\..*", r"\1.py", os.fsdecode(path)))
+            name = os.fsdecode(path)
+            if not flags & (os.O_WRONLY | os.O_TRUNC):
+                with suppress(ValueError):  # A compiled module stands for its source.
+                    name = source_from_cache(name) if name.endswith(".pyc") else name
+                guard.reading(name)
+            elif "__pycache__" not in name:
+                guard.writing(name)
         case "sqlite3.connect" | "ctypes.dlopen", (str() | os.PathLike() as path,):
             guard.reading(os.fsdecode(path))
         case "import", (_, str(compiled), *_):
