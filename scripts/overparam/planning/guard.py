@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
@@ -155,6 +156,7 @@ def variables_restored() -> Iterator[None]:
 
 def _begin(guard: Guard) -> None:
     is_installed(guard.root)  # Its first call lists folders, which must not happen in the hook.
+    _add_hook()
     _guards.append(guard)
 
 
@@ -209,6 +211,6 @@ def _is_python_reading() -> bool:
     return False
 
 
-sys.addaudithook(_audit)
+_add_hook = cache(lambda: sys.addaudithook(_audit))  # For good, so only where a user's code runs.
 if SHARED in os.environ:
     _begin(Guard(**json.loads(os.environ[SHARED])))
