@@ -13,7 +13,7 @@ def main(arguments: list[str]) -> None:
     """Runs one command. A job goes to the build's warm process, where there is one."""
     refuse_windows()
     draw_to_files()
-    if arguments[:1] == ["job"]:
+    if "".join(arguments[:1]) not in ("warm", "train", "train-missing"):
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The build reports an interruption.
         if (status := fork_server.hand_over(arguments)) is not None:

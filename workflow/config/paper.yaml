@@ -15,6 +15,7 @@ gpus: 0
 max_memory_gb: null
 max_cpu_hours: 24
 claim: null
+functions: {}
 style:
   venue: null
   width: null

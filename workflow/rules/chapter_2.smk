@@ -1,26 +1,28 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as risk_bounds with:
     """The exact risk of averaged SGD, and Chapter 2's bounds on it."""
-    wildcard_constraints:
-        job=r"risk_bounds-\w+",
+    output:
+        "results/jobs/risk_bounds/{job}.parquet",
     params:
         train="studies.chapter_2.train:risk_bounds",
 
 
 use rule compute as random_bounds with:
     """The same on one random problem."""
-    wildcard_constraints:
-        job=r"random_bounds-\w+",
+    output:
+        "results/jobs/random_bounds/{job}.parquet",
     params:
         train="studies.chapter_2.train:random_bounds",
 
 
 use rule compute as special_bounds with:
     """The exact risk and its bounds on a problem in which one term decides."""
-    wildcard_constraints:
-        job=r"special_bounds-\w+",
+    output:
+        "results/jobs/special_bounds/{job}.parquet",
     params:
         train="studies.chapter_2.train:special_bounds",
 
@@ -39,24 +41,24 @@ use rule draw as theory_bounds with:
 
 use rule compute as risk_rate with:
     """The exact risk on one spectrum of Corollary 2.2.9."""
-    wildcard_constraints:
-        job=r"risk_rate-\w+",
+    output:
+        "results/jobs/risk_rate/{job}.parquet",
     params:
         train="studies.chapter_2.train:risk_rate",
 
 
 use rule compute as rate_limit with:
     """The same up to N = 2^32, with the spectrum in bins."""
-    wildcard_constraints:
-        job=r"rate_limit-\w+",
+    output:
+        "results/jobs/rate_limit/{job}.parquet",
     params:
         train="studies.chapter_2.train:rate_limit",
 
 
 use rule compute as slack_limit with:
     """The same beside the upper and the lower bound."""
-    wildcard_constraints:
-        job=r"slack_limit-\w+",
+    output:
+        "results/jobs/slack_limit/{job}.parquet",
     params:
         train="studies.chapter_2.train:slack_limit",
 

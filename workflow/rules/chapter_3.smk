@@ -1,26 +1,28 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as tuned_sgd with:
     """Tail-averaged SGD at its best step size."""
-    wildcard_constraints:
-        job=r"tuned_sgd-\w+",
+    output:
+        "results/jobs/tuned_sgd/{job}.parquet",
     params:
         train="studies.chapter_3.train:tuned_sgd",
 
 
 use rule compute as tuned_ridge with:
     """Ridge regression at its best penalty."""
-    wildcard_constraints:
-        job=r"tuned_ridge-\w+",
+    output:
+        "results/jobs/tuned_ridge/{job}.parquet",
     params:
         train="studies.chapter_3.train:ridge_curve",
 
 
 use rule compute as hard_problem with:
     """Both on the two-dimensional problem of section 3.4, as a control."""
-    wildcard_constraints:
-        job=r"hard_problem-\w+",
+    output:
+        "results/jobs/hard_problem/{job}.parquet",
     params:
         train="studies.chapter_3.train:hard_problem",
 
@@ -51,8 +53,8 @@ use rule draw as table_3_1 with:
 
 use rule compute as sample_inflation with:
     """Both methods at one theorem's sample sizes."""
-    wildcard_constraints:
-        job=r"sample_inflation-\w+",
+    output:
+        "results/jobs/sample_inflation/{job}.parquet",
     params:
         train="studies.chapter_3.train:sample_inflation",
 
@@ -71,8 +73,8 @@ use rule draw as theory_inflation with:
 
 use rule compute as risk_orders with:
     """Both methods' risks, beside the orders that Section 3.7 gives."""
-    wildcard_constraints:
-        job=r"risk_orders-\w+",
+    output:
+        "results/jobs/risk_orders/{job}.parquet",
     params:
         train="studies.chapter_3.train:risk_orders",
 

@@ -1,10 +1,12 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as relu_descent with:
     """GD on the 15-layer ReLU network: one width, data set and seed."""
-    wildcard_constraints:
-        job=r"relu_descent-\w+",
+    output:
+        "results/jobs/relu_descent/{job}.parquet",
     resources:
         mem_mb=build.megabytes,
         runtime=build.minutes,
@@ -51,8 +53,8 @@ use rule draw as fig_4_3 with:
 
 use rule compute as initial_gradients with:
     """That network's loss and gradients at its start."""
-    wildcard_constraints:
-        job=r"initial_gradients-\w+",
+    output:
+        "results/jobs/initial_gradients/{job}.parquet",
     params:
         train="studies.chapter_4.train:initial_gradients",
 

@@ -1,10 +1,12 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as published_bounds with:
     """Reads the bounds that Table 5.1 cites."""
-    wildcard_constraints:
-        job=r"published_bounds-\w+",
+    output:
+        "results/jobs/published_bounds/{job}.parquet",
     params:
         train="studies.chapter_5.train:published_bounds",
 
@@ -23,8 +25,8 @@ use rule draw as table_5_1 with:
 
 use rule compute as least_width with:
     """The narrowest network that fits one sample."""
-    wildcard_constraints:
-        job=r"least_width-\w+",
+    output:
+        "results/jobs/least_width/{job}.parquet",
     params:
         train="studies.chapter_5.train:least_width",
 
@@ -43,16 +45,16 @@ use rule draw as fig_5_1 with:
 
 use rule compute as ntrf_digits with:
     """The NTRF class, GD and online SGD on two digits."""
-    wildcard_constraints:
-        job=r"ntrf_digits-\w+",
+    output:
+        "results/jobs/ntrf_digits/{job}.parquet",
     params:
         train="studies.chapter_5.train:ntrf_digits",
 
 
 use rule compute as online_sgd with:
     """One pass of SGD at Theorem 5.3.5's step size."""
-    wildcard_constraints:
-        job=r"online_sgd-\w+",
+    output:
+        "results/jobs/online_sgd/{job}.parquet",
     params:
         train="studies.chapter_5.train:online_sgd",
 
@@ -71,8 +73,8 @@ use rule draw as theory_ntrf with:
 
 use rule compute as separation_radius with:
     """The least radius at which the NTRF class reaches each loss."""
-    wildcard_constraints:
-        job=r"separation_radius-\w+",
+    output:
+        "results/jobs/separation_radius/{job}.parquet",
     params:
         train="studies.chapter_5.train:separation_radius",
 

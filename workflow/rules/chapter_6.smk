@@ -1,10 +1,12 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as train_cnn with:
     """AlexNet, VGG-16 or ResNet-18 on CIFAR-10, with one optimiser."""
-    wildcard_constraints:
-        job=r"image_classifier-\w+",
+    output:
+        "results/jobs/image_classifier/{job}.parquet",
     resources:
         mem_mb=build.megabytes,
         runtime=build.minutes,
@@ -15,8 +17,8 @@ use rule compute as train_cnn with:
 
 use rule compute as first_filters with:
     """AlexNet's filters before training."""
-    wildcard_constraints:
-        job=r"first_filters-\w+",
+    output:
+        "results/jobs/first_filters/{job}.parquet",
     params:
         train="studies.chapter_6.cifar10.train:first_filters",
 
@@ -47,8 +49,8 @@ use rule draw as fig_6_1 with:
 
 use rule compute as cubic_cnn with:
     """One optimiser on the feature-and-noise model."""
-    wildcard_constraints:
-        job=r"cubic_cnn-\w+",
+    output:
+        "results/jobs/cubic_cnn/{job}.parquet",
     params:
         train="studies.chapter_6.patches.train:cubic_cnn",
 
@@ -91,8 +93,8 @@ use rule draw as theory_adam_sweep with:
 
 use rule compute as converged_cnn with:
     """One optimiser on the feature-and-noise model, until its gradient is small."""
-    wildcard_constraints:
-        job=r"converged_cnn-\w+",
+    output:
+        "results/jobs/converged_cnn/{job}.parquet",
     params:
         train="studies.chapter_6.patches.train:converged_cnn",
 
@@ -106,7 +108,7 @@ use rule draw as theory_overlap with:
     log:
         logged("theory_overlap"),
     params:
-        plot="studies.chapter_6.patches.plots_sizes:theory_overlap",
+        plot="studies.chapter_6.patches.plots:theory_overlap",
 
 
 use rule draw as theory_decay with:
@@ -118,7 +120,7 @@ use rule draw as theory_decay with:
     log:
         logged("theory_decay"),
     params:
-        plot="studies.chapter_6.patches.plots_sizes:theory_decay",
+        plot="studies.chapter_6.patches.plots:theory_decay",
 
 
 use rule draw as theory_optimizers with:
@@ -135,8 +137,8 @@ use rule draw as theory_optimizers with:
 
 use rule compute as convex_pair with:
     """Adam and GD on a linear model of the same data."""
-    wildcard_constraints:
-        job=r"convex_pair-\w+",
+    output:
+        "results/jobs/convex_pair/{job}.parquet",
     params:
         train="studies.chapter_6.patches.train:convex_pair",
 

@@ -1,10 +1,12 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as own_problem with:
     """Both papers' tools on your file."""
-    wildcard_constraints:
-        job=r"own_problem-\w+",
+    output:
+        "results/jobs/own_problem/{job}.parquet",
     params:
         train="studies.custom.train:own_problem",
 

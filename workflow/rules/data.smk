@@ -14,7 +14,8 @@ rule fetch:
         runtime=30,
     params:
         overparam=build.command,
+        settings=build.settings,
     message:
         "Downloading {wildcards.dataset}"
     shell:
-        "{params.overparam} fetch {wildcards.dataset} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} fetch {wildcards.dataset} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"

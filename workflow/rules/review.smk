@@ -17,11 +17,12 @@ rule claims:
         runtime=5,
     params:
         overparam=build.command,
+        settings=build.settings,
         why=build.why,
     message:
         "Judging the claims{params.why}"
     shell:
-        "{params.overparam} judge 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} judge {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule page:
@@ -40,14 +41,15 @@ rule page:
         runtime=5,
     params:
         overparam=build.command,
+        settings=build.settings,
         why=build.why,
     message:
         "Writing {output[0]}{params.why}"
     shell:
-        "{params.overparam} page 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} page {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule check:
-    """What the claim named by --config claim=ID needs; then that claim, in full."""
+    """The claim named by --config claim=ID, judged on only the runs that it reads."""
     input:
         build.checked,

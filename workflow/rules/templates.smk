@@ -3,15 +3,13 @@
 
 
 rule compute:
-    """One long run, or several short ones, into results/runs/. The longest start first."""
+    """One long run, or several short ones. Each is also kept in results/runs/, as a cache."""
     input:
         build.data,
     output:
-        touch("results/.state/jobs/{job}.done"),
+        "results/jobs/EXPERIMENT/{job}.parquet",
     log:
         "results/.state/logs/{job}.log",
-    wildcard_constraints:
-        job="(?!)",
     priority: lambda wildcards: 1 + round(build.job(wildcards).seconds)
     conda:
         "../../envs/environment.yaml"
@@ -21,16 +19,18 @@ rule compute:
         runtime=build.minutes,
     params:
         overparam=build.command,
+        settings=build.settings,
         why=build.why,
+        train="MODULE:FUNCTION",
         says=lambda wildcards: str(build.job(wildcards)),
     message:
         "{params.says}{params.why}"
     shell:
-        "{params.overparam} compute {wildcards.job} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} compute {params.train} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule gather:
-    """An exhibit's runs, as one tidy parquet."""
+    """An exhibit's runs as one tidy parquet. It reads them from the cache, or from the record."""
     input:
         build.runs,
     output:
@@ -48,11 +48,12 @@ rule gather:
         runtime=5,
     params:
         overparam=build.command,
+        settings=build.settings,
         why=build.why,
     message:
         "Gathering {output}{params.why}"
     shell:
-        "{params.overparam} gather {wildcards.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} gather {wildcards.exhibit} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule draw:
@@ -71,9 +72,10 @@ rule draw:
         runtime=5,
     params:
         overparam=build.command,
+        settings=build.settings,
         why=build.why,
-        exhibit=lambda wildcards, output: Path(output[0]).stem,
+        plot="MODULE:FUNCTION",
     message:
         "Drawing {output[0]}{params.why}"
     shell:
-        "{params.overparam} draw {params.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} draw {params.plot} {input:q} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"

@@ -1,5 +1,5 @@
 rule record:
-    """Copies the largest finished runs to figures/reference/, and redraws it. Trains nothing."""
+    """Takes the runs of recorded.yaml into figures/reference/, and redraws it. Trains nothing."""
     log:
         "results/.state/logs/record.log",
     localrule: True
@@ -11,10 +11,11 @@ rule record:
         runtime=10,
     params:
         overparam=build.command,
+        settings=build.settings,
     message:
         "Recording the finished runs"
     shell:
-        "{params.overparam} record 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} record {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule redraw:
@@ -30,10 +31,11 @@ rule redraw:
         runtime=10,
     params:
         overparam=build.command,
+        settings=build.settings,
     message:
         "Redrawing figures/reference/"
     shell:
-        "{params.overparam} redraw 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} redraw {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule forget:
@@ -49,10 +51,11 @@ rule forget:
         runtime=10,
     params:
         overparam=build.command,
+        settings=build.settings,
     message:
         "Forgetting runs"
     shell:
-        "{params.overparam} forget 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} forget {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule prune:
@@ -68,7 +71,8 @@ rule prune:
         runtime=10,
     params:
         overparam=build.command,
+        settings=build.settings,
     message:
         "Removing unused runs"
     shell:
-        "{params.overparam} prune 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} prune {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"

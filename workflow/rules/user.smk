@@ -4,18 +4,22 @@ USER_EXHIBITS = [name for study in build.plan.studies for name in study.exhibits
 
 use rule compute as study with:
     """Runs of your own study."""
-    wildcard_constraints:
-        job=r"study-\w+",
+    output:
+        "results/jobs/study/{job}.parquet",
+    params:
+        train="lab.train:run",
 
 
 use rule compute as study_on_device with:
     """Runs of your own study whose function takes a `device`."""
-    wildcard_constraints:
-        job=r"study_on_device-\w+",
+    output:
+        "results/jobs/study_on_device/{job}.parquet",
     resources:
         mem_mb=build.megabytes,
         runtime=build.minutes,
         gpu=build.gpu,
+    params:
+        train="lab.train:run",
 
 
 for user_exhibit in USER_EXHIBITS:
@@ -39,9 +43,10 @@ for user_exhibit in USER_EXHIBITS:
             runtime=5,
         params:
             overparam=build.command,
+            settings=build.settings,
             why=build.why,
-            exhibit=user_exhibit,
+            plot=build.plan.plot(user_exhibit).removeprefix("overparam."),
         message:
             "Drawing {output[0]}{params.why}"
         shell:
-            "{params.overparam} draw {params.exhibit} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+            "{params.overparam} draw {params.plot} {input:q} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"

@@ -1,18 +1,20 @@
-# `train` and `plot` name the function that each job calls, below scripts/overparam/.
+# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
+# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
+# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
 
 
 use rule compute as volterra_gaussian with:
     """Mini-batch runs on a Gaussian problem, beside Psi and Omega."""
-    wildcard_constraints:
-        job=r"volterra_gaussian-\w+",
+    output:
+        "results/jobs/volterra_gaussian/{job}.parquet",
     params:
         train="studies.volterra.train:volterra_gaussian",
 
 
 use rule compute as volterra_controls with:
     """Psi and Omega with their noise term left out, and doubled."""
-    wildcard_constraints:
-        job=r"volterra_controls-\w+",
+    output:
+        "results/jobs/volterra_controls/{job}.parquet",
     params:
         train="studies.volterra.train:volterra_controls",
 
@@ -43,8 +45,8 @@ use rule draw as volterra_fig_3 with:
 
 use rule compute as resolvent_entries with:
     """The resolvent's entries on random subsets of images."""
-    wildcard_constraints:
-        job=r"resolvent_entries-\w+",
+    output:
+        "results/jobs/resolvent_entries/{job}.parquet",
     params:
         train="studies.volterra.train:resolvent_entries",
 
@@ -63,16 +65,16 @@ use rule draw as volterra_fig_2 with:
 
 use rule compute as volterra_digits with:
     """Mini-batch runs on MNIST, beside Psi."""
-    wildcard_constraints:
-        job=r"volterra_digits-\w+",
+    output:
+        "results/jobs/volterra_digits/{job}.parquet",
     params:
         train="studies.volterra.train:volterra_digits",
 
 
 use rule compute as volterra_tuning with:
     """Psi and simulation over a grid of step sizes and momenta."""
-    wildcard_constraints:
-        job=r"volterra_tuning-\w+",
+    output:
+        "results/jobs/volterra_tuning/{job}.parquet",
     params:
         train="studies.volterra.train:volterra_tuning",
 
@@ -91,8 +93,8 @@ use rule draw as theory_volterra with:
 
 use rule compute as volterra_assumptions with:
     """The conditions of Assumptions 3 to 5 on random subsets of images."""
-    wildcard_constraints:
-        job=r"volterra_assumptions-\w+",
+    output:
+        "results/jobs/volterra_assumptions/{job}.parquet",
     params:
         train="studies.volterra.train:volterra_assumptions",
 

@@ -53,7 +53,7 @@ def caveats(frame: pd.DataFrame) -> list[str]:
 
 
 def _whose_runs(frame: pd.DataFrame) -> str:
-    ours, yours = (len(keys_in(frame[frame["recorded"] == flag])) for flag in (True, False))
+    ours, yours = (len(keys_in(frame[frame["from_record"] == flag])) for flag in (True, False))
     return f"Runs: {ours} recorded by the project, {yours} yours."
 
 

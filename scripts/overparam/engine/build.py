@@ -9,9 +9,10 @@ import math
 import os
 import shlex
 import sys
+import time
 from collections import UserString
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.grouping import Job
 from overparam.planning.guard import variables_restored
 from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
-from overparam.planning.plan import Plan
+from overparam.planning.plan import CHECK, Plan
 from overparam.planning.typed_settings import as_typed
 from overparam.settings.merge import refuse_mistyped
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
@@ -59,14 +60,35 @@ class Build:
             if self.snakemake.is_main_process:
                 with variables_restored():  # It imports the user's optimisers.
                     refuse_misspelt_arguments(self.plan)
-        self.exhibits = [*self.plan.exhibits, *SURVEYS]
+        self.exhibits = [*self.plan.exhibits, *SURVEYS, CHECK]
+
+    def follow_rules(self) -> None:
+        """Plans anew if a rule names another function than the usual one for its files.
+
+        That function's code is then in the keys, and in what decides whether to draw again.
+        """
+        plan = self.plan
+        usual = {f"plot {name}": plan.plot(name) for name in (*plan.exhibits, *SURVEYS)}
+        for experiment in {run.experiment for runs in plan.runs.values() for run in runs}:
+            usual[f"train {experiment.name}"] = experiment.function
+        named = {
+            f"{kind} {output.parent.name if kind == 'train' else output.stem}": f"overparam.{name}"
+            for output, params in self.snakemake.rules
+            for kind, name in params.items()
+            if kind in ("train", "plot")
+        }
+        if others := {key: name for key, name in named.items() if usual.get(key, name) != name}:
+            with _without_traceback():
+                self.plan = Plan({**plan.user, "functions": others})
 
     @cached_property
     def steps(self) -> Steps:
         return Steps(self.plan, self._graph.targets)
 
     def command(self, wildcards: Any) -> str:
-        """Starts a job with the user's settings. It works as printed, in any shell."""
+        """The start of a job's command. It works as printed, in any shell."""
+        if self.snakemake.reports:  # A report is passed on, so it shows no path of the user's.
+            return "python -m overparam"
         python = [sys.executable, "-P", "-m", "overparam"]
         if self.snakemake.uses_conda:
             python[0] = "python"
@@ -78,8 +100,14 @@ class Build:
             python = ["env", f"PYTHONPATH={os.pathsep.join(filter(None, folders))}", *python]
         if wildcards.get("job") and self._on_gpu(self.job(wildcards)):
             python = ["env", "-u", ADDRESS, *python]  # CUDA does not survive the server's fork.
+        return shlex.join(python)
+
+    def settings(self, wildcards: Any) -> str:
+        """The end of a job's command: the user's settings."""
+        if not self.plan.user or self.snakemake.reports:
+            return ""
         settings = json.dumps(self.plan.user, default=str, ensure_ascii=False)
-        return shlex.join([*python, "job", *(["--settings", settings] if self.plan.user else [])])
+        return shlex.join(["--settings", settings])
 
     def job(self, wildcards: Any) -> Job:
         with _without_traceback():
@@ -102,22 +130,23 @@ class Build:
         return list(map(str, markers))
 
     def runs(self, wildcards: Any) -> list[Any]:
-        """The markers of the jobs behind an exhibit. A job whose runs were copied in has none."""
+        """The outputs of the jobs behind an exhibit. A run that is only stored needs no job."""
         with _without_traceback():
             if not (runs := self.plan.runs_of(name := wildcards.exhibit)):
                 raise UserError(f"{name} needs its settings, as in: --config '{NEEDS[name]}'")
+            runs = [run for run in runs if not run.recorded]
             step, job_of = self.steps.gather(name), self.plan.job_of(name)
-            markers = {job_of[run.key].marker for run in runs}
-            markers = {m for m in markers if m.exists() or self._graph.user_forces_file(m)}
+            files = {job_of[run.key].output for run in runs}
+            files = {path for path in files if path.exists() or self._graph.user_forces_file(path)}
             if self.steps.is_stale(step):
                 from overparam.store.frames import is_intact  # pyarrow is slow to import.
 
                 lacking = [run for run in runs if not is_intact(run.path, run.key)]
                 if self.snakemake.is_main_process:
                     self.plan.refuse_too_large(lacking)
-                self._force(step, forced := {job_of[run.key].marker for run in lacking})
-                markers |= forced
-        return self._inputs(step, sorted(markers))
+                self._force(step, forced := {job_of[run.key].output for run in lacking})
+                files |= forced
+        return self._inputs(step, sorted(files))
 
     def sources(self, find: Callable[[Steps], Step]) -> Callable[[Any], list[Any]]:
         """The input function of a step: the files that other rules make for it."""
@@ -140,7 +169,7 @@ class Build:
 
     def forced_runs(self) -> list[Run]:
         """The stored runs of the jobs that the user has forced."""
-        jobs = (job for job in self._computing() if self._graph.user_forces_file(job.marker))
+        jobs = (job for job in self._computing() if self._graph.user_forces_file(job.output))
         return [run for job in jobs for run in job.runs if run.is_stored]
 
     def refuse_long_training(self) -> None:
@@ -164,13 +193,20 @@ class Build:
             if inputs or writes:
                 self._live.claim(inputs, writes)
 
+    def undo_future_dates(self) -> None:
+        """Snakemake fails a job whose input is dated after its output, as a ZIP's files may be."""
+        for path in {path for job in self._graph.jobs(to_run=True) for path in job.inputs}:
+            with suppress(FileNotFoundError):
+                if Path(path).stat().st_mtime > time.time():
+                    os.utime(path)
+
     def checked(self, wildcards: Any) -> list[str]:
-        """The figure or table behind the claim that the setting `claim` names."""
-        from overparam.planning.ledger import find_claim  # pandas is slow to import.
+        """The verdict on the claim that the setting `claim` names, if there can be one."""
+        from overparam.reporting.check import refuse_untestable  # pandas is slow to import.
 
         with _without_traceback():
-            claim = find_claim(self.plan.settings.claim, self.plan.studies)
-        return list(map(str, self.plan.drawings(claim.exhibit)))
+            refuse_untestable(self.plan)
+        return [str(self.plan.parquet(CHECK))]
 
     def gpu(self, wildcards: Any) -> int | None:
         """1 for a job that will train on a GPU. Snakemake then runs no more of them than fit."""

@@ -10,7 +10,7 @@ from overparam.engine.failures import INTERRUPTED, noting_failure
 from overparam.errors import UserError
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
-from overparam.planning.plan import Plan
+from overparam.planning.plan import CHECK, Plan
 from overparam.settings.files import read_settings
 from overparam.settings.merge import merge
 from overparam.studies.chapter_6.cifar10.exhibits import MODELS
@@ -21,11 +21,12 @@ def run(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m overparam")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    job = commands.add_parser("job", help="one job of the workflow; its rules call this")
-    job.add_argument("--settings", type=json.loads, default={}, help="the user's, as JSON")
-    job.add_argument("action", choices=[action.__name__ for action in ACTIONS])
-    job.add_argument("names", nargs="*")
-    job.set_defaults(command=_job)
+    for action in ACTIONS:  # The workflow's rules call these.
+        job = commands.add_parser(action.__name__, description=action.__doc__)
+        job.add_argument("names", nargs="*")
+        job.add_argument("--to", nargs="+", type=Path, default=[], help="the files to write")
+        job.add_argument("--settings", type=json.loads, default={}, help="the user's, as JSON")
+        job.set_defaults(command=_job, action=action)
 
     train = commands.add_parser("train", help="one cell of Table 6.1, without Snakemake")
     train.add_argument("model", choices=list(MODELS))
@@ -50,9 +51,12 @@ def run(arguments: list[str]) -> None:
 
 
 def _job(given: argparse.Namespace) -> None:
-    action = next(action for action in ACTIONS if action.__name__ == given.action)
-    with noting_failure(" ".join([given.action, *given.names])):
-        action(Plan(given.settings), *given.names)
+    kind, files = given.action.__name__, {"to": given.to} if given.to else {}
+    name = given.to[0].stem if given.to else " ".join(given.names)
+    is_of_one_exhibit = kind in ("gather", "draw") and name != CHECK
+    with noting_failure(f"{kind} {name}".strip()):
+        plan = Plan(given.settings, [name] if is_of_one_exhibit else None)
+        given.action(plan, *given.names, **files)
 
 
 def _train(given: argparse.Namespace) -> None:

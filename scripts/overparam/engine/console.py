@@ -21,11 +21,15 @@ from overparam.engine.receipts import Steps
 from overparam.jobs import forcing
 from overparam.planning.catalog import EXHIBITS, SURVEYS
 from overparam.planning.cpu_time import why_too_long
-from overparam.planning.plan import Plan
+from overparam.planning.plan import RECORD, Plan
 from overparam.store.code import remember_digests
+from overparam.store.machine import duration
+from overparam.store.record import recorded_files
 from overparam.store.runs import Run
+from overparam.studies.chapter_6.cifar10.exhibits import seconds_on_this_cpu
 
 STEP_SECONDS = 1  # Of a job that computes no run, and of any job's start.
+LONG_SECONDS = 600
 WARM_FROM = 3  # Jobs.
 
 
@@ -44,6 +48,7 @@ class Console:
         atexit.unregister(self._idle)
         self._build.refuse_long_training()
         self._build.claim_files()
+        self._build.undo_future_dates()
         self._forced = self._build.forced_runs()
         forcing.ask_again(self._forced)
         remember_digests()
@@ -52,8 +57,14 @@ class Console:
             self._warm = fork_server.start(modules_to_import(plan, jobs))
         # While the jobs run, so that the verdicts follow at once.
         threading.Thread(target=import_module, args=["overparam.engine.announcement"]).start()
-        seconds = {j.id: STEP_SECONDS + (plan.job(j.name).seconds if j.name else 0) for j in jobs}
-        logger.info("", extra={"job_seconds": seconds})
+        runs = self._build.runs_to_compute()
+        times = {run.key: seconds_on_this_cpu(run) for run in runs}
+        seconds = {
+            job.id: STEP_SECONDS
+            + sum(times.get(run.key, 0) for run in (plan.job(job.name).runs if job.name else ()))
+            for job in jobs
+        }
+        logger.info(self._opening(runs, list(seconds.values())), extra={"job_seconds": seconds})
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
                 self._notice(number)
@@ -70,6 +81,20 @@ class Console:
         for cause in reversed(failures.causes(self._started, interrupted=self._interrupted)):
             atexit.register(print, f"\noverparam: {cause}", file=sys.stderr)
         self._report_forced()
+
+    def _opening(self, runs: Sequence[Run], seconds: Sequence[float]) -> str:
+        """What the build will do, and how long its jobs' `seconds` will take."""
+        plan, cores = self._build.plan, self._snakemake.cores
+        total = max(sum(seconds) / cores, *seconds)
+        counts = ((len(runs), "run"), (len(seconds), "job"), (cores, "core"))
+        new, jobs, machine = (f"{n:,} {name}{'s' * (n != 1)}" for n, name in counts)
+        told = (
+            f"Building {plan.figures}: {new} to compute and {jobs} in all, "
+            f"in about {duration(total)} on {machine} without a GPU."
+        )
+        if total > LONG_SECONDS and recorded_files(RECORD).keys() & {run.key for run in runs}:
+            told += "\nWith --config scale=recorded, our recorded runs would save training."
+        return told
 
     def _report_forced(self) -> None:
         if report := forcing.report(self._forced):

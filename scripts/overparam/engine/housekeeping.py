@@ -7,15 +7,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from overparam.drawing.caveats import keys_in
 from overparam.engine.locks import alone
 from overparam.engine.receipts import runs_behind
 from overparam.errors import UserError
 from overparam.planning.catalog import SURVEYS
-from overparam.planning.plan import Plan
-from overparam.reporting.recording import keys_in
+from overparam.planning.plan import CHECK, Plan
 from overparam.settings.general import SCALES
 from overparam.store.frames import DamagedFile, read_frame
-from overparam.store.locations import RUNS
+from overparam.store.locations import JOBS, RUNS
 from overparam.store.runs import users_module
 
 
@@ -23,7 +23,7 @@ def forget_runs(plan: Plan) -> None:
     """Removes the runs of the exhibits that the setting `exhibits` names."""
     if not plan.settings.exhibits:
         raise UserError("forget needs to know what: add --config exhibits=fig_6_2, for example.")
-    runs = (run for name in plan.settings.exhibits for run in plan.runs[name])
+    runs = (run for name in plan.settings.exhibits for run in plan.runs[name] if not run.recorded)
     with alone("forget"):
         _remove({path for run in runs for path in run.path.parent.glob(f"{run.key}.*")})
 
@@ -38,7 +38,7 @@ def prune_runs(plan: Plan) -> None:
     used = {run.key for runs in needs for run in runs}
     with alone("prune"):
         for path in RUNS.parent.glob("*/*.parquet"):
-            if path.stem != "claims":
+            if path.stem not in ("claims", CHECK):
                 behind = runs_behind(path)
                 used |= _perhaps_behind(path, plan, used) if behind is None else behind
         told = {run.users_module for runs in plan.runs.values() for run in runs}
@@ -87,4 +87,5 @@ def _remove(paths: Iterable[Path]) -> None:
     for path in stored:
         print(f"Removing {path}")
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+    shutil.rmtree(JOBS, ignore_errors=True)  # It holds only copies of stored runs.
     print(f"Removed {len(stored)} files.", file=sys.stderr)

@@ -16,7 +16,7 @@ TESTED_VERSION = "9.27.2"
 OF_THE_WORKFLOW = (
     *("is_main_process", "executor_plugin", "dryrun", "local_exec", "dag", "register_resource"),
     *("global_resources", "config_settings.config_args", "configfiles"),
-    "deployment_settings.deployment_method",
+    *("deployment_settings.deployment_method", "rules", "resource_settings.cores"),
 )
 OF_THE_GRAPH = (
     *("dag.forcefiles.update", "dag.needrun_jobs", "dag.jobs", "dag.targetjobs", "dag.jobid"),
@@ -36,7 +36,7 @@ class PlannedJob(NamedTuple):
 
 
 class Snakemake:
-    """The running Snakemake. Only `given_config` may be asked before it builds its graph."""
+    """The running Snakemake. Before it builds its graph, ask only for its config and rules."""
 
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
@@ -52,6 +52,16 @@ class Snakemake:
         """The words after --config, and every settings file that was read."""
         given = self._workflow.config_settings
         return given.config_args or [], list(map(Path, self._workflow.configfiles))
+
+    @property
+    def rules(self) -> list[tuple[Path, dict[str, Any]]]:
+        """The first output and the params of each rule so far that has an output."""
+        rules = (rule for rule in self._workflow.rules if rule.output)
+        return [(Path(str(rule.output[0])), dict(rule.params.items())) for rule in rules]
+
+    @property
+    def cores(self) -> int:
+        return self._workflow.resource_settings.cores or 1
 
     @property
     def builds(self) -> bool:

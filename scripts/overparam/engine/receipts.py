@@ -14,11 +14,11 @@ from overparam.jobs.own_folder import working_in
 from overparam.planning.catalog import EXHIBITS, SURVEYS
 from overparam.planning.commands import commands
 from overparam.planning.drawing_files import writing_code
-from overparam.planning.plan import Plan
+from overparam.planning.plan import CHECK, RECORD, Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
 from overparam.store.inputs import Inputs
-from overparam.store.locations import CONFIG, PACKAGE, REFERENCE, ROOT, RUNS, STATE
+from overparam.store.locations import CONFIG, PACKAGE, RUNS, STATE
 from overparam.store.locks import waiting_for
 
 # Each piece's digest, by its name. What follows a "#" only tells pieces of one name apart.
@@ -30,7 +30,7 @@ def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
     """The settings, the code and the data behind an exhibit's runs."""
     parts = plan.parts(name)
     blocks = {block for part in parts for block in EXHIBITS[part.exhibit].blocks}
-    settings = plan.settings.model_dump(mode="json", include={*blocks, name})
+    settings = plan.settings.model_dump(mode="json", include={*blocks, name, "functions"})
     found: Ingredients = {}
     for block, values in settings.items():
         inner = values.items() if isinstance(values, dict) else [("", values)]
@@ -73,6 +73,7 @@ GATHERING = {
     "": "overparam.jobs.gather:summarised",
     "sweep": "overparam.jobs.gather:swept",
     "robustness": "overparam.reporting.robustness",
+    CHECK: "overparam.reporting.check:checked",
 }
 
 
@@ -119,7 +120,7 @@ class Step:
         """The user's code finds its inputs and the runs' files, and we find ours as usual."""
         folder = RUNS.parent / self.receipt.parent.name / f"{self.receipt.stem}.files"
         shutil.rmtree(folder, ignore_errors=True)
-        ours = [*self.sources, *self.outputs, RUNS, CONFIG, ROOT / REFERENCE]
+        ours = [*self.sources, *self.outputs, RUNS, CONFIG, RECORD]
         (built := self.outputs[-1].parent).mkdir(parents=True, exist_ok=True)
         return working_in(folder, inputs, ours, [RUNS.parent, built.parent])
 
@@ -137,7 +138,10 @@ class Steps:
             plan.figures / "review.md",
             plan.figures / "claims.tex",
         ]
-        self._makers: dict[Path, Callable[[], Step]] = {plan.parquet("claims"): self.judge}
+        self._makers: dict[Path, Callable[[], Step]] = {
+            plan.parquet("claims"): self.judge,
+            plan.parquet(CHECK): partial(self.gather, CHECK),
+        }
         for name in self.names:
             self._makers[plan.parquet(name)] = partial(self.gather, name)
             self._makers |= dict.fromkeys(plan.drawings(name), partial(self.draw, name))
@@ -149,7 +153,7 @@ class Steps:
             here.exists() and not self.is_stale(self.draw("robustness"))
         ):
             return here
-        return ROOT / REFERENCE / here.name
+        return RECORD / here.name
 
     def made(self, paths: Iterable[Path]) -> list[Path]:
         """Those of `paths` that a step makes."""
@@ -189,17 +193,22 @@ class Steps:
         summaries = {EXHIBITS[part.exhibit].summary for part in parts}
         code = [GATHERING.get(name, GATHERING[""]), *sorted(filter(None, summaries))]
         columns: list[Any] = [
-            [p.columns, *(p.plan.columns(p.exhibit, run) for run in p.runs)] for p in parts
+            [p.columns, *([run.key, p.plan.columns(p.exhibit, run)] for run in p.runs)]
+            for p in parts
         ]
         studies = (EXHIBITS[part.exhibit] for part in parts if EXHIBITS[part.exhibit].study)
         columns += [[exhibit.outcome] for exhibit in studies]  # It decides which runs diverged.
-        sources = [run.path for run in self.plan.runs_of(name)]
+        sources = list(dict.fromkeys(run.path for run in self.plan.runs_of(name)))
+        judging = [study.name for study in self.plan.studies if name == CHECK]
+        if name == CHECK:
+            columns += [self.plan.settings.claim, self._user_code(judging)]
+            sources += [RECORD / "claims.parquet", RECORD / "robustness.parquet"]
         outputs, pieces = [self.plan.parquet(name)], partial(ingredients_of_runs, self.plan, name)
-        return self._step(f"{name}-gather", code, columns, sources, outputs, pieces)
+        return self._step(f"{name}-gather", code, columns, sources, outputs, pieces, judging)
 
     def _draw(self, name: str) -> Step:
         plan, exhibit = self.plan, (EXHIBITS | SURVEYS)[name]
-        code = [exhibit.draw, *writing_code(exhibit)]
+        code = [plan.plot(name), *writing_code(exhibit)]
         settings = [exhibit.title, asdict(plan.look(name))]
         pieces = {"the style": digest(settings)} | self._user_code([exhibit.study])
         files = [plan.parquet(name)], plan.drawings(name)
@@ -209,7 +218,7 @@ class Steps:
         plan = self.plan
         code = [f"overparam.reporting.judging:{name}" for name in ("verdicts", "write_verdicts")]
         sources = [plan.parquet(name) for name in plan.reviewed]
-        sources += [tries := self.robustness(), ROOT / REFERENCE / "claims.parquet"]
+        sources += [tries := self.robustness(), RECORD / "claims.parquet"]
         sources += plan.drawings("robustness") if tries in self._makers else []
         users = self._user_code(studies := [study.name for study in plan.studies])
         settings = [self._commands(), users]

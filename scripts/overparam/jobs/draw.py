@@ -1,6 +1,7 @@
 """From an exhibit's parquet to its figure or table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -11,9 +12,12 @@ from overparam.planning.catalog import EXHIBITS, SURVEYS
 from overparam.planning.drawing_files import MORE_ENDING, TABLE_ENDINGS, table_function
 
 
-def render(parquet: Path, paths: Sequence[Path], look: Look, *, recorded: bool = False) -> None:
-    """Draws the exhibit that the parquet is named for."""
+def render(
+    parquet: Path, paths: Sequence[Path], look: Look, function: str = "", *, recorded: bool = False
+) -> None:
+    """Draws the exhibit that the parquet is named for, by its own function unless one is given."""
     exhibit, frame = (EXHIBITS | SURVEYS)[parquet.stem], read_exhibit(parquet)
+    exhibit = replace(exhibit, draw=function or exhibit.draw)
     table_paths = [path for path in paths if path.name.partition(".")[2] in TABLE_ENDINGS]
     if table_paths and (table := table_function(exhibit)):
         write_table(resolve_name(table), frame, table_paths, look, recorded=recorded)

@@ -12,7 +12,7 @@ from overparam.errors import UserError
 from overparam.planning.catalog import EXHIBITS
 from overparam.planning.plan import Plan
 from overparam.store.arguments import as_column, decoded
-from overparam.store.frames import read_frame
+from overparam.store.frames import read_frame, read_run
 from overparam.store.migrations import with_later_columns
 from overparam.store.runs import Run
 
@@ -42,6 +42,12 @@ def swept(plan: Plan) -> pd.DataFrame:
     return rows.assign(adjusted=rows["adjusted"].map(without_swept))
 
 
+def rows_of_job(runs: Iterable[Run]) -> pd.DataFrame:
+    """The rows of a job's runs, each with its settings. One that failed has none."""
+    frames = [_rows(run, {}) for run in runs if run.path.exists()]
+    return _joined(frames) if frames else pd.DataFrame()
+
+
 def read_exhibit(path: Path) -> pd.DataFrame:
     """An exhibit's parquet, whichever version wrote it."""
     return with_later_columns(path.stem, read_frame(path))
@@ -68,10 +74,10 @@ def _refuse_failed(runs: Iterable[Run]) -> None:
 
 
 def _rows(run: Run, columns: dict[str, Any]) -> pd.DataFrame:
-    frame, settings = read_frame(run.path, run.key), run.settings
+    frame, settings = read_run(run), run.settings
     if plugin := settings.get("plugin"):  # `options` are then not those of the row's optimiser.
         settings = settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
-    known = _scalars(settings)
+    known = scalars(settings)
     if "study" in settings:  # Each argument is one column, whatever it holds.
         known = {name: as_column(decoded(value)) for name, value in settings["arguments"].items()}
         known |= {name: value for name, value in settings.items() if name != "arguments"}
@@ -84,16 +90,16 @@ def _arguments(run: Run, taken: set[str]) -> dict[str, Any]:
     """An added optimiser's arguments: all as JSON, and each as a column if its name is free."""
     if not (plugin := run.settings.get("plugin")):
         return {}
-    columns = {name: v for name, v in _scalars(plugin["arguments"]).items() if name not in taken}
+    columns = {name: v for name, v in scalars(plugin["arguments"]).items() if name not in taken}
     return columns | {"arguments": json.dumps(plugin["arguments"])}
 
 
-def _scalars(settings: dict[str, Any]) -> dict[str, Any]:
+def scalars(settings: dict[str, Any]) -> dict[str, Any]:
     """Every setting as a column: those of an inner block too, and a list as its text."""
     columns: dict[str, Any] = {}
     for name, value in settings.items():
         if isinstance(value, dict):
-            columns = _scalars(value) | columns
+            columns = scalars(value) | columns
         else:
             columns[name] = str(value) if isinstance(value, list) else value
     return columns

@@ -31,7 +31,7 @@ STUDIES = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, volterr
 EXHIBITS = {
     exhibit.name: exhibit
     for exhibit in sorted(
-        (exhibit for study in STUDIES for exhibit in study.EXHIBITS),
+        (exhibit.within(study.__package__) for study in STUDIES for exhibit in study.EXHIBITS),
         key=lambda exhibit: exhibit.name.startswith(("theory", "custom")),  # The papers' go first.
     )
 }

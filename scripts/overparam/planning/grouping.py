@@ -8,7 +8,7 @@ from pathlib import Path
 
 from overparam.datasets.catalog import DATASETS
 from overparam.store.code import digest
-from overparam.store.locations import STATE
+from overparam.store.locations import JOBS
 from overparam.store.runs import Run
 
 SHARED_SECONDS = 15  # Short runs share jobs of about this length.
@@ -19,17 +19,16 @@ class Job:
     """Runs of one experiment that one process computes."""
 
     runs: list[Run]
-    survey: str = ""  # "sweep" or "robustness", if no exhibit needs the job.
+    target: str = ""  # "sweep", "robustness" or "check", if it is no job of the exhibits.
 
     @cached_property
     def name(self) -> str:
-        keys = digest([run.key for run in self.runs])
-        return f"{self.runs[0].experiment.name}-{keys}_{self.survey}".removesuffix("_")
+        return f"{digest([run.key for run in self.runs])}_{self.target}".removesuffix("_")
 
     @property
-    def marker(self) -> Path:
-        """An empty file, the job's one declared output. So Snakemake never deletes its runs."""
-        return STATE / "jobs" / f"{self.name}.done"
+    def output(self) -> Path:
+        """A copy of its runs' rows. Snakemake may delete this file, and never a stored run."""
+        return JOBS / self.runs[0].experiment.name / f"{self.name}.parquet"
 
     @property
     def seconds(self) -> float:
@@ -50,26 +49,29 @@ class Job:
         return f"{self.runs[0].says}{more}"
 
 
-def grouped(needs: Mapping[str, Iterable[Run]], survey: str = "") -> dict[str, Job]:
-    """Each run's job, by its key. Runs share a job only if the same exhibits need them."""
+def grouped(needs: Mapping[str, Iterable[Run]], target: str = "") -> dict[str, Job]:
+    """Each run's job, by its key. A recorded run has none.
+
+    Runs share a job only if the same exhibits need them.
+    """
     runs: dict[str, Run] = {}
     needed_by: dict[str, set[str]] = defaultdict(set)
     for exhibit, needed in needs.items():
-        for run in needed:
+        for run in (run for run in needed if not run.recorded):
             runs.setdefault(run.key, run)
             needed_by[run.key].add(exhibit)
     groups = defaultdict(list)
     for key, run in runs.items():
         groups[run.experiment, frozenset(needed_by[key])].append(run)
-    jobs = (job for group in groups.values() for job in _packed(group, survey))
+    jobs = (job for group in groups.values() for job in _packed(group, target))
     return {run.key: job for job in jobs for run in job.runs}
 
 
-def _packed(runs: list[Run], survey: str) -> Iterator[Job]:
-    job = Job([], survey)
+def _packed(runs: list[Run], target: str) -> Iterator[Job]:
+    job = Job([], target)
     for run in runs:
         if job.runs and job.seconds + run.seconds > SHARED_SECONDS:
             yield job
-            job = Job([], survey)
+            job = Job([], target)
         job.runs.append(run)
     yield job

@@ -9,6 +9,7 @@ from overparam.lab import claims as user
 from overparam.lab.loading import Study
 from overparam.review.claims import Claim
 from overparam.review.key_results import KEY_CLAIMS
+from overparam.store.runs import Run
 from overparam.studies.chapter_2 import claims as chapter_2
 from overparam.studies.chapter_3 import claims as chapter_3
 from overparam.studies.chapter_4 import claims as chapter_4
@@ -38,6 +39,26 @@ CLAIMS = [replace(claim, key_result=claim.id in KEY_CLAIMS) for claim in _DECLAR
 def claims_with(studies: Iterable[Study]) -> list[Claim]:
     """Our claims, and those of a user's studies."""
     return [*CLAIMS, *(claim for study in studies for claim in user.claims(study))]
+
+
+def runs_read(claim: Claim, runs: list[Run]) -> list[Run]:
+    """Those of its exhibit's runs that a claim or one of its controls may read.
+
+    A run is left out only if it is known beforehand to differ from what they all pick.
+    """
+    if claim.by_user:
+        return runs
+    controls = () if isinstance(claim.controls, str) else claim.controls
+    picks = [claim.where, *({**claim.where, **control.where} for control in controls)]
+
+    def is_read(run: Run) -> bool:
+        known = run.settings | run.columns
+        return not known.get("by_user") and any(
+            all(known.get(name) in (None, value) for name, value in where.items())
+            for where in picks
+        )
+
+    return list(filter(is_read, runs))
 
 
 def find_claim(name: str | None, studies: Iterable[Study] = ()) -> Claim:

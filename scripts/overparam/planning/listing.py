@@ -7,8 +7,8 @@ from typing import Any
 from overparam.errors import UserError
 from overparam.planning.catalog import EXHIBITS, RECORDED
 from overparam.planning.plan import Plan
-from overparam.review.wording import duration
 from overparam.settings.general import SCALES
+from overparam.store.machine import duration
 from overparam.store.runs import Run
 from overparam.studies.chapter_6.cifar10.exhibits import SLOW_BFLOAT16, seconds_on_this_cpu
 

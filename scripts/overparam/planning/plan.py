@@ -1,6 +1,7 @@
 """From settings to runs, jobs and files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,36 +14,51 @@ from overparam.planning.drawing_files import file_endings, look_of
 from overparam.planning.edits import Edited
 from overparam.planning.grouping import Job, grouped
 from overparam.planning.user_studies import settings_model, studies_of
+from overparam.settings.general import RECORDED_SCALE
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
+from overparam.store.locations import REFERENCE, ROOT
 from overparam.store.machine import memory_megabytes
+from overparam.store.record import recorded_files
 from overparam.store.runs import Run
+
+RECORD = ROOT / REFERENCE
+CHECK = "check"  # The target that judges one claim, on only the runs that it reads.
 
 
 class Part(NamedTuple):
-    """One exhibit's runs under one plan, and the columns that tell them from the other parts'."""
+    """Runs of one exhibit under one plan, and the columns that tell them from the other parts'."""
 
     plan: "Plan"
     exhibit: str
     columns: dict[str, Any]
-
-    @property
-    def runs(self) -> list[Run]:
-        return self.plan.runs[self.exhibit]
+    runs: list[Run]
 
 
 class Plan:
-    """What the user's settings ask for. Making one checks them, and writes nothing."""
+    """What the user's settings ask for. Making one checks them, and writes nothing.
 
-    def __init__(self, user: Mapping[str, Any], exhibits: Iterable[str] | None = None) -> None:
+    It plans the runs of all exhibits, or only of those among `exhibits`. At the scale `recorded`
+    it takes the runs that the folder `record` has.
+    """
+
+    def __init__(
+        self,
+        user: Mapping[str, Any],
+        exhibits: Collection[str] | None = None,
+        record: Path = RECORD,
+    ) -> None:
         self.user, self.studies = user, studies_of(user)
         names = [study.name for study in self.studies]
         self.exhibits = [name for name, each in EXHIBITS.items() if each.study in ("", *names)]
         _refuse_exhibits_as_blocks(user, self.exhibits)
         self.settings = settings = load_settings(settings_model(*names), user)
         self.reviewed = self._reviewed()
-        planned = self.exhibits if exhibits is None else exhibits
-        self.runs = {name: list(EXHIBITS[name].runs(settings)) for name in planned}
+        self._recorded = recorded_files(record) if settings.scale == RECORDED_SCALE else {}
+        planned = (name for name in self.exhibits if exhibits is None or name in exhibits)
+        self.runs = {
+            name: list(map(self._placed, EXHIBITS[name].runs(settings))) for name in planned
+        }
         self.data_dir = Path(settings.data_dir).expanduser()
         folder = f"{settings.scale}-{settings.variant}" if settings.variant else settings.scale
         self.results, self.figures = Path("results", folder), Path("figures", folder)
@@ -60,13 +76,13 @@ class Plan:
         return "cuda" if s.gpus and s.device == "auto" else s.device
 
     def runs_of(self, name: str) -> list[Run]:
-        """The runs behind an exhibit, the sweep or the test of robustness."""
+        """The runs behind an exhibit, the sweep, the test of robustness or `check`."""
         return [run for part in self.parts(name) for run in part.runs]
 
     def job(self, name: str) -> Job:
         """The job of that name."""
         if name not in self._jobs:
-            self.job_of(next((survey for survey in SURVEYS if name.endswith(f"_{survey}")), ""))
+            self.job_of(name.partition("_")[2])
         if name not in self._jobs:
             raise Edited
         return self._jobs[name]
@@ -79,6 +95,10 @@ class Plan:
         """An exhibit's figure or table. The first file is the one that a screen shows."""
         endings = file_endings((EXHIBITS | SURVEYS)[name], self.settings.style)
         return [self.figures / f"{name}.{ending}" for ending in endings]
+
+    def plot(self, name: str) -> str:
+        """The "module:function" that draws an exhibit."""
+        return self.settings.functions.get(f"plot {name}", (EXHIBITS | SURVEYS)[name].draw)
 
     def look(self, name: str) -> Look:
         """How an exhibit is drawn."""
@@ -101,6 +121,7 @@ class Plan:
             "stand_in": bool(data and data.stand_in),
             "stand_in_note": data.stand_in if data else "",
             "stand_in_alike": bool(data and data.alike),
+            "from_record": bool(run.recorded),
             "addition": declared.addition,
             "rounded": "; ".join(f"{k} {a:g} ran as {b:g}" for k, (a, b) in rounded.items()),
             **labels,
@@ -121,6 +142,13 @@ class Plan:
                     "max_memory_gb if the jobs have more."
                 )
 
+    def _placed(self, run: Run) -> Run:
+        """The run, with the function that its rule names, and in the record if that has it."""
+        if function := self.settings.functions.get(f"train {run.experiment.name}"):
+            run = replace(run, experiment=run.experiment._replace(function=function))
+        file = self._recorded and self._recorded.get(run.key)
+        return replace(run, recorded=file) if file else run
+
     def _reviewed(self) -> list[str]:
         """The exhibits of `all`. A study brings its own, and of ours only those that are named."""
         users = [name for study in self.studies for name in study.exhibits]
@@ -133,15 +161,21 @@ class Plan:
 
     def _parts(self, name: str) -> list[Part]:
         if name in EXHIBITS:
-            return [Part(self, name, {})]
+            return [Part(self, name, {}, self.runs[name])]
         s = self.settings
+        if name == CHECK:
+            from overparam.planning.ledger import find_claim, runs_read  # pandas is slow to import.
+
+            claim = find_claim(s.claim, self.studies)
+            return [Part(self, claim.exhibit, {}, runs_read(claim, self.runs[claim.exhibit]))]
         points = surveys.sweep(self.user, s) if name == "sweep" else surveys.robustness(s)
-        return [Part(Plan(p.user, [p.exhibit]), p.exhibit, p.columns) for p in points]
+        plans = ((Plan({**p.user, "functions": s.functions}, [p.exhibit]), p) for p in points)
+        return [Part(plan, p.exhibit, p.columns, plan.runs[p.exhibit]) for plan, p in plans]
 
     def _job_of(self, target: str) -> dict[str, Job]:
         """Each run's job, by its key. A sweep adds jobs for the runs that no exhibit has."""
-        if target in SURVEYS:
-            shared = self.job_of("")
+        if target in (*SURVEYS, CHECK):
+            shared = {} if target == CHECK else self.job_of("")
             further = [run for run in self.runs_of(target) if run.key not in shared]
             jobs = shared | grouped({target: further}, target)
         elif target:

@@ -51,7 +51,7 @@ def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
     judging = filter(None, ["overparam.planning.ledger:CLAIMS", EXHIBITS[claim.exhibit].summary])
     return judge(claim, frame, commands(plan, claim.exhibit, claim)) | {
         "code": "+".join([*sorted(codes), code_digest(*judging)]),
-        "from_record": bool(rows["recorded"].any()),
+        "from_record": bool(rows["from_record"].any()),
     }
 
 
@@ -104,7 +104,7 @@ def present(
         table = None
         if exhibit.is_table:
             with using(look(plans[name].settings.style)):
-                table = resolve_name(exhibit.draw)(frame)
+                table = resolve_name(plans[name].plot(name))(frame)
         place = path.name if recorded else path.as_posix()
         sections.append(Section(name, exhibit.title, chapter(name), frame, table, place, rerun))
     claims = read_frame(results / "claims.parquet")

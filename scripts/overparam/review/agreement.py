@@ -55,7 +55,7 @@ def agreement(claims: pd.DataFrame, frames: Iterable[pd.DataFrame]) -> Agreement
 
 def runs_of(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One row for each run that the exhibits show, with its circumstances."""
-    columns = ["run_key", "recorded", *sorted(machine.CIRCUMSTANCES)]
+    columns = ["run_key", "from_record", *sorted(machine.CIRCUMSTANCES)]
     runs = pd.concat(frame.drop_duplicates("run_key").reindex(columns=columns) for frame in frames)
     return runs[runs["hardware"].fillna("") != ""].drop_duplicates("run_key")
 
@@ -122,7 +122,7 @@ def _counted(count: int, one: str, many: str, what: str) -> str:
 
 
 def _where_the_runs_come_from(runs: pd.DataFrame) -> str:
-    own = runs[~runs["recorded"].eq(True)]
+    own = runs[~runs["from_record"].eq(True)]
     here = (own["machine_id"] == machine.origin()["machine_id"]).sum()
     unknown = own["machine_id"].isna().sum()
     others = [

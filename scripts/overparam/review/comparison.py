@@ -32,7 +32,7 @@ def beside_recorded(claims: pd.DataFrame, recorded: pd.DataFrame) -> pd.DataFram
         isinstance(theirs, str) and not {*ours.split("+")} <= {*theirs.split("+")}
         for ours, theirs in zip(both["code"], both["recorded_code"], strict=True)
     ]
-    causes = [np.array(other_code, bool), other_runs & smaller, other_runs]
+    causes = [np.asarray(each, bool) for each in (other_code, other_runs & smaller, other_runs)]
     return both.assign(
         agrees=(meet | close).astype("boolean").where(known),
         explained_by=np.select(causes, [CODE, SIZE, SETTINGS], ""),

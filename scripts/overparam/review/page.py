@@ -21,8 +21,8 @@ from overparam.drawing.tables import Table, plain
 from overparam.review import key_results, wording
 from overparam.review.agreement import Agreement
 from overparam.review.claims import REPRODUCED, VERDICTS
-from overparam.review.wording import duration
 from overparam.store.atomic import write_text
+from overparam.store.machine import duration
 
 SIGNS = dict(zip(VERDICTS, "✓✗?–", strict=True)) | {"comparison": "≈"}
 PAPERS = {  # Each paper's address, by the first word of its chapters' headings.

@@ -13,7 +13,7 @@ RESERVED = {
     *CIRCUMSTANCES,
     *("run_key", "settings", "data_checksum", "code_digest", "format_version", "experiment"),
     *("description", "scale", "data", "stand_in", "stand_in_note", "stand_in_alike", "addition"),
-    *("rounded", "reduced", "changed", "adjusted", "choices", "recorded_with", "by_user"),
+    *("rounded", "reduced", "changed", "adjusted", "choices", "from_record", "by_user"),
     *("study", "function", "source", "exhibit", "not_finite"),
 }
 

@@ -22,7 +22,6 @@ from overparam.review.claims import (
 from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
 from overparam.store.code import digest
-from overparam.store.runs import earliest_code
 
 NO_COMMANDS = Commands("", "", "", "")
 CHANGED = "A setting that the paper states was changed"
@@ -35,7 +34,7 @@ COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
     *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
     *("detail", "control", "control_kind", "control_verdict", "control_value"),
-    *("control_outcomes", "diverged", "code"),
+    *("control_outcomes", "diverged"),
     *("counted", "post_hoc", "by_user", "key_result"),
     *("earlier_choice", "earlier_verdict", "runs_digest"),
 ]
@@ -56,7 +55,7 @@ class Tried(NamedTuple):
 def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -> dict[str, Any]:
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
     rows = selected(frame, claim.where, by_user=claim.by_user)
-    reason, command = _obstacle(claim, rows, commands)
+    reason, command = obstacle(claim, rows, commands)
     if claim.by_user:
         reason = _unmatched(claim, frame) or reason or _diverged_control(claim, frame)
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
@@ -70,7 +69,7 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         else:
             verdict, reason = _verdict(claim, rows, estimate, control)
     elif reason.startswith(CHANGED) and not (rows["diverged"].any() or claim.untestable(rows)):
-        detail = f"With it, the statistic is {_measured(claim, rows).in_words()}."
+        detail = f"With it, {claim.statistic}: {_measured(claim, rows).in_words()}."
     return {
         "claim": claim.id,
         "exhibit": claim.exhibit,
@@ -93,7 +92,6 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         "control_value": control.value,
         "control_outcomes": "; ".join(map(str, tried)),
         "diverged": bool(rows["diverged"].any()),
-        "code": digest(sorted(set(map(earliest_code, rows["code_digest"].dropna().unique())))),
         "counted": claim.counted,
         "post_hoc": claim.post_hoc,
         "by_user": claim.by_user,
@@ -145,14 +143,14 @@ def _verdict(
     claim: Claim, rows: pd.DataFrame, estimate: Estimate, control: Tried
 ) -> tuple[str, str]:
     """The verdict on a claim that could be tested, and its reason."""
-    if control.verdict == REPRODUCED:
-        return INCONCLUSIVE, f"A wrong version passes too: {control.says}."
     verdict = claim.criterion.verdict(estimate)
+    if control.verdict == REPRODUCED and verdict != NOT_REPRODUCED:
+        return INCONCLUSIVE, f"A wrong version passes too: {control.says}."
     if verdict == REPRODUCED:
         could_fail = control.verdict == NOT_REPRODUCED or claim.by_user or not claim.counted
         return (verdict, "") if could_fail else (INCONCLUSIVE, NONE_FAILS)
     if verdict == INCONCLUSIVE:
-        return verdict, _doubt(claim, estimate)
+        return verdict, _doubt(claim, rows, estimate)
     if excuse := claim.inconclusive_miss(rows):
         return INCONCLUSIVE, excuse
     return verdict, claim.cause or f"None of its interval is {claim.criterion}."
@@ -253,7 +251,7 @@ def _unmatched(claim: Claim, frame: pd.DataFrame) -> str:
     return ""
 
 
-def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str, str]:
+def obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str, str]:
     """Why the rows cannot test the claim, or ""; and the command that goes with that."""
     if claim.by_user:  # The papers' scales and stated settings do not bind a user's claim.
         commands = Commands(*[commands.rerun] * len(commands))
@@ -273,11 +271,15 @@ def _obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str
     return reason, larger if reason else commands.rerun
 
 
-def _doubt(claim: Claim, estimate: Estimate) -> str:
+def _doubt(claim: Claim, rows: pd.DataFrame, estimate: Estimate) -> str:
+    """The likely cause of an inconclusive verdict."""
     if math.isnan(estimate.value):
         return "The runs give no value: too few sizes, or one without a result."
     if math.isnan(estimate.low):
         return "Too few seeds for an interval."
     if estimate.low > claim.criterion.most:
         return claim.cause or "It misses the criterion by less than these sizes can decide."
-    return "Part of the interval meets the criterion, and part does not."
+    count = (
+        f"{rows['run_key'].nunique()} runs{' of a reduced size' if rows['reduced'].any() else ''}"
+    )
+    return f"The effect, if there is one, is too small for {count} to tell it from their spread."

@@ -1,10 +1,12 @@
 """Parquet files with a format version and checksums."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from overparam.errors import UserError
@@ -30,8 +32,13 @@ def write_frame(frame: "pd.DataFrame", path: Path) -> None:
 
 
 def read_frame(path: Path, key: str | None = None) -> "pd.DataFrame":
-    """Reads a stored frame, refusing a damaged file, a newer format or another run than `key`."""
+    """A stored frame, or its rows of the run `key`. A damaged file or a newer format is refused."""
     return _verified(path, key).to_pandas(use_threads=False)
+
+
+def read_run(run: Run) -> "pd.DataFrame":
+    """A stored run's rows, whether it is the user's or the record's."""
+    return read_frame(run.path, run.key)
 
 
 def is_intact(path: Path, key: str) -> bool:
@@ -58,12 +65,18 @@ def take_in(run: Run) -> bool:
 
 
 def _verified(path: Path, key: str | None) -> pa.Table:
-    content = pa.BufferReader(path.read_bytes())
+    content = path.read_bytes()
     try:
-        table = pq.ParquetFile(content, page_checksum_verification=True).read(use_threads=False)
-        refuse_newer(max(table["format_version"].to_pylist(), default=1), path)
-        if key and set(table["run_key"].to_pylist()) != {key}:
+        table = _parsed(content)
+        refuse_newer(pc.max(table["format_version"]).as_py() or 1, path)
+        if key and not (table := table.filter(pc.equal(table["run_key"], key))).num_rows:
             raise DamagedFile(f"{path} holds another run than its name says.")
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:
         raise DamagedFile(f"{path} is damaged ({error}).") from error
     return table
+
+
+@lru_cache(maxsize=4)  # A file of the record is asked for each of its runs in turn.
+def _parsed(content: bytes) -> pa.Table:
+    file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+    return file.read(use_threads=False)

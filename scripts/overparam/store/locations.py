@@ -10,4 +10,5 @@ COMMAND = "overparam" if INSTALLED else "snakemake"
 
 REFERENCE = Path("figures/reference")
 RUNS = Path("results/runs")
+JOBS = Path("results/jobs")
 STATE = Path("results/.state")

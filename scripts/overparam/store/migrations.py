@@ -29,7 +29,7 @@ LATER_SETTINGS: dict[str, dict[str, Any]] = {
 # Columns that an exhibit gained: each one's value, or a function of the rows, where it is missing.
 OF_EVERY_EXHIBIT: dict[str, Any] = {
     **dict.fromkeys(("data", "hardware", "reduced", "changed", "adjusted", "rounded"), ""),
-    **dict.fromkeys(("addition", "diverged", "stand_in_alike", "recorded"), False),
+    **dict.fromkeys(("addition", "diverged", "stand_in_alike", "from_record"), False),
     "choices": "[]",
     "description": "a run",
     "stand_in_note": "Other data replace the paper's.",

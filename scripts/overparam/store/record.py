@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from overparam.store.atomic import write_text
-from overparam.store.runs import Run
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,11 +19,6 @@ def recorded_files(folder: Path) -> dict[str, Path]:
         return {}
     files = {index.with_name(name): keys for name, keys in json.loads(index.read_bytes()).items()}
     return {key: path for path, keys in files.items() for key in keys}
-
-
-def taken_from(files: dict[str, Path], runs: Iterable[Run]) -> list[Run]:
-    """The runs, of which those that the record has are read from it."""
-    return [replace(run, recorded=files[run.key]) if run.key in files else run for run in runs]
 
 
 def write_record(folder: Path, runs: Iterable[tuple[str, "pd.DataFrame"]]) -> None:

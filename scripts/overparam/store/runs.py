@@ -28,6 +28,11 @@ class Experiment(NamedTuple):
     function: str
     uses_gpu: bool = False
 
+    @classmethod
+    def of(cls, study: str | None, name: str, *, uses_gpu: bool = False) -> "Experiment":
+        """The function of that `name` in the train.py of the package `study`."""
+        return cls(name, f"{study}.train:{name}", uses_gpu)
+
 
 @dataclass(frozen=True)
 class Data:
@@ -55,7 +60,8 @@ class Run:
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
     `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
     the run starts on a CPU. `named` has the inputs that a study's code names. In a
-    `sensitive` run, rounding can grow until two processors give other numbers.
+    `sensitive` run, rounding can grow until two processors give other numbers. A run that is
+    taken from the record is in the file `recorded`.
     """
 
     experiment: Experiment
@@ -70,6 +76,7 @@ class Run:
     warning_on_cpu: str = ""
     named: Inputs = field(default_factory=dict)
     sensitive: bool = False
+    recorded: Path | None = None
 
     @property
     def megabytes(self) -> int:
@@ -109,8 +116,8 @@ class Run:
 
     @cached_property
     def path(self) -> Path:
-        """Where the result is stored, below the working folder."""
-        return RUNS / self.experiment.name / f"{self.key}.parquet"
+        """Where the result is stored, below the working folder unless it is recorded."""
+        return self.recorded or RUNS / self.experiment.name / f"{self.key}.parquet"
 
     @property
     def is_stored(self) -> bool:

@@ -1,7 +1,7 @@
 """What a study declares about each of its figures and tables, and about a run's cost."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypedDict
 
 from overparam.store.runs import Run
@@ -19,37 +19,36 @@ class Outcome(NamedTuple):
 class ExhibitEntry:
     """One figure or table.
 
-    `draw` turns its rows into a figure or a table, and `summary` reshapes its runs' rows first.
-    Each is a "module:function", which only the job that needs it imports. `blocks` are the settings
-    that it depends on. `borrows` says that the paper states those for another exhibit, so here
-    they are our choice. `addition` says that the papers have no such exhibit. `more` draws a
-    second picture of the same rows, which the page offers beneath the figure.
+    `runs` gives its runs under some settings, of which it depends on the `blocks`. `borrows` says
+    that the paper states those for another exhibit, so here they are our choice. `addition` says
+    that the papers have no such exhibit. A user's exhibit names its `study`.
 
-    It is recorded from the scales in `recorded_from`, each value of the column `part` by itself.
-    `part_setting` is the block and the key that list those values, if a setting does.
-    It is recorded once under each of the settings in `recorded_with`, and the "module:function"
-    `before_recording` then sees all those rows together.
-
-    A user's exhibit names its `study`.
+    The function of the exhibit's name in its study's plots.py draws it. `more` names one there that
+    draws a second picture for the page, and `summary` one in summary.py that first reshapes the
+    runs' rows. The catalogue turns all three into "module:function", which only a job imports.
     """
 
     name: str
     title: str
     runs: Callable[[Any], Iterable[Run]]
     blocks: tuple[str, ...]
-    draw: str
+    draw: str = ""
     outcome: Outcome | None = None
-    summary: str | None = None
-    more: str | None = None
+    summary: str = ""
+    more: str = ""
     addition: bool = False
     borrows: bool = False
     by_default: bool = True
-    recorded_from: tuple[str, ...] = ("quick", "laptop", "paper")
-    recorded_with: tuple[Mapping[str, Any], ...] = ({},)
-    before_recording: str | None = None
-    part: str | None = None
-    part_setting: tuple[str, str] | None = None
     study: str = ""
+
+    def within(self, package: str | None) -> "ExhibitEntry":
+        """The exhibit, with its functions in the study that is that package."""
+        return replace(
+            self,
+            draw=f"{package}.plots:{self.name}",
+            summary=self.summary and f"{package}.summary:{self.summary}",
+            more=self.more and f"{package}.plots:{self.more}",
+        )
 
     @property
     def is_table(self) -> bool:

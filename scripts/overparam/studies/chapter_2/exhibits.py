@@ -72,12 +72,12 @@ def risk_rate_cost(s: TheoryRates, case: str, N: int) -> Cost:
     )
 
 
-RISK_BOUNDS = Experiment("risk_bounds", "overparam.studies.chapter_2.train:risk_bounds")
-RANDOM_BOUNDS = Experiment("random_bounds", "overparam.studies.chapter_2.train:random_bounds")
-SPECIAL_BOUNDS = Experiment("special_bounds", "overparam.studies.chapter_2.train:special_bounds")
-RATE_LIMIT = Experiment("rate_limit", "overparam.studies.chapter_2.train:rate_limit")
-SLACK_LIMIT = Experiment("slack_limit", "overparam.studies.chapter_2.train:slack_limit")
-RISK_RATE = Experiment("risk_rate", "overparam.studies.chapter_2.train:risk_rate")
+RISK_BOUNDS = Experiment.of(__package__, "risk_bounds")
+RANDOM_BOUNDS = Experiment.of(__package__, "random_bounds")
+SPECIAL_BOUNDS = Experiment.of(__package__, "special_bounds")
+RATE_LIMIT = Experiment.of(__package__, "rate_limit")
+SLACK_LIMIT = Experiment.of(__package__, "slack_limit")
+RISK_RATE = Experiment.of(__package__, "risk_rate")
 
 
 def bounds(settings: Settings) -> Iterator[Run]:
@@ -140,7 +140,6 @@ EXHIBITS = [
         "Chapter 2: the exact risk between its bounds",
         bounds,
         ("theory_bounds",),
-        draw="overparam.studies.chapter_2.plots:theory_bounds",
         outcome=Outcome("exact", ("averaging", "part"), ("steps",)),
         addition=True,
     ),
@@ -149,7 +148,6 @@ EXHIBITS = [
         "Corollary 2.2.9: four spectra and their rates",
         rates,
         ("theory_rates",),
-        draw="overparam.studies.chapter_2.plots:theory_rates",
         outcome=Outcome("risk", ("case",), ("steps",)),
         addition=True,
     ),

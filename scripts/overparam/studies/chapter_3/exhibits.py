@@ -119,13 +119,11 @@ def risk_orders_cost(s: TheoryOrders, N: int) -> Cost:
     )
 
 
-TUNED_SGD = Experiment("tuned_sgd", "overparam.studies.chapter_3.train:tuned_sgd")
-TUNED_RIDGE = Experiment("tuned_ridge", "overparam.studies.chapter_3.train:ridge_curve")
-HARD_PROBLEM = Experiment("hard_problem", "overparam.studies.chapter_3.train:hard_problem")
-SAMPLE_INFLATION = Experiment(
-    "sample_inflation", "overparam.studies.chapter_3.train:sample_inflation"
-)
-RISK_ORDERS = Experiment("risk_orders", "overparam.studies.chapter_3.train:risk_orders")
+TUNED_SGD = Experiment.of(__package__, "tuned_sgd")
+TUNED_RIDGE = Experiment("tuned_ridge", f"{__package__}.train:ridge_curve")
+HARD_PROBLEM = Experiment.of(__package__, "hard_problem")
+SAMPLE_INFLATION = Experiment.of(__package__, "sample_inflation")
+RISK_ORDERS = Experiment.of(__package__, "risk_orders")
 
 
 def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
@@ -195,18 +193,16 @@ EXHIBITS = [
         "Figure 3.1: SGD against ridge regression",
         sgd_vs_ridge,
         ("sgd_vs_ridge",),
-        draw="overparam.studies.chapter_3.plots:fig_3_1",
         outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
-        summary="overparam.studies.chapter_3.summary:with_control",
+        summary="with_control",
     ),
     ExhibitEntry(
         "table_3_1",
         "Table 3.1: the numbers behind Figure 3.1",
         sgd_vs_ridge,
         ("sgd_vs_ridge",),
-        draw="overparam.studies.chapter_3.plots:table_3_1",
         outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
-        summary="overparam.studies.chapter_3.summary:with_control",
+        summary="with_control",
         addition=True,
     ),
     ExhibitEntry(
@@ -214,7 +210,6 @@ EXHIBITS = [
         "Chapter 3: ridge's sample size against SGD's",
         inflation,
         ("theory_inflation",),
-        draw="overparam.studies.chapter_3.plots:theory_inflation",
         outcome=Outcome("sgd_risk", ("theorem",), ("size",)),
         addition=True,
     ),
@@ -223,7 +218,6 @@ EXHIBITS = [
         "Theorems 3.7.1 and 3.7.2: the orders of the two risks",
         orders,
         ("theory_orders",),
-        draw="overparam.studies.chapter_3.plots:theory_orders",
         outcome=Outcome("ridge_risk", ("spectrum_decay", "target_decay"), ("size",)),
         addition=True,
     ),

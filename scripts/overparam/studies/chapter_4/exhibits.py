@@ -130,12 +130,8 @@ def initial_gradients_cost(*, examples: int, depth: int, width: int) -> dict[str
     }
 
 
-RELU_DESCENT = Experiment(
-    "relu_descent", "overparam.studies.chapter_4.train:relu_descent", uses_gpu=True
-)
-INITIAL_GRADIENTS = Experiment(
-    "initial_gradients", "overparam.studies.chapter_4.train:initial_gradients"
-)
+RELU_DESCENT = Experiment.of(__package__, "relu_descent", uses_gpu=True)
+INITIAL_GRADIENTS = Experiment.of(__package__, "initial_gradients")
 
 
 def descents(settings: Settings) -> Iterator[Run]:
@@ -245,8 +241,7 @@ EXHIBITS = [
         "Figure 4.1: training loss by width",
         descents,
         ("deep_relu",),
-        draw="overparam.studies.chapter_4.plots:fig_4_1",
-        summary="overparam.studies.chapter_4.summary:fig_4_1",
+        summary="fig_4_1",
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
     ),
     ExhibitEntry(
@@ -254,9 +249,8 @@ EXHIBITS = [
         "Figure 4.2: distance from the initialisation",
         descents_for_both_readings,
         ("deep_relu",),
-        draw="overparam.studies.chapter_4.plots:fig_4_2",
-        more="overparam.studies.chapter_4.plots:against_the_width",
-        summary="overparam.studies.chapter_4.summary:fig_4_2",
+        more="against_the_width",
+        summary="fig_4_2",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
     ),
     ExhibitEntry(
@@ -264,9 +258,8 @@ EXHIBITS = [
         "Figure 4.3: activations changed",
         descents_for_both_readings,
         ("deep_relu",),
-        draw="overparam.studies.chapter_4.plots:fig_4_3",
-        more="overparam.studies.chapter_4.plots:against_the_width",
-        summary="overparam.studies.chapter_4.summary:fig_4_3",
+        more="against_the_width",
+        summary="fig_4_3",
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
     ),
     ExhibitEntry(
@@ -274,9 +267,8 @@ EXHIBITS = [
         "Lemmas 4.5.1 and 4.5.2: the loss and the gradients at the start",
         gradients,
         ("theory_gradients",),
-        draw="overparam.studies.chapter_4.plots:theory_gradients",
         outcome=Outcome("last_ratio", ("width",)),
-        summary="overparam.studies.chapter_4.summary:lemma_ratios",
+        summary="lemma_ratios",
         addition=True,
     ),
 ]

@@ -88,7 +88,7 @@ def _first_passage(run: pd.DataFrame, level: float) -> float:
 
 def _share_of_rises(run: pd.DataFrame) -> float:
     """The share of the steps at which the loss rose."""
-    if pd.notna(whole := run.iloc[0].get("whole_share_of_rises")):
+    if pd.notna(whole := run.iloc[0].get("whole_share_of_rises", np.nan)):
         return float(whole)
     return float(np.sum(np.diff(run["loss"]) > 0) / max(1, len(run) - 1))
 

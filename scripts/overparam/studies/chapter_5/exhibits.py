@@ -120,15 +120,11 @@ def separation_cost(s: TheorySeparation, setting: str, n: int, margin: float) ->
     )
 
 
-PUBLISHED_BOUNDS = Experiment(
-    "published_bounds", "overparam.studies.chapter_5.train:published_bounds"
-)
-LEAST_WIDTH = Experiment("least_width", "overparam.studies.chapter_5.train:least_width")
-NTRF_DIGITS = Experiment("ntrf_digits", "overparam.studies.chapter_5.train:ntrf_digits")
-ONLINE_SGD = Experiment("online_sgd", "overparam.studies.chapter_5.train:online_sgd")
-SEPARATION_RADIUS = Experiment(
-    "separation_radius", "overparam.studies.chapter_5.train:separation_radius"
-)
+PUBLISHED_BOUNDS = Experiment.of(__package__, "published_bounds")
+LEAST_WIDTH = Experiment.of(__package__, "least_width")
+NTRF_DIGITS = Experiment.of(__package__, "ntrf_digits")
+ONLINE_SGD = Experiment.of(__package__, "online_sgd")
+SEPARATION_RADIUS = Experiment.of(__package__, "separation_radius")
 
 
 def published_bounds(settings: Settings) -> Iterator[Run]:
@@ -209,15 +205,13 @@ EXHIBITS = [
         "Table 5.1: published bounds",
         published_bounds,
         (),
-        draw="overparam.studies.chapter_5.plots:table_5_1",
     ),
     ExhibitEntry(
         "fig_5_1",
         "Figure 5.1: the least width that fits",
         least_width,
         ("least_width",),
-        draw="overparam.studies.chapter_5.plots:fig_5_1",
-        summary="overparam.studies.chapter_5.summary:fig_5_1",
+        summary="fig_5_1",
         outcome=Outcome("least_width", ("samples",)),
     ),
     ExhibitEntry(
@@ -225,7 +219,6 @@ EXHIBITS = [
         "Chapter 5: the NTRF class on digits",
         ntrf,
         ("theory_ntrf",),
-        draw="overparam.studies.chapter_5.plots:theory_ntrf",
         outcome=Outcome("gd_error", ("samples",)),
         addition=True,
     ),
@@ -234,7 +227,6 @@ EXHIBITS = [
         "Section 5.4: the radius that separated data needs",
         separation,
         ("theory_separation",),
-        draw="overparam.studies.chapter_5.plots:theory_separation",
         outcome=Outcome("least_radius", ("proposition", "panel"), ("target_loss",)),
         addition=True,
     ),

@@ -53,7 +53,7 @@ class Settings(General):
     custom: Custom
 
 
-OWN_PROBLEM = Experiment("own_problem", "overparam.studies.custom.train:own_problem")
+OWN_PROBLEM = Experiment.of(__package__, "own_problem")
 MINIBATCH = {"method", "step_size", "momentum", "batch_fraction", "steps", "runs"}
 
 
@@ -86,7 +86,6 @@ EXHIBITS = [
         "Your own regression problem",
         custom,
         ("custom",),
-        draw="overparam.studies.custom.plots:custom",
         outcome=Outcome("loss", at=("step",)),
         by_default=False,
     )

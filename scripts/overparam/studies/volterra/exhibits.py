@@ -199,16 +199,12 @@ def _memory(s: GaussianProblem, block: str, sizes: str, n: int, d: int) -> dict[
     }
 
 
-GAUSSIAN = Experiment("volterra_gaussian", "overparam.studies.volterra.train:volterra_gaussian")
-CONTROLS = Experiment("volterra_controls", "overparam.studies.volterra.train:volterra_controls")
-DIGITS = Experiment("volterra_digits", "overparam.studies.volterra.train:volterra_digits")
-TUNING = Experiment("volterra_tuning", "overparam.studies.volterra.train:volterra_tuning")
-RESOLVENT_ENTRIES = Experiment(
-    "resolvent_entries", "overparam.studies.volterra.train:resolvent_entries"
-)
-ASSUMPTIONS = Experiment(
-    "volterra_assumptions", "overparam.studies.volterra.train:volterra_assumptions"
-)
+GAUSSIAN = Experiment.of(__package__, "volterra_gaussian")
+CONTROLS = Experiment.of(__package__, "volterra_controls")
+DIGITS = Experiment.of(__package__, "volterra_digits")
+TUNING = Experiment.of(__package__, "volterra_tuning")
+RESOLVENT_ENTRIES = Experiment.of(__package__, "resolvent_entries")
+ASSUMPTIONS = Experiment.of(__package__, "volterra_assumptions")
 METHOD_SETTINGS = ("method", "step_size", "step_decay", "momentum", "batch_fraction", "steps")
 SEEDS_APART = 1000  # Between the problems of one seed, so that nearby seeds share none.
 
@@ -372,27 +368,24 @@ EXHIBITS = [
         "Volterra Figure 1: the loss around Psi",
         loss_concentration,
         ("concentration",),
-        draw="overparam.studies.volterra.plots:volterra_fig_1",
         outcome=Outcome("loss", ("method", "samples"), ("step",)),
-        summary="overparam.studies.volterra.summary:with_controls",
+        summary="with_controls",
     ),
     ExhibitEntry(
         "volterra_fig_2",
         "Volterra Figure 2: the resolvent's entries",
         resolvent,
         ("resolvent",),
-        draw="overparam.studies.volterra.plots:volterra_fig_2",
         outcome=Outcome("value", ("series",), ("samples",)),
-        summary="overparam.studies.volterra.summary:volterra_fig_2",
+        summary="volterra_fig_2",
     ),
     ExhibitEntry(
         "volterra_fig_3",
         "Volterra Figure 3: the risk around Omega",
         risk_concentration,
         ("concentration",),
-        draw="overparam.studies.volterra.plots:volterra_fig_3",
         outcome=Outcome("statistic", ("samples",), ("step",)),
-        summary="overparam.studies.volterra.summary:with_controls",
+        summary="with_controls",
         borrows=True,
     ),
     ExhibitEntry(
@@ -400,9 +393,8 @@ EXHIBITS = [
         "Volterra Theorems 4 and 7 in use",
         theorem_7,
         ("theory_volterra",),
-        draw="overparam.studies.volterra.plots:theory_volterra",
         outcome=Outcome("loss", ("series",), ("samples", "step")),
-        summary="overparam.studies.volterra.summary:with_controls",
+        summary="with_controls",
         addition=True,
     ),
     ExhibitEntry(
@@ -410,7 +402,6 @@ EXHIBITS = [
         "Volterra Assumptions 3 to 5 on images",
         assumptions,
         ("theory_assumptions",),
-        draw="overparam.studies.volterra.plots:theory_assumptions",
         outcome=Outcome("diagonal", ("dataset", "random_features"), ("samples",)),
         addition=True,
     ),

@@ -199,8 +199,7 @@ def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
     theme.log_y(ax)
     limit.set_label("$n^{-1/4}$, the limit")
     ax.plot([], [], color=theme.BLACK, linewidth=1.5, label="Lines: our runs")
-    published = {"color": theme.BLACK, "markerfacecolor": "white"}
-    ax.plot([], [], "o", **published, label="Markers: Paquette and Paquette")
+    ax.plot([], [], "o", color=theme.BLACK, mfc="white", label="Markers: Paquette and Paquette")
     theme.legend(figure)
     first = frame.iloc[0]
     z = complex(first["z"])

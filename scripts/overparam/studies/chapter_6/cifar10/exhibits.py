@@ -214,12 +214,8 @@ def has_bfloat16() -> bool:
     return bool(re.search(r"\b(avx512|amx)_bf16\b", Path("/proc/cpuinfo").read_text()))
 
 
-IMAGE_CLASSIFIER = Experiment(
-    "image_classifier", "overparam.studies.chapter_6.cifar10.train:image_classifier", uses_gpu=True
-)
-FIRST_FILTERS = Experiment(
-    "first_filters", "overparam.studies.chapter_6.cifar10.train:first_filters"
-)
+IMAGE_CLASSIFIER = Experiment.of(__package__, "image_classifier", uses_gpu=True)
+FIRST_FILTERS = Experiment.of(__package__, "first_filters")
 
 
 def image_classifiers(settings: Settings) -> Iterator[Run]:
@@ -349,8 +345,7 @@ EXHIBITS = [
         "Table 6.1: Adam against SGD on CIFAR-10",
         image_classifiers,
         ("image_classifiers",),
-        draw="overparam.studies.chapter_6.cifar10.plots:table_6_1",
-        summary="overparam.studies.chapter_6.cifar10.summary:table_6_1",
+        summary="table_6_1",
         outcome=Outcome("test_accuracy", ("model", "optimizer")),
     ),
     ExhibitEntry(
@@ -358,9 +353,8 @@ EXHIBITS = [
         "Figure 6.1: AlexNet's first layer",
         alexnets,
         ("image_classifiers",),
-        draw="overparam.studies.chapter_6.cifar10.plots:fig_6_1",
-        summary="overparam.studies.chapter_6.cifar10.summary:fig_6_1",
+        summary="fig_6_1",
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
-        more="overparam.studies.chapter_6.cifar10.plots:every_pair",
+        more="every_pair",
     ),
 ]

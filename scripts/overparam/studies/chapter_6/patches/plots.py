@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from overparam.drawing import style, theme
 from overparam.drawing.macros import Result
@@ -106,7 +107,7 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
             fillstyle="none",
             markersize=5,
         )
-        errors.plot([], [], **appearance | line, fillstyle="none", label=legend_label(runs))
+        errors.plot([], [], **appearance | line, fillstyle="none", label=_label(runs))
     for ax, label in (
         (gradient, "Gradient norm"),
         (distance, "Relative distance to the other's end"),
@@ -140,9 +141,7 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
             apart = 0.05 * (index - (len(styles) - 1) / 2)
             runs = runs.assign(position=runs["value"].map(values.index) + apart)
             if len(runs):
-                theme.band(
-                    ax, runs, "position", "test_error", **appearance, label=legend_label(runs)
-                )
+                theme.band(ax, runs, "position", "test_error", **appearance, label=_label(runs))
         ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
         ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
@@ -169,11 +168,9 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
                 markeredgewidth=0.5,
             )
         if len(compared := runs[runs["converged"] & (runs["step_size"] > 0)]):
-            theme.band(
-                rates, compared, "step_size", "test_error", **appearance, label=legend_label(runs)
-            )
+            theme.band(rates, compared, "step_size", "test_error", **appearance, label=_label(runs))
         else:  # It never converged, or is a user's that was given no rate.
-            rates.plot([], [], **appearance, linestyle="none", label=legend_label(runs))
+            rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
     memorised.set_xlabel("Noise memorisation at the end")
     rates.set(xlabel="Learning rate", xscale="log")
@@ -182,14 +179,14 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
         ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
     theme.legend(figure, rates)
     note = (
-        f"Table 6.2's setting. {stopping(frame, 'in the Frobenius norm')} An unfinished run is "
+        f"Table 6.2's setting. {_stopping(frame, 'in the Frobenius norm')} An unfinished run is "
         "hollow on the left, and left out on the right. Adam and GD have the paper's rates. No "
         f"verdict rests on this. {theme.seeds_note(frame)}"
     )
     return theme.Drawing(figure, note)
 
 
-def stopping(frame: pd.DataFrame, norm: str) -> str:
+def _stopping(frame: pd.DataFrame, norm: str) -> str:
     runs = frame.drop_duplicates("run_key")
     if runs["tolerance"].isna().any():
         return f"Every run took {runs['iterations'].iloc[0]:,} steps."
@@ -200,7 +197,7 @@ def stopping(frame: pd.DataFrame, norm: str) -> str:
     )
 
 
-def legend_label(runs: pd.DataFrame) -> str:
+def _label(runs: pd.DataFrame) -> str:
     return theme.literal(optimizer_label(runs.iloc[0]))
 
 
@@ -241,3 +238,89 @@ def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
             "its own."
         )
     return theme.Drawing(figure, note)
+
+
+NORMS = "in the Frobenius norm for GD and the l1 norm for the others"
+
+
+def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
+    """A map for each n and optimiser, and below them the theorem's point and the mini-batches."""
+    maps = [
+        runs
+        for _, of_one_n in frame[frame["swept"] == "map"].groupby("examples")
+        for _, runs in of_one_n.groupby("optimizer", sort=False)
+    ]
+    figure, [cells, curves] = theme.packed([len(maps), 2], columns=3, least_ems=14, height=1.9)
+    for ax, runs in zip(cells, maps, strict=True):
+        _map(ax, runs)
+    theorem, batches = (frame[frame["swept"] == name] for name in ("theorem", "batches"))
+    if len(theorem):
+        _errors(curves[0], theorem, "sparsity", "Entries of a noise patch, $s$")
+        curves[0].set_title(f"$d = n^4$, $n$ = {theorem['examples'].iloc[0]}")
+    if len(batches):
+        _errors(curves[1], batches, "dimension", "Dimension, $d$")
+        curves[1].set_title("Batches of {batch_size} of {examples}".format(**batches.iloc[0]))
+    theme.legend(figure, *curves)
+    note = (
+        f"A cell is the mean test error of {frame['seed'].nunique()} seeds. The overlap is the "
+        "number of examples whose noise is on a coordinate, on average. Lines are means and bands "
+        f"are ranges. {_stopping(frame[frame['swept'] != 'batches'], NORMS)} In batches, s is "
+        "d / 10 and the number of steps is fixed."
+    )
+    return theme.Drawing(figure, note)
+
+
+def at_table_6_2s_n_and_s(frame: pd.DataFrame) -> theme.Drawing:
+    """The test error over d alone, which moves both axes of the map, and over the feature noise."""
+    figure, [[by_dimension, by_noise]] = theme.panels(1, 2, height=2.5)
+    dimensions, noises = (frame[frame["swept"] == name] for name in ("dimension", "feature_noise"))
+    _errors(by_dimension, dimensions, "dimension", "Dimension, $d$")
+    by_dimension.set_title(rf"$\alpha$ = {dimensions['feature_noise'].max():g}")
+    _errors(by_noise, noises, "feature_noise", SWEEPS["feature_noise"], log=False)
+    by_noise.set_title(f"$d$ = {noises['dimension'].max():,}")
+    theme.legend(figure)
+    note = f"Table 6.2's n and s. {_stopping(pd.concat([dimensions, noises]), NORMS)}"
+    return theme.Drawing(figure, f"{note} {theme.seeds_note(frame)}")
+
+
+def theory_decay(frame: pd.DataFrame) -> theme.Drawing:
+    figure, panels = theme.facets(frame, "examples", "dimension", height=2.3, sharey=True)
+    for ax, rows in panels:
+        fitted = rows["train_error"] == 0
+        _errors(ax, rows[fitted], "penalty", SWEEPS["penalty"])
+        if len(unfitted := rows[~fitted]):
+            cross: dict[str, Any] = {"color": theme.BLACK, "label": "Did not fit its examples"}
+            ax.plot(unfitted["penalty"], unfitted["test_error"], "x", **cross)
+        theme.log_ticks(ax, rows["penalty"])
+        sizes = "$n$ = {examples}, $d$ = {dimension:,}, $s$ = {sparsity}"
+        ax.set_title(sizes.format(**rows.iloc[0]))
+    theme.legend(figure)
+    note = f"GD has Table 6.2's decay alone. {_stopping(frame, 'in the Frobenius norm')}"
+    return theme.Drawing(figure, f"{note} {theme.seeds_note(frame)}")
+
+
+def _map(ax: Axes, runs: pd.DataFrame) -> None:
+    errors = runs.pivot_table("test_error", "overlap", "ratio")
+    ax.pcolormesh(errors, cmap="Oranges", vmin=0, vmax=1.6, edgecolors="white", linewidth=1)
+    for row, values in enumerate(errors.to_numpy()):
+        for column, error in enumerate(values):
+            if not pd.isna(error):
+                ax.text(column + 0.5, row + 0.5, f"{error:.2f}", ha="center", va="center")
+    for axis, ticks in ((ax.xaxis, errors.columns), (ax.yaxis, errors.index)):
+        axis.set_ticks([0.5 + i for i in range(len(ticks))], [f"{tick:.3g}" for tick in ticks])
+    title = f"{_label(runs)}, $n$ = {runs['examples'].iloc[0]}"
+    ax.set(title=title, xlabel="$d / n$", ylabel="Overlap, $ns / d$", frame_on=False)
+    ax.tick_params(length=0)
+    ax.grid(False)
+
+
+def _errors(ax: Axes, rows: pd.DataFrame, x: str, label: str, *, log: bool = True) -> None:
+    """Each optimiser's test error against the column `x`."""
+    for name, appearance in optimizer_styles(rows["optimizer"]).items():
+        runs, index = rows[rows["optimizer"] == name], ("adam", "sign", "gd").index(name)
+        line: dict[str, Any] = {"linestyle": theme.DASHES[index], "markersize": 5.5 - index}
+        theme.band(ax, runs, x, "test_error", **appearance, **line, label=_label(runs))
+    ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
+    ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
+    if log:
+        theme.log_ticks(ax, rows[x])

@@ -1,0 +1,64 @@
+"""The target `check`: one claim, judged on only the runs that it reads."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from overparam.errors import UserError
+from overparam.jobs.gather import gathered, scalars
+from overparam.planning.commands import checking, configs
+from overparam.planning.ledger import find_claim, runs_read
+from overparam.planning.listing import cost
+from overparam.planning.plan import CHECK, Plan
+from overparam.reporting.judging import compared, judged
+from overparam.review.claims import NOT_TESTED, Claim
+from overparam.review.verdicts import NO_COMMANDS, obstacle, selected
+from overparam.settings.merge import merge
+
+
+def checked(plan: Plan, robustness: Path) -> pd.DataFrame:
+    """The claim's one row. It is an error if the runs turn out not to test it."""
+    claim = find_claim(plan.settings.claim, plan.studies)
+    row = judged(claim, gathered(plan, claim.exhibit, plan.runs_of(CHECK)), plan)
+    if row["verdict"] == NOT_TESTED:
+        reason = f"{row['reason']} {row['detail']}".strip()
+        raise UserError(f"{claim.id} is not tested. {reason}{_remedy(plan, claim)}")
+    return compared([row], robustness)
+
+
+def refuse_untestable(plan: Plan) -> None:
+    """Stops before any training where the settings alone rule out a verdict."""
+    claim = find_claim(plan.settings.claim, plan.studies)
+    if reason := _known_obstacle(plan, claim):
+        raise UserError(
+            f"These settings cannot test {claim.id}, so nothing was trained. "
+            f"{reason}{_remedy(plan, claim)}"
+        )
+
+
+def _known_obstacle(plan: Plan, claim: Claim) -> str:
+    """Why the claim will not be tested, as far as that is known without its runs' results."""
+    if claim.by_user:
+        return ""
+    planned = pd.DataFrame(
+        scalars(run.settings) | plan.columns(claim.exhibit, run) | {"diverged": False}
+        for run in runs_read(claim, plan.runs[claim.exhibit])
+    )
+    known = {name: value for name, value in claim.where.items() if name in planned}
+    with suppress(KeyError):  # The claim asks for a result.
+        return obstacle(claim, selected(planned, known), NO_COMMANDS)[0]
+    return ""
+
+
+def _remedy(plan: Plan, claim: Claim) -> str:
+    """The first command that can test the claim, at this scale, at laptop or at paper."""
+    as_run, *others = configs(plan, claim.exhibit)
+    for config in () if claim.by_user else others:
+        with suppress(UserError):  # That scale's data cannot take the user's other settings.
+            other = Plan(settings := merge(config, claim.needs), [claim.exhibit])
+            if settings != as_run and not _known_obstacle(other, claim):
+                runs = runs_read(claim, other.runs[claim.exhibit])
+                time = cost(run for run in runs if not run.is_stored)
+                return f"\nThis tests it, in about {time} on one core:\n  {checking(claim, config)}"
+    return ""
