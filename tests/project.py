@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -46,9 +47,11 @@ class Output(str):
 
     @property
     def jobs(self):
-        """The count of jobs that did, or would, run for each rule."""
+        """The count of jobs that did, or would, run for each rule that does any work."""
         table = self.partition("Job stats:")[2].partition("total")[0]
-        return {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
+        listed = {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
+        counts = listed or Counter(re.findall(r"^\[\d+/\d+\] (\w+):", self, re.MULTILINE))
+        return {name: n for name, n in counts.items() if name not in ("all", "check")}
 
     @property
     def last_screen(self):

@@ -5,7 +5,7 @@ import shlex
 from kills import kill, wait_for
 from project import BIN, ROOT, Project
 
-SMALL = 'mine: {seed: [0, 1], optimizer: ["gd", "signum"], iterations: 300}'
+SMALL = "mine: {seed: [0, 1], iterations: 300}"
 
 
 def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_changed(tmp_path):
@@ -21,9 +21,10 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
 
     folder.run([BIN / "overparam", "new", "mine"])
     edit("mine.yaml", '# "mine": { seed: [7, 8] }', SMALL)
+    edit("mine.py", ' "adam": 5e-4,', "")
     edit("mine.py", "measure=feature_margin,", "measure=feature_margin, test_examples=100,")
     output = overparam()
-    assert output.jobs == dict.fromkeys(["gather", "mine_margin", "claims", "page", "all"], 1) | {
+    assert output.jobs == dict.fromkeys(["gather", "mine_margin", "claims", "page"], 1) | {
         "study": 4
     }
     assert "Verdicts on your claims: " in output
@@ -39,7 +40,7 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     assert "study" not in again.jobs
     edit("mine.py", 'xlabel="Iteration"', 'xlabel="Step"')
     checked = overparam("check", "mine-signum-learns-little")
-    assert checked.jobs == {"mine_margin": 1, "check": 1}
+    assert checked.jobs == {"gather": 1}
     assert "GD in its place" in checked
 
     swept = overparam("sweep")

@@ -14,7 +14,7 @@ from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
 from overparam.studies.chapter_6.cifar10.exhibits import MODELS
 from overparam.studies.chapter_6.cifar10.plots import every_pair
-from overparam.studies.chapter_6.patches.plots import at_table_6_2s_n_and_s
+from overparam.studies.chapter_6.patches.plots import over_the_feature_noise
 from plotted import (
     assert_means,
     assert_points,
@@ -193,11 +193,11 @@ def test_what_theory_overlap_shows():
             x, y = map(int, text.get_position())
             cell = where(runs, dimension=n * ratios[x], sparsity=overlaps[y] * ratios[x])
             assert text.get_text() == f"{cell['test_error'].mean():.2f}"
-    more = drawn(at_table_6_2s_n_and_s, rows)
+    more = drawn(over_the_feature_noise, rows)
     for swept, ax, column in (
         ("theorem", panel(figure, "n^4", x="$s$"), "sparsity"),
         ("batches", panel(figure, "Batches of 20 of 200", x="Dimension"), "dimension"),
-        ("dimension", panel(more, x="Dimension"), "dimension"),
+        ("dimension", panel(figure, "Table 6.2", x="Dimension"), "dimension"),
         ("feature_noise", panel(more, x="Feature noise"), "feature_noise"),
     ):
         for optimizer, runs in where(rows, swept=swept).groupby("optimizer"):

@@ -54,4 +54,8 @@ def _judged(parts: Iterable[Part]) -> pd.DataFrame:
                 origin = {"run_key": keys, "stand_in": bool(notes), "stand_in_note": notes}
                 limits = {"least": claim.criterion.least, "most": claim.criterion.most}
                 found.append(judge(claim, frame) | {"choice": choice} | origin | limits)
-    return pd.DataFrame(found).rename(columns={"reduced": "size"}).drop(columns="command")
+    return (
+        pd.DataFrame(found)
+        .rename(columns={"reduced": "size"})
+        .drop(columns=["command", "diverged"])
+    )

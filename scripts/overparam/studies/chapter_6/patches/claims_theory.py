@@ -117,14 +117,17 @@ CLAIMS = [
         id="T6.1-weight-decay",
         exhibit="theory_adam_sweep",
         place="Section 6.1",
-        says="A weight decay below 1 / (n sqrt d) does not mend Adam's test error.",
+        says="Within Table 6.2's steps, a weight decay below 1 / (n sqrt d) does not mend Adam's "
+        "test error.",
         statistic="Adam's least test error over the decays in that range",
         measure=error_at_best_decay,
         criterion=above(0.25),
         controls=[GD_INSTEAD],
         where={"swept": "penalty", "optimizer": "adam"},
         remark="That is Theorem 6.3.1's range with its hidden constant set to 1, which is our "
-        "choice: 1.6e-4 in Table 6.2's setting. T6.1-regularisation judges the paper's own words.",
+        "choice: 1.6e-4 in Table 6.2's setting. These runs have not converged, and with more steps "
+        "the error falls further, as theory_decay shows. T6.1-regularisation judges the paper's own "
+        "words.",
         post_hoc="We first took every decay that we ran, as section 6.1's words suggest. Read so, "
         "it is not reproduced: a decay of 1e-3 mends Adam. We then chose this range.",
         earlier=("every decay that we ran", NOT_REPRODUCED),

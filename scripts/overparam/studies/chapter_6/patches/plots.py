@@ -244,13 +244,13 @@ NORMS = "in the Frobenius norm for GD and the l1 norm for the others"
 
 
 def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
-    """A map for each n and optimiser, and below them the theorem's point and the mini-batches."""
+    """A map for each n and optimiser, and below them the errors at other sizes."""
     maps = [
         runs
         for _, of_one_n in frame[frame["swept"] == "map"].groupby("examples")
         for _, runs in of_one_n.groupby("optimizer", sort=False)
     ]
-    figure, [cells, curves] = theme.packed([len(maps), 2], columns=3, least_ems=14, height=1.9)
+    figure, [cells, curves] = theme.packed([len(maps), 3], columns=3, least_ems=14, height=1.9)
     for ax, runs in zip(cells, maps, strict=True):
         _map(ax, runs)
     theorem, batches = (frame[frame["swept"] == name] for name in ("theorem", "batches"))
@@ -260,6 +260,8 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
     if len(batches):
         _errors(curves[1], batches, "dimension", "Dimension, $d$")
         curves[1].set_title("Batches of {batch_size} of {examples}".format(**batches.iloc[0]))
+    _errors(curves[2], frame[frame["swept"] == "dimension"], "dimension", "Dimension, $d$")
+    curves[2].set_title("Table 6.2's $n$ and $s$")
     theme.legend(figure, *curves)
     note = (
         f"A cell is the mean test error of {frame['seed'].nunique()} seeds. The overlap is the "
@@ -270,17 +272,13 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
-def at_table_6_2s_n_and_s(frame: pd.DataFrame) -> theme.Drawing:
-    """The test error over d alone, which moves both axes of the map, and over the feature noise."""
-    figure, [[by_dimension, by_noise]] = theme.panels(1, 2, height=2.5)
-    dimensions, noises = (frame[frame["swept"] == name] for name in ("dimension", "feature_noise"))
-    _errors(by_dimension, dimensions, "dimension", "Dimension, $d$")
-    by_dimension.set_title(rf"$\alpha$ = {dimensions['feature_noise'].max():g}")
-    _errors(by_noise, noises, "feature_noise", SWEEPS["feature_noise"], log=False)
-    by_noise.set_title(f"$d$ = {noises['dimension'].max():,}")
+def over_the_feature_noise(frame: pd.DataFrame) -> theme.Drawing:
+    figure, [[ax]] = theme.panels(1, 1, height=2.5)
+    rows = frame[frame["swept"] == "feature_noise"]
+    _errors(ax, rows, "feature_noise", SWEEPS["feature_noise"], log=False)
+    ax.set_title(f"Table 6.2's $n$ and $s$, $d$ = {rows['dimension'].max():,}")
     theme.legend(figure)
-    note = f"Table 6.2's n and s. {_stopping(pd.concat([dimensions, noises]), NORMS)}"
-    return theme.Drawing(figure, f"{note} {theme.seeds_note(frame)}")
+    return theme.Drawing(figure, f"{_stopping(rows, NORMS)} {theme.seeds_note(frame)}")
 
 
 def theory_decay(frame: pd.DataFrame) -> theme.Drawing:
