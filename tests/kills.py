@@ -27,7 +27,11 @@ def kill(build, victim):
     for process in [psutil.Process(build.pid), *family]:
         with contextlib.suppress(psutil.Error):
             words = " ".join(process.cmdline())
-            if ("job" if re.search("overparam (job|warm)", words) else "snakemake") == victim:
+            if (
+                "job"
+                if re.search("overparam (compute|gather|draw|judge|page|warm)", words)
+                else "snakemake"
+            ) == victim:
                 process.kill()
     build.wait()
     return family

@@ -63,9 +63,8 @@ def test_check_builds_one_claim_and_sets_it_beside_the_paper_and_the_record(proj
         [BIN / "overparam", "check", "6.2-tests-adam", "--config", "cubic_cnn={seeds: [0, 1]}"]
     )
     assert {run["seed"] for run in output.computed} == {0, 1}
-    table = project.frame("table_6_2").set_index("optimizer")  # It is as the paper prints it.
-    assert not (table["train_error"].any() or table.loc["gd", "test_error"].any())
-    assert table.loc["adam", "test_error"].tolist() == pytest.approx([0.884] * 2, abs=0.02)
+    [claim] = project.frame("check").to_dict("records")
+    assert (claim["value"], claim["control_value"]) == (pytest.approx(0.884, abs=0.02), 0)
     for line in (
         r"Paper +0\.884",
         r"Recorded +0\.8",
@@ -76,21 +75,23 @@ def test_check_builds_one_claim_and_sets_it_beside_the_paper_and_the_record(proj
 
 
 def test_check_trains_only_the_network_of_its_claim(project):
-    output = project.run([BIN / "overparam", "check", "6.1-gap-vgg16", "-n"])
-    assert "VGG-16" in output
-    assert "AlexNet" not in output
+    command = [BIN / "overparam", "check", "6.1-gap-vgg16", "-n", "--config", "scale=paper"]
+    jobs = project.run(command).partition("A real run")[0]
+    assert "VGG-16" in jobs
+    assert "AlexNet" not in jobs
 
 
-def test_check_leaves_a_whole_exhibit_whole(project, tmp_path):
-    check = [BIN / "overparam", "check", "4.1-faster-mnist", "-c1", *project.settings()]
-    assert len(project.run(check).computed) == 4
-    assert set(project.frame("fig_4_1")["dataset"]) == {"mnist"}
-    project.snakemake("fig_4_1")
-    whole = project.drawing("fig_4_1.png")
-    assert "4.1-faster-mnist" in project.run(check)
-    assert project.drawing("fig_4_1.png") == whole
-    elsewhere = project.run([*check, "-n", "--directory", tmp_path / "empty"])
-    assert "MNIST" in elsewhere and "CIFAR" not in elsewhere
+def test_check_trains_nothing_where_it_could_not_decide_and_names_a_command_that_can(project):
+    output = project.run([BIN / "overparam", "check", "5.1-sublinear"], fails=True)
+    assert "nothing was trained. Stand-in data" in output and not project.runs()
+    assert re.search(
+        r"in about \d+ \w+ on one core:\n  overparam check 5.1-sublinear --config scale=laptop\n",
+        output,
+    )
+
+
+def test_check_has_help_of_its_own(project):
+    assert "exits with an error" in project.run([BIN / "overparam", "check", "--help"])
 
 
 def test_an_unknown_claim_gets_the_nearest(project):

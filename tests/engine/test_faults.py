@@ -1,18 +1,22 @@
 """Kills, rival builds, full disks and damaged files."""
 
+import errno
 import json
 import os
 import shutil
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from kills import ALEXNET, kill, wait_for
+from overparam.errors import UserError
 from overparam.planning.plan import Plan
-from project import BIN, TINY, Project
+from overparam.store.locks import waiting_for
+from project import BIN, ENVIRONMENT, TINY, Project
 
 
 @pytest.fixture(scope="module")
@@ -41,12 +45,10 @@ def test_two_jobs_for_the_same_runs_compute_each_once(project):
         sys.executable,
         "-m",
         "overparam",
-        "job",
-        "--settings",
-        json.dumps(TINY),
         "compute",
-        job.name,
+        "studies.chapter_6.patches.train:cubic_cnn",
     ]
+    command += ["--to", job.output, "--settings", json.dumps(TINY)]
     assert [process.wait() for process in [project.start(command) for _ in range(2)]] == [0, 0]
     assert (project.path / "started.log").read_text().count("Computed ") == len(job.runs)
 
@@ -103,3 +105,38 @@ def test_a_bugs_cause_is_on_the_last_screen(original, tmp_path):
     project = original.copy(tmp_path / "copy")
     project.edit("drawing/optimizers.py", 'name = run["optimizer"]', 'name = run["misspelt"]')
     assert "KeyError('misspelt')" in project.snakemake("table_6_2", fails=True).last_screen
+
+
+def test_results_that_are_dated_in_the_future_are_drawn_again(original, tmp_path):
+    project, later = original.copy(tmp_path / "copy"), time.time() + 3 * 3600
+    for path in (*project.path.glob("results/**/*"), *project.path.glob("figures/**/*")):
+        os.utime(path, (later, later))
+    project.snakemake("table_6_2", style={"font_size": 11})
+    assert rb"\fontsize{11}" in project.drawing("table_6_2.tex")
+
+
+def test_a_notebooks_backend_and_a_home_that_cannot_be_written_do_no_harm(original, tmp_path):
+    project = original.copy(tmp_path / "copy")
+    (home := tmp_path / "home").write_text("A file, in which not even root can make a folder.")
+    environment = {name: value for name, value in ENVIRONMENT.items() if not name.startswith("XDG")}
+    environment |= {"HOME": str(home), "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    project.run(project.command("fig_6_2"), env=environment)
+    assert project.drawing("fig_6_2.png").startswith(b"\x89PNG")
+
+
+def test_a_folder_that_cannot_be_written_gets_one_line(project):
+    command = [BIN / "overparam", "table_5_1", "-c1", "--directory", "Makefile/results"]
+    [line] = project.run(command, fails=True).splitlines()
+    assert line.startswith("overparam: Cannot write into") and "--directory" in line
+
+
+def test_a_disk_without_locks_is_named_with_its_remedy(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with (
+        pytest.raises(UserError, match=r"no file locks.*--directory"),
+        waiting_for(tmp_path / "lock", ""),
+    ):
+        pass

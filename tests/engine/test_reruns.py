@@ -135,7 +135,7 @@ def test_a_forced_job_hides_no_stale_table(built):
 
 def test_forcing_an_experiment_computes_and_forcing_an_exhibit_only_draws(built):
     assert not built.snakemake("fig_6_2", "--force").computed
-    shutil.rmtree(built.path / "results/.state/jobs")  # As if the runs had been copied in.
+    shutil.rmtree(built.path / "results/jobs")  # As if the runs had been copied in.
     output = built.snakemake("fig_6_2", "--forcerun", "cubic_cnn")
     assert len(output.computed) == 4
     assert "Computed 4 runs again, as forced: all came out as stored." in output.last_screen

@@ -1,29 +1,68 @@
-"""The rules say what their jobs run, and say what to install where they cannot be read."""
+"""A job does what its rule says, and the rules say what to install where they cannot be read."""
 
 import re
 import sys
 
-from overparam.planning.catalog import EXHIBITS, SURVEYS
+import pandas as pd
+import pytest
+
 from project import ROOT
-from tools.samples import tiny_runs
 
-RULES = "\n\n".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk")).split("\n\n")
 BARE = "import sys, snakemake.cli; sys.modules['pydantic'] = None; snakemake.cli.main()"
+OTHERS = """
+
+def one_row(**settings):
+    return published_bounds(**settings)[:1]
+"""
+OTHER_TABLE = """
+
+def shouting(frame):
+    return table_5_1(frame)._replace(caption="BOUNDS")
+"""
 
 
-def named(pattern):
-    found = (re.search(pattern, rule, re.DOTALL) for rule in RULES)
-    return {each[1]: f"overparam.{each[2]}" for each in found if each}
+def append(project, name, text):
+    with (project.path / name).open("a") as file:
+        file.write(text)
 
 
-def test_each_experiments_rule_names_the_function_that_trains():
-    functions = {name: runs[0].experiment.function for name, runs in tiny_runs().items()}
-    assert named(r'job=r"(\w+)-.*train="(.*?)"') == functions
+def rename(project, old, new):
+    path = project.path / "workflow/rules/chapter_5.smk"
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
-def test_each_exhibits_rule_names_its_parquet_and_the_function_that_draws_it():
-    ours = {name: each.draw for name, each in (EXHIBITS | SURVEYS).items() if not each.study}
-    assert named(r'rule draw as (\w+) with.*/\1\.parquet".*plot="(.*?)"') == ours
+def test_a_job_calls_the_function_that_its_rule_names_and_writes_parquet(project):
+    printed = project.snakemake("table_5_1", "-p")
+    [job] = re.findall(r"compute studies.chapter_5.train:published_bounds --to (\S+)", printed)
+    assert len(pd.read_parquet(project.path / job)) == len(project.frame("table_5_1")) > 1
+    assert (
+        "plots:table_5_1 results/quick/table_5_1.parquet --to figures/quick/table_5_1.md" in printed
+    )
+
+    append(project, "scripts/overparam/studies/chapter_5/train.py", OTHERS)
+    append(project, "scripts/overparam/studies/chapter_5/plots.py", OTHER_TABLE)
+    rename(project, "plots:table_5_1", "plots:shouting")
+    assert not project.snakemake("table_5_1").computed
+    assert project.drawing("table_5_1.md").startswith(b"**BOUNDS**")
+    rename(project, "train:published_bounds", "train:one_row")
+    assert len(project.snakemake("table_5_1").computed) == len(project.frame("table_5_1")) == 1
+
+
+@pytest.mark.parametrize("function", ["train:published_bounds", "plots:table_5_1"])
+def test_a_rule_that_names_no_function_fails(project, function):
+    rename(project, f"studies.chapter_5.{function}", "nonsense:nothing")
+    assert "names nonsense:nothing" in project.snakemake("table_5_1", fails=True).last_screen
+
+
+def test_the_guides_new_exhibit_builds(project):
+    guide = (ROOT / "docs/development.md").read_text()
+    parts = re.findall(r"```\w+\n# (\S+)\n(.*?)```", guide, re.DOTALL)
+    assert len(parts) == 3
+    for name, text in parts:
+        append(project, name, f"\n\n{text}")
+    project.snakemake("first_loss")
+    assert project.drawing("first_loss.png").startswith(b"\x89PNG")
 
 
 def test_a_bare_snakemake_is_told_what_to_install(project):

@@ -100,10 +100,11 @@ def test_the_version_to_install_is_the_locked_one_and_internals_stay_in_one_modu
 def test_the_console_goes_by_events_and_not_by_wording(capsys):
     import snakemake
 
-    settings = SimpleNamespace(stdout=True, verbose=False, nocolor=True)
+    settings = SimpleNamespace(stdout=True, verbose=False, dryrun=False, nocolor=True)
     handler, inside = LogHandler(settings, None), f"{snakemake.__path__[0]}/scheduler.py"
     for facts in (
-        {"msg": "", "job_seconds": {7: 1}},
+        {"msg": "Un bandeau"},
+        {"msg": "The plan", "job_seconds": {7: 1}},
         {"msg": "Choisir des tâches"},
         {"msg": "", "event": LogEvent.JOB_INFO, "jobid": 7, "rule_name": "a", "rule_msg": "b"},
         {"msg": "Submitted", "pathname": "/snakemake_executor_plugin_slurm/__init__.py"},
@@ -111,7 +112,12 @@ def test_the_console_goes_by_events_and_not_by_wording(capsys):
         {"msg": "Fini", "event": LogEvent.JOB_FINISHED, "job_id": 7},
     ):
         handler.emit(logging.makeLogRecord({"pathname": inside, "levelno": logging.INFO} | facts))
-    assert capsys.readouterr().out.splitlines() == ["[1/1] a: b", "Submitted", "Mind this"]
+    assert capsys.readouterr().out.splitlines() == [
+        "The plan",
+        "[1/1] a: b",
+        "Submitted",
+        "Mind this",
+    ]
 
 
 def test_a_dry_run_says_what_changed(built):
@@ -173,9 +179,7 @@ def test_check_finds_its_claim_among_the_flags(line, monkeypatch):
     ("line", "message"),
     [
         ("check -c 1", "needs a claim"),
-        ("check -c 1 6.2-test-adam", "nearest"),
         ("check 6.2-tests-adam --config r=1", "no key of one letter"),
-        ("check table_6_2", "nearest: 6.2-fits-adam"),
         ("check 6.2-tests-adam 6.2-tests-gd", "one claim at a time"),
     ],
 )

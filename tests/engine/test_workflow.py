@@ -17,6 +17,7 @@ from overparam.planning.catalog import EXHIBITS, STANDARD
 from overparam.planning.ledger import CLAIMS
 from overparam.planning.plan import Plan
 from overparam.review.claims import VERDICTS
+from overparam.review.key_results import KEY_RESULTS
 from pages import opened, two_column_paper
 from project import BIN, LARGE_WHEELS, ROOT, Project
 
@@ -127,18 +128,30 @@ def test_a_run_tells_which_claims_differ_from_the_recorded(built):
     differs = (claims["verdict"] != claims["recorded_verdict"]) | ~claims["agrees"]
     section = built.drawing("review.md").decode().partition("## Different")[2].partition("##")[0]
     assert re.findall("`(.*?)`", section) == list(claims.loc[differs, "claim"]) != []
-    assert re.findall(r"  (\S+): recorded ", built.output) == list(claims.loc[differs, "claim"])
+
+
+def test_a_build_opens_with_its_plan_and_ends_with_its_answer_on_one_screen(built):
+    opening = built.output.partition("[1/")[0].splitlines()
+    assert len(opening) <= 2  # Snakemake names its profile before we are asked.
+    assert re.fullmatch(
+        r"Building figures/quick: \d+ runs .* in about \d+ .* on 2 cores.*", opening[-1]
+    )
+    ending = built.output.rpartition("\n\n")[2].splitlines()
+    own = [line for line in ending if not line.startswith("See ") and AWKWARD not in line]
+    assert len(own) <= 25 and max(map(len, own)) <= 100
+    assert own[0].startswith("Your run") and own[-1].endswith("figures/quick/index.html")
+    assert all(any(result.says in line for line in own) for result in KEY_RESULTS)
 
 
 def test_the_terminal_the_review_and_the_page_open_with_one_conclusion(built, browser):
     review = built.drawing("review.md").decode()
     conclusion = re.match(
-        r"# .*\n\n\*\*(Your run.*?)\*\* Of the (\d+) runs shown, \2 were", review
+        r"# .*\n\n\*\*(Your run.*?)\*\* .*Of the (\d+) runs shown, \2 were", review
     )[1]
     assert conclusion in " ".join(built.output.split())
     page = browser.new_page(offline=True)
     page.goto((built.path / "figures/quick/index.html").as_uri())
-    assert page.inner_text("h1 + * strong") == conclusion
+    assert page.inner_text("#agreement") == conclusion
     checksum = hashlib.sha256((built.path / "results/quick/fig_6_2.parquet").read_bytes())
     assert f"{checksum.hexdigest()}  fig_6_2.parquet" in review
     assert re.search(
@@ -167,7 +180,9 @@ def test_a_style_only_redraws_and_puts_the_notes_in_the_picture_or_the_caption(b
 
 def test_snakemakes_report_has_captions(built, tmp_path):
     built.snakemake("--report", tmp_path / "report.html", **built.own)
-    assert EXHIBITS["fig_4_2"].title in (tmp_path / "report.html").read_text()
+    text = (tmp_path / "report.html").read_text()
+    assert EXHIBITS["fig_4_2"].title in text
+    assert str(BIN) not in text and built.path.parent.name not in text
 
 
 def test_the_report_of_a_partial_build_has_what_is_made(project):

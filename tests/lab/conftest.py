@@ -57,12 +57,14 @@ class Study:
         before = self._stored()
         execute(plan.runs_of(name), data_dir=plan.data_dir, device="cpu")
         self.computed = len(self._stored() - before)
-        actions.gather(plan, name)
+        actions.gather(plan, name, to=[plan.parquet(name)])
         return read_exhibit(plan.parquet(name))
 
     def drawn(self, name="t", ending="md", **settings):
         self.rows(name, **settings)
-        actions.draw(plan := self.plan(**settings), name)
+        plan = self.plan(**settings)
+        function = plan.plot(name).removeprefix("overparam.")
+        actions.draw(plan, function, plan.parquet(name), to=plan.drawings(name))
         content = (plan.figures / f"{name}.{ending}").read_bytes()
         return content if ending == "png" else content.decode()
 

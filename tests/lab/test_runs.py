@@ -139,7 +139,7 @@ def test_another_studys_import_does_not_reach_a_run(study):
     study.write("def train(*, seed):\n    return {'x': hasattr(os, 'LEFT_BY_OTHER')}")
     plan = study.plan(studies=["mine", "other"])
     [job] = plan.job_of("").values()
-    actions.compute(plan, job.name)
+    actions.compute(plan, "lab.train:run", to=[job.output])
     assert (study.rows()["x"].tolist(), study.computed) == ([False], 0)
 
 

@@ -26,7 +26,7 @@ def sweep(points):
 def gathered(settings, exhibit):
     plan = Plan(settings)
     execute(plan.runs[exhibit], data_dir=Path(), device="cpu")
-    actions.gather(plan, exhibit)
+    actions.gather(plan, exhibit, to=[plan.parquet(exhibit)])
     return plan
 
 
@@ -39,13 +39,13 @@ def test_a_job_finds_its_runs_by_its_name(target, settings):
     plan = Plan(settings)
     jobs = plan.job_of(target)
     assert {run.key for run in plan.runs_of(target)} <= set(jobs)
-    added = list({job.name: job for job in jobs.values() if job.survey}.values())
+    added = list({job.name: job for job in jobs.values() if job.target}.values())
     for job in (added[0], added[len(added) // 2], added[-1]):
         assert Plan(settings).job(job.name).runs == job.runs
 
 
 def test_a_job_whose_runs_have_other_keys_now_stops():
-    name = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.survey][-1].name
+    name = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.target][-1].name
     with pytest.raises(UserError, match="changed during the build"):
         Plan(merge(sweep(3), {"cubic_cnn": {"width": 5}})).job(name)
 

@@ -9,6 +9,7 @@ from snakemake.cli import parse_config
 from overparam.errors import UserError
 from overparam.planning import cpu_time
 from overparam.planning.commands import commands
+from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
 from overparam.store.machine import OLDER_CARDS
 from overparam.studies.chapter_6.cifar10 import exhibits
@@ -43,6 +44,7 @@ def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch
     assert f"about {hours} CPU-hours" in message
     suggested = re.findall(r"^    (snakemake (\w+) .*)", message, re.MULTILINE)
     assert ("leaves about 118." in message) != hardware
+    assert suggested.pop()[0].endswith("scale=recorded")
     assert len(suggested) == 4
     for command, target in suggested:
         plan = plan_of(command)
@@ -105,10 +107,12 @@ def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
     block = {"precision": "float32", "seeds": [0, 1], "alexnet": {"epochs": 3, "batch_size": 8}}
     block["sgd"] = {"momentum": 0.5}
     user = {"variant": "mine", "device": "cpu", "data_dir": "here", "image_classifiers": block}
-    s = plan_of(commands(Plan(user), "table_6_1", ["alexnet"]).at_paper).settings
+    command = commands(Plan(user), "table_6_1", find_claim("6.1-gap-alexnet")).at_paper
+    assert command.startswith("overparam check 6.1-gap-alexnet ")
+    s = plan_of(command).settings
     assert (s.scale, s.variant, s.device, s.data_dir) == ("paper", "mine", "cpu", "here")
     s = s.image_classifiers
-    assert (s.models, s.seeds, s.sgd.momentum) == (["alexnet"], [0, 1], 0.5)
+    assert (s.seeds, s.sgd.momentum) == ([0, 1], 0.5)
     assert s.precision == "float32"
     assert (s.alexnet.epochs, s.alexnet.batch_size) == (100, 128)
 
@@ -116,4 +120,4 @@ def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
 def test_a_suggestion_is_never_the_command_that_was_just_run():
     found = commands(Plan({"deep_relu": {"mnist": {"step_size": 9}}}), "fig_4_1")
     assert plan_of(found.rerun).settings.deep_relu.mnist.step_size == 9
-    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.004
+    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.008

@@ -1,52 +1,51 @@
-"""`record` takes in Figure 6.1's fresh pair, or one exhibit's robustness, and keeps the rest."""
+"""`record` takes in finished runs, or one exhibit's robustness, and keeps the rest."""
 
-import shlex
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from snakemake.cli import parse_config
 
 from overparam.jobs.compute import execute
 from overparam.planning import surveys
 from overparam.planning.plan import Plan
-from overparam.reporting import reference
-from overparam.reporting.judging import verdicts
-from overparam.reporting.recording import record_exhibits
+from overparam.reporting import recording
 from overparam.reporting.robustness import renewed
-from overparam.store.frames import read_frame, write_frame
-from overparam.studies.chapter_6.cifar10.plots import every_pair
-from plotted import drawn
+from overparam.store.frames import read_frame
+from overparam.store.locations import REFERENCE, RUNS
+from overparam.store.record import recorded_files
 from project import ROOT
 
 RECORDED = ROOT / "figures/reference"
 
 
-def test_figure_6_1_is_judged_once_the_pair_that_its_command_trains_is_recorded(own_folder):
-    def claim():
-        plans = reference.recorded_plans(folder)
-        rows = verdicts(folder, plans, folder / "robustness.parquet", recorded=True)
-        return rows.set_index("claim").loc["6.1-noisy-filters"]
+def test_finished_runs_wait_in_the_record_until_their_exhibit_is_whole(own_folder, monkeypatch):
+    def record(sizes):
+        settings = {
+            "scale": "recorded",
+            "theory_orders": {"dimension": 5, "sizes": sizes, "seeds": [0]},
+        }
+        plan = lambda folder: Plan(settings, ["theory_orders"], folder)  # noqa: E731
+        monkeypatch.setattr(recording, "plan_of_the_record", plan)
+        recording.record_exhibits()
+        return plan(REFERENCE).runs["theory_orders"]
 
-    folder, filters = own_folder / "figures/reference", read_frame(RECORDED / "fig_6_1.parquet")
-    write_frame(filters[filters["filter_seed"] == "first"], folder / "fig_6_1.parquet")
-    assert claim()["verdict"] == "not tested"
+    def finish(run):
+        execute([run], data_dir=Path(), device="cpu")
 
-    words = shlex.split(claim()["command"])
-    plan = Plan(parse_config(words[words.index("--config") + 1 :]), ["fig_6_1"])
-    sgd, adam, start = plan.runs["fig_6_1"]
-    assert sgd.settings["seed"] == start.settings["seed"] not in set(filters["seed"][:1])
-    noise = np.random.default_rng(0).normal(size=(2, 64 * 3 * 11 * 11))
-    # SGD's filters are made up to keep far more of the start, and Adam's to be far noisier.
-    for run, weights in ((sgd, 1 + 9 * noise[0]), (adam, 1 + noise[1]), (start, noise[0])):
-        row = {"run_key": run.key, "filters": weights, "correct": [1], "accuracy_by_epoch": [1]}
-        write_frame(pd.DataFrame([row]), run.path)
-    record_exhibits()
-    assert claim()["verdict"] == "reproduced"
-    rows = read_frame(folder / "fig_6_1.parquet")
-    assert rows.loc[rows["filter_seed"] == "fresh", "accuracy_by_epoch"].map(list).iloc[0] == [1]
-    assert len(drawn(every_pair, rows).axes) == 6
+    monkeypatch.setattr(recording, "RECORDED", ["theory_orders"])
+    first, _ = record([8, 16])
+    finish(first)
+    first, second = record([8, 16])
+    assert first.recorded and not (REFERENCE / "theory_orders.parquet").exists()
+
+    shutil.rmtree(RUNS)  # As on another machine.
+    finish(second)
+    record([8, 16])
+    assert set(read_frame(REFERENCE / "theory_orders.parquet")["size"]) == {8, 16}
+    record([8, 32])  # Nothing is dropped while a run is missing.
+    assert set(recorded_files(REFERENCE)) == {first.key, second.key}
+    record([8])
+    assert set(recorded_files(REFERENCE)) == {first.key}
 
 
 def test_robustness_is_renewed_for_the_exhibits_whose_runs_are_stored(own_folder, monkeypatch):

@@ -8,13 +8,11 @@ import pandas as pd
 import pytest
 from snakemake.cli import parse_config
 
-from overparam.drawing.caveats import listed
-from overparam.jobs.gather import read_exhibit
+from overparam.drawing.caveats import keys_in, listed
 from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
 from overparam.reporting import reference
 from overparam.reporting.judging import verdicts
-from overparam.reporting.recording import keys_in, origins
 from overparam.store.frames import read_frame, write_frame
 from pages import opened, shown
 from project import BIN, ROOT
@@ -25,17 +23,6 @@ FOLDER = ROOT / "figures" / "reference"
 @pytest.fixture(scope="module")
 def claims():
     return read_frame(FOLDER / "claims.parquet")
-
-
-@pytest.mark.parametrize("name", [*RECORDED, "robustness"])
-def test_recorded_runs_have_todays_keys(name):
-    """If the numbers are unchanged, `make same-numbers` mends this. If not, record them again."""
-    frame = read_frame(FOLDER / f"{name}.parquet")
-    made = [(Plan({"scale": "paper"}, []), frame)]
-    if name in RECORDED:
-        made = origins(name, read_exhibit(FOLDER / f"{name}.parquet"))
-    for plan, rows in made:
-        assert keys_in(rows) <= {run.key for run in plan.runs_of(name)}
 
 
 def test_the_recorded_choices_are_measured_against_todays_full_sizes():
@@ -60,8 +47,10 @@ def test_the_recorded_results_are_whole_and_small():
         "review.md",
         "claims.tex",
         "SHA256SUMS",
+        "runs",
     }
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 20e6
+    assert sum(path.stat().st_size for path in FOLDER.glob("runs/*")) < 5e6
     standing_in = [n for n in RECORDED if read_frame(FOLDER / f"{n}.parquet")["stand_in"].any()]
     assert standing_in == ["volterra_fig_2", "theory_assumptions"]  # CIFAR-10, for CIFAR-5M.
 
@@ -78,15 +67,19 @@ def test_recorded_verdicts_have_controls_causes_and_other_choices(claims):
     reproduced = claims["verdict"] == "reproduced"
     kinds = claims.loc[reproduced & claims["counted"], "control_kind"]
     assert (kinds == "wrong version").mean() >= 0.5
+    assert set(claims.loc[reproduced & claims["counted"], "control_verdict"]) == {"not reproduced"}
     assert claims["control_value"].notna().equals(claims["control_verdict"].notna())
     assert claims["control"].all()
     assert claims.loc[~reproduced, "reason"].all()
     assert (claims["choices_tried"] >= 3).sum() >= 40
 
 
-def test_the_recorded_table_says_which_runs_had_float32():
-    note = (FOLDER / "table_6_1.md").read_text()
-    assert "Only AlexNet's seed 100 and ResNet-18's seed 0 ran in float32" in note
+def test_a_claim_that_the_figure_of_robustness_shows_to_change_is_listed_so(claims):
+    tries = read_frame(FOLDER / "robustness.parquet").query("verdict != 'not tested'")
+    changing = tries.groupby("claim")["verdict"].nunique().loc[lambda count: count > 1]
+    flips = claims.set_index("claim")["choices_flipping"]
+    assert len(changing) and flips[changing.index].all()
+    assert not flips["6.1-noisy-filters"]
 
 
 def test_the_recorded_page_filters_and_links(browser, claims):
@@ -100,9 +93,10 @@ def test_the_recorded_page_filters_and_links(browser, claims):
     page.wait_for_selector('[id="T2.2.9-truncation"] dl')
     table = page.text_content("#table_6_1 table")
     assert "not run" not in table
-    short_runs = read_frame(FOLDER / "table_6_1.parquet").query("recipe == 'short'")
-    for accuracy in short_runs["test_accuracy"]:
-        assert f"{accuracy:.2f} (reduced)" in table
+    for accuracy in read_frame(FOLDER / "table_6_1.parquet").query("model != 'alexnet'")[
+        "test_accuracy"
+    ]:
+        assert f"{accuracy:.2f}" in table
     page.click("#fig_6_1 .more summary")  # `opened` has unfolded it.
     assert not page.locator("#fig_6_1 .more img").is_visible()
 
@@ -128,27 +122,14 @@ def test_the_recorded_pages_commands_make_the_runs_beside_them(browser, claims, 
     assert ours["radius"].tolist() == pytest.approx(recorded["radius"].tolist(), rel=1e-3)
 
 
-def test_record_takes_only_whole_networks_at_full_size(own_folder):
-    recorded = read_frame(FOLDER / "table_6_1.parquet").query(
-        "model == 'alexnet' and epochs == 100"
-    )
-    write_frame(recorded, path := own_folder / "figures/reference/table_6_1.parquet")
-    row = recorded[:1].drop(columns=["scale", "model", "optimizer"])
-    paper, laptop = (Plan({"scale": scale}).runs["table_6_1"] for scale in ("paper", "laptop"))
-    for run in (*paper[2:-1], *laptop):  # The last network lacks one run.
-        write_frame(row.assign(run_key=run.key, filters=[[1.0]]), run.path)
-    reference.record_runs()
-    assert read_frame(path).groupby("model")["scale"].agg(list).to_dict() == {
-        "alexnet": ["paper"] * len(recorded),
-        paper[2].columns["model"]: ["paper"] * 2,
-    }
-
-
 def test_redraw_needs_the_parquet_alone(project):
     folder = project.path / "figures/reference"
     (folder / "robustness.parquet").unlink()
     for name in ("table_6_1", "fig_5_1"):
         shutil.copy(FOLDER / f"{name}.parquet", folder)
+    assert (
+        "scale=recorded" in project.snakemake("redraw", style={"width": 4}, fails=True).last_screen
+    )
     assert project.snakemake("redraw").jobs == {"redraw": 1}
     assert (folder / "fig_5_1.pdf").read_bytes().startswith(b"%PDF")
     assert (folder / "table_6_1.md").read_text() == (FOLDER / "table_6_1.md").read_text()
@@ -166,9 +147,6 @@ def test_robustness_counts_the_choices_that_bear_on_a_claim(project):
     (project.path / "workflow/config/robustness.yaml").write_text(json.dumps([study]))
     project.snakemake("robustness", "all", exhibits=["theory_orders"])
     assert project.frame("robustness")["choice"].tolist() == ["our defaults"] * 2 + ["one seed"] * 2
-    # Both count their own verdict and an earlier choice of ours. The test's size and the one choice
-    # that bears on them count for the second alone: the size already changes the first's verdict.
-    claims = project.frame("claims")
-    assert claims["choices_tried"].tolist() == [2, 4]
-    assert ["are set against that" in size for size in claims["choices_size"]] == [True, False]
+    # Each counts its own verdict, an earlier choice of ours, the test's size and the one choice.
+    assert project.frame("claims")["choices_tried"].tolist() == [4, 4]
     assert b'id="robustness"' in project.drawing("index.html")

@@ -8,9 +8,12 @@ import pytest
 from PIL import Image, ImageDraw, PngImagePlugin
 
 from overparam.planning.catalog import RECORDED
+from overparam.planning.plan import Plan
 from overparam.reporting import audit, reference, replay
+from overparam.reporting.recording import plan_of_the_record
+from overparam.reporting.verify import conclusion
 from overparam.store.frames import read_frame, write_frame
-from project import ROOT
+from project import ROOT, Project
 
 RECORD = ROOT / "figures/reference"
 VERIFY = ["env", "PYTHONPATH=scripts", sys.executable, "-c"]
@@ -30,8 +33,13 @@ def edit(record, name, where, **values):
     write_frame(rows, path)
 
 
-def test_the_record_has_its_checksums_its_keys_and_its_verdicts():
-    findings = audit.files(RECORD), audit.keys(RECORD, RECORDED), audit.verdicts(RECORD, RECORDED)
+def test_the_record_has_its_checksums_its_runs_and_its_verdicts():
+    """If a key has changed and the numbers have not, `make same-numbers` mends this."""
+    findings = (
+        audit.files(RECORD),
+        audit.runs(plan_of_the_record(RECORD), RECORD, RECORDED),
+        audit.verdicts(RECORD, RECORDED),
+    )
     assert [list(finding.mismatches) for finding in findings] == [[], [], []]
     assert all(finding.checked > 80 for finding in findings)
 
@@ -40,15 +48,26 @@ def test_the_command_passes_the_record_and_then_names_an_edited_formula(project)
     shutil.copytree(RECORD, folder := project.path / "figures/reference", dirs_exist_ok=True)
     before = reference.checksums(folder)
     said = " ".join(project.run([*VERIFY, "--minutes", "0.1", "--seed", "5"]).split())
-    assert "The record of theory_rates holds." in said
-    assert re.search(r"It computed [1-9]\d* of the \d+ recorded runs .* seed 5", said)
+    assert re.search(
+        r"theory_rates is consistent, and [1-9]\d* of its \d+ runs were computed again", said
+    )
+    assert "seed 5" in said
     assert reference.checksums(folder) == before
     assert not (project.path / "results").exists()
 
     project.edit("linear/sgd.py", "2 * steps**2", "4 * steps**2")
     output = project.run([*VERIFY, "--minutes", "0"], fails=True)
     assert "does not hold" in output
-    assert "theory_rates: today's code and settings do not give the keys" in output.last_screen
+    assert "theory_rates: the record lacks" in output.last_screen
+
+
+def runs_of(record, *names):
+    plan = Plan({"scale": "recorded"}, names, record)
+    return [run for name in names for run in plan.runs[name]]
+
+
+def mismatches_of_runs(record, name):
+    return audit.runs(Plan({"scale": "recorded"}, [name], record), record, [name]).mismatches
 
 
 def test_an_edited_number_is_named_by_its_file_its_figure_and_its_run(record):
@@ -60,12 +79,52 @@ def test_an_edited_number_is_named_by_its_file_its_figure_and_its_run(record):
         "theory_rates.parquet has changed since it was recorded."
     ]
     assert "theory_rates.png does not show" in audit.drawing(record, "theory_rates").mismatches[0]
-    sample = replay.choose(record, ["theory_rates"], 0, 60, None)
-    [run] = (each for each in sample.whole if each.run.key == edited["run_key"])
+    assert mismatches_of_runs(record, "theory_rates") == [
+        "theory_rates.parquet does not follow from its runs in risk."
+    ]
+
+    [run] = (run for run in runs_of(record, "theory_rates") if run.key == edited["run_key"])
+    assert not replay.again(None, float("inf"), run).mismatches
+    edit(record, f"runs/{run.path.stem}", f"run_key == '{run.key}'", risk=3 * edited["risk"])
     [told] = replay.again(None, float("inf"), run).mismatches
-    assert (
-        f"with the risk {3 * edited['risk']:.6g}, and now gives {edited['risk']:.3g}"[:-2] in told
+    assert told.endswith("now gives other values of risk.")
+
+
+def test_a_table_that_has_lost_seeds_is_named(record):
+    path = record / "table_6_2.parquet"
+    write_frame(read_frame(path).query("seed < 3"), path)
+    assert mismatches_of_runs(record, "table_6_2") == [
+        "table_6_2.parquet lacks 4 of its planned runs."
+    ]
+
+
+def test_a_clone_with_windows_line_endings_holds_and_an_edited_readme_does_not(tmp_path):
+    source = Project.clone(tmp_path / "source")
+    for name in ("docs", "figures/reference"):
+        shutil.copytree(ROOT / name, source.path / name, dirs_exist_ok=True)
+    for name in ("README.md", ".gitattributes", "pyproject.toml"):
+        shutil.copy(ROOT / name, source.path)
+    author = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
+    for words in (
+        ["init"],
+        ["add", "."],
+        [*author, "commit", "-mx"],
+        ["clone", "-c", "core.autocrlf=true", ".", "../clone"],
+    ):
+        source.run(["git", *words])
+    clone, command = Project(tmp_path / "clone"), [*VERIFY[:-1], "table_5_1", "--minutes", "0"]
+    assert "is consistent, but none of its runs was computed again." in " ".join(
+        clone.run(command).split()
     )
+    readme = clone.path / "README.md"
+    readme.write_text(readme.read_text().replace("88%", "12%"))
+    assert "README.md does not follow from the record" in clone.run(command, fails=True)
+
+
+def test_the_first_sentence_says_of_each_exhibit_whether_it_was_computed_again():
+    counts, sample = {"fig_4_1": 0, "table_6_2": 3}, replay.Sample(39)
+    assert conclusion(counts, 3, sample, 0, asked=True).endswith("none of fig_4_1, 3 of table_6_2.")
+    assert conclusion(counts, 3, sample, 0, asked=False).endswith("the same, but none of fig_4_1.")
 
 
 def test_an_edited_figure_or_table_is_named(record):
@@ -96,8 +155,10 @@ def test_an_edited_verdict_is_named(record):
 
 def test_the_seed_picks_the_sample_and_every_run_is_accounted_for():
     names = ["fig_4_1", "theory_seeds", "theory_bounds"]
-    first, again, other = (replay.choose(RECORD, names, seed, 120, None) for seed in (1, 1, 2))
-    order = [[each.run.key for each in sample.whole] for sample in (first, again, other)]
+    first, again, other = (
+        replay.choose(runs_of(RECORD, *names), seed, 120, None) for seed in (1, 1, 2)
+    )
+    order = [[each.key for each in sample.whole] for sample in (first, again, other)]
     assert order[0] == order[1] != order[2]
     assert len(first.whole) + first.left_out.total() == first.recorded
     assert first.left_out["that need --data-dir"] >= 24
@@ -105,13 +166,10 @@ def test_the_seed_picks_the_sample_and_every_run_is_accounted_for():
 
 
 def test_the_first_steps_of_a_long_run_are_repeated_on_the_real_data(record, real_data):
-    def mismatches():
-        starts = replay.choose(record, ["fig_4_1"], 0, 1e6, real_data).starts
-        cheapest = min(starts, key=lambda each: each.run.seconds)
-        return replay.again(real_data, float("inf"), cheapest).mismatches
-
-    assert not mismatches()
-    rows = read_frame(record / "fig_4_1.parquet")
+    starts = replay.choose(runs_of(record, "fig_4_1"), 0, 1e6, real_data).starts
+    cheapest = min(starts, key=lambda run: (run.settings["width"], run.data.megabytes))
+    assert not replay.again(real_data, float("inf"), cheapest, start=True).mismatches
+    rows = read_frame(cheapest.path)
     rows.loc[rows["iteration"] == 15, "loss"] *= 1.001
-    write_frame(rows, record / "fig_4_1.parquet")
-    assert "is recorded with the" in mismatches()[0]
+    write_frame(rows, cheapest.path)
+    assert replay.again(real_data, float("inf"), cheapest, start=True).mismatches

@@ -36,17 +36,21 @@ def test_exhibits_of_version_1_are_drawn_and_judged(path, tmp_path):
     assert verdicts(path.parent, {path.stem: plan}, tmp_path / "none")["verdict"].notna().all()
 
 
-def test_a_build_uses_the_runs_of_version_1(project):
+def test_runs_of_version_1_that_are_computed_again_stay_on_disk_and_open(project):
+    """Chapter 6's data now break ties by index. These runs had none, so their numbers stay."""
     shutil.copytree(VERSION_1 / "runs", project.path / "results/runs")
-    output = project.run(
-        [BIN / "snakemake", "fig_6_2", "-c1", "--configfile", VERSION_1 / "tiny.yaml"]
-    )
-    assert len(output.computed) == 1
-    assert "resuming" in output
+    project.run([BIN / "snakemake", "fig_6_2", "-c1", "--configfile", VERSION_1 / "tiny.yaml"])
+    today = dict(iter(project.frame("fig_6_2").groupby("settings")))
+    for path in (paths := list(VERSION_1.glob("runs/cubic_cnn/*.parquet"))):
+        old = read_frame(project.path / "results" / path.relative_to(VERSION_1), path.stem)
+        assert today[old["settings"][0]]["loss"].tolist() == pytest.approx(old["loss"], rel=1e-3)
+    assert len(paths) == 3
 
 
 @pytest.mark.parametrize(
-    "path", sorted(VERSION_1.glob("runs/*/*.checkpoint")), ids=lambda p: p.parent.name
+    "path",  # The cubic CNN's has a test of its own below, since its key has changed.
+    sorted(set(VERSION_1.glob("runs/*/*.checkpoint")) - set(VERSION_1.glob("runs/cubic_cnn/*"))),
+    ids=lambda path: path.parent.name,
 )
 def test_checkpoints_of_version_1_resume_to_the_unbroken_numbers(path, own_folder, capsys):
     as_then = {

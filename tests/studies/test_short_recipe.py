@@ -1,4 +1,4 @@
-"""Table 6.1's short recipe: its schedule, its labels, its verdicts and how it is recorded."""
+"""Table 6.1's short recipe: its schedule, its labels, and its verdicts."""
 
 import math
 
@@ -11,11 +11,9 @@ from overparam.errors import UserError
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
-from overparam.reporting.judging import verdicts
-from overparam.reporting.recording import PENDING, record_exhibits
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge
-from overparam.store.frames import read_frame, write_frame
+from overparam.store.frames import read_frame
 from overparam.store.locations import REFERENCE
 from overparam.studies.chapter_6.cifar10 import exhibits
 from overparam.studies.chapter_6.cifar10.plots import table_6_1
@@ -139,49 +137,26 @@ def test_a_miss_under_the_short_recipe_refutes_nothing(recipe, holds, verdict):
     rows = rows.assign(diverged=False, reduced="", changed="", run_key="key")
     row = judge(find_claim("6.1-gap-vgg16"), rows)
     assert row["verdict"] == verdict
-    assert ("favours Adam" in row["reason"]) == (verdict == "inconclusive")
+    assert ("favoured Adam" in row["reason"]) == (verdict == "inconclusive")
 
 
-def store(runs):
-    """Stores made-up results for these runs."""
-    recorded = read_frame(ROOT / REFERENCE / "table_6_1.parquet")
-    kept = ["test_accuracy", "best_test_accuracy", "correct", "hardware", "wall_seconds"]
-    for run in runs:
-        write_frame(recorded[:1][kept].assign(run_key=run.key, filters=[[1.0]]), run.path)
-
-
-def test_full_runs_replace_short_ones_but_alexnet_keeps_both(own_folder):
-    short, full = Plan(SHORT).runs["table_6_1"], Plan({"scale": "paper"}).runs["table_6_1"]
-    store([*short, *(run for run in full if run.columns["model"] != "vgg16")])
-    record_exhibits()
-    frame = read_exhibit(REFERENCE / "table_6_1.parquet")
-    assert frame.groupby("model")["epochs"].agg(list).to_dict() == {
-        "alexnet": [100, 100, 20, 20],
-        "resnet18": [100, 100],
-        "vgg16": [20, 20],
+def test_the_record_has_alexnet_in_full_and_the_others_in_short():
+    runs = Plan({"scale": "recorded"}).runs["table_6_1"]
+    assert {
+        (run.columns["model"], run.settings["epochs"], run.columns["superseded"]) for run in runs
+    } == {
+        ("alexnet", 100, False),
+        ("alexnet", 20, True),
+        ("vgg16", 20, False),
+        ("resnet18", 10, False),
     }
-    assert "Short training favours Adam" in table_6_1(frame).note
+
+
+def test_a_short_run_beside_the_full_one_is_in_no_cell_and_no_verdict():
+    frame = read_exhibit(ROOT / REFERENCE / "table_6_1.parquet")
     macros = table_6_1(frame.assign(test_accuracy=frame["epochs"])).results
-    assert [macros[model, "sgd", "test_accuracy"].mean for model in ("alexnet", "vgg16")] == [
-        100,
-        20,
-    ]
-    plans = {"table_6_1": Plan({"scale": "paper"}, [])}
-    claims = verdicts(REFERENCE, plans, REFERENCE / "none", recorded=True).set_index("claim")
-    assert claims["reduced"].tolist() == ["", "vgg16 epochs 20 (short recipe)", ""]
-    assert '"recipe": "short"' in claims.loc["6.1-gap-vgg16", "command"]
-    assert "recipe" not in claims.loc["6.1-gap-alexnet", "command"]
-
-
-def test_a_run_waits_among_the_pending_ones_until_its_part_is_whole(own_folder):
-    first, second = Plan(SHORT).runs["table_6_1"][-2:]
-    store([first])
-    record_exhibits()
-    assert [path.name for path in PENDING.glob("*/*")] == [first.path.name]
-    assert not (REFERENCE / "table_6_1.parquet").exists()
-    first.path.unlink()  # As on another machine, which has only what was committed.
-    store([second])
-    record_exhibits()
-    recorded = read_frame(REFERENCE / "table_6_1.parquet")
-    assert recorded["run_key"].tolist() == [first.key, second.key]
-    assert not list(PENDING.glob("*/*"))
+    means = [macros[model, "sgd", "test_accuracy"].mean for model in ("alexnet", "vgg16")]
+    assert means == [100, 20]
+    claims = read_frame(ROOT / REFERENCE / "claims.parquet").set_index("claim")
+    assert claims.loc["6.1-gap-alexnet", "reduced"] == ""
+    assert "epochs 20" in claims.loc["6.1-gap-vgg16", "reduced"]

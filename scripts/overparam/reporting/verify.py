@@ -64,7 +64,7 @@ def verify(arguments: Sequence[str]) -> None:
     mismatches = [told for finding in findings.values() for told in finding.mismatches]
     mismatches += [f"{name}.parquet cannot be read." for name in names if name not in readable]
     count = findings["runs"].checked if readable else 0
-    first = _conclusion(computed, count, sample, len(mismatches), asked=bool(given.only))
+    first = conclusion(computed, count, sample, len(mismatches), asked=bool(given.only))
     print(textwrap.fill(f"{first} {_method(given, findings, sample)}", 100))
     if mismatches:
         sys.exit("\n".join(["overparam: these do not match:", *(f"  {m}" for m in mismatches)]))
@@ -84,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _conclusion(
+def conclusion(
     computed: dict[str, int], count: int, sample: replay.Sample, mismatches: int, *, asked: bool
 ) -> str:
     """The first sentence. `computed` has each exhibit's number of runs that were computed again."""

@@ -126,8 +126,8 @@ CLAIMS = [
         where={"swept": "penalty", "optimizer": "adam"},
         remark="That is Theorem 6.3.1's range with its hidden constant set to 1, which is our "
         "choice: 1.6e-4 in Table 6.2's setting. These runs have not converged, and with more steps "
-        "the error falls further, as theory_decay shows. T6.1-regularisation judges the paper's own "
-        "words.",
+        "the error falls further, as theory_decay shows. T6.1-regularisation judges the paper's "
+        "own words.",
         post_hoc="We first took every decay that we ran, as section 6.1's words suggest. Read so, "
         "it is not reproduced: a decay of 1e-3 mends Adam. We then chose this range.",
         earlier=("every decay that we ran", NOT_REPRODUCED),

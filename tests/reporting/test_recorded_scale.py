@@ -1,0 +1,126 @@
+"""Building on the recorded runs: `scale=recorded`, `overparam.load` and `check`."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import overparam
+from overparam.errors import UserError
+from overparam.jobs.compute import execute
+from overparam.jobs.gather import gathered
+from overparam.planning.catalog import RECORDED
+from overparam.planning.ledger import CLAIMS, find_claim, runs_read
+from overparam.planning.plan import Plan
+from overparam.reporting.check import checked, refuse_untestable
+from overparam.review.verdicts import judge
+from overparam.store.frames import write_frame
+from project import BIN, Project
+
+RECORDED_CLAIMS = overparam.load("claims").set_index("claim")
+
+
+@pytest.fixture(scope="module")
+def plan():
+    return Plan({"scale": "recorded"})
+
+
+def new_runs(exhibit, **settings):
+    runs = Plan({"scale": "recorded", **settings}, [exhibit]).runs[exhibit]
+    return [run for run in runs if not run.recorded]
+
+
+def test_only_the_recorded_scale_takes_recorded_runs_and_it_computes_just_the_others(plan):
+    assert all(run.recorded for name in RECORDED for run in plan.runs[name])
+    assert not any(run.recorded for run in Plan({"scale": "paper"}, ["fig_4_1"]).runs["fig_4_1"])
+    wider = new_runs(
+        "fig_4_1", deep_relu={"datasets": ["mnist"], "widths": [32, 64, 128, 256, 512]}
+    )
+    assert [run.settings["width"] for run in wider] == [512] * 3
+
+
+def test_a_seed_of_ones_own_joins_ours_and_is_no_check_of_the_record(tmp_path):
+    folder = Project(tmp_path)
+    command = [BIN / "overparam", "table_6_2", "-c1", "--config", "scale=recorded", "mirrors=[]"]
+    output = folder.run([*command, "cubic_cnn={seeds: [0, 1, 2, 3, 4, 5]}"])
+    assert {run["seed"] for run in output.computed} == {5}
+    assert b"Runs: 10 recorded by the project, 2 yours." in folder.drawing(
+        "table_6_2.md", "recorded"
+    )
+    said = " ".join(output.split())
+    assert "are no check of them" in said and "agrees" not in said
+    assert "test error 0.8" in said and "; recorded 0.8" in said
+
+    assert not folder.run([*command, "--forceall"]).computed
+    ours, theirs = (
+        overparam.load("table_6_2", at) for at in (f"{tmp_path}/results/recorded", "recorded")
+    )
+    pd.testing.assert_frame_equal(ours, theirs)
+
+
+def test_load_gives_an_exhibits_rows_and_provenance_only_on_request(own_folder):
+    rows, whole = overparam.load("fig_4_1"), overparam.load("fig_4_1", provenance=True)
+    assert {"dataset", "width", "seed", "iteration", "loss"} <= set(rows) < set(whole)
+    assert {"run_key", "hardware", "settings"} <= set(whole) - set(rows)
+    with pytest.raises(FileNotFoundError, match="Build it there first"):
+        overparam.load("fig_4_1", scale="quick")
+    with pytest.raises(FileNotFoundError, match=r"It has .*fig_4_1"):
+        overparam.load("fig_4.1")
+    own = whole[:3].assign(stand_in=True, stand_in_note="Digits.")
+    write_frame(own, own_folder / "results/quick/fig_4_1.parquet")
+    with pytest.warns(UserWarning, match="stand-in data. Digits."):
+        assert len(overparam.load("fig_4_1", scale="quick")) == 3
+
+
+def test_importing_the_package_imports_no_slow_library():
+    check = "import sys, overparam; print({'pandas', 'torch'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", check]) == b"set()\n"
+
+
+@pytest.mark.parametrize("exhibit", sorted({claim.exhibit for claim in CLAIMS}))
+def test_the_runs_that_check_takes_give_the_verdict_of_all_runs(plan, exhibit):
+    frames = {}
+    for claim in (claim for claim in CLAIMS if claim.exhibit == exhibit and not claim.needs):
+        runs = runs_read(claim, plan.runs[exhibit])
+        if (keys := tuple(run.key for run in runs)) not in frames:
+            frames[keys] = gathered(plan, exhibit, runs)
+        row, recorded = judge(claim, frames[keys]), RECORDED_CLAIMS.loc[claim.id]
+        for column in ("verdict", "control_outcomes", "detail"):
+            assert row[column] == recorded[column], claim.id
+        assert row["value"] == pytest.approx(recorded["value"])
+
+
+def test_check_plans_only_the_runs_that_its_claim_and_controls_read():
+    runs = Plan({"scale": "paper", "claim": "T6.3.1-gd"}).runs_of("check")
+    assert sorted(run.settings["optimizer"] for run in runs) == ["adam"] * 5 + ["gd"] * 5
+
+
+@pytest.mark.parametrize(
+    ("claim", "settings", "remedy"),
+    [
+        ("4.1-faster-mnist-wide", {}, "mnist_wide"),
+        ("6.1-gap-alexnet", {"scale": "laptop"}, "scale=paper"),
+        ("4.2-equal-iterations-mnist", {}, "scale=laptop"),
+        ("6.2-tests-adam", {"cubic_cnn": {"width": 3}}, "scale=quick$"),
+    ],
+)
+def test_settings_that_cannot_test_a_claim_are_refused_before_training(claim, settings, remedy):
+    with pytest.raises(UserError, match=rf"nothing was trained(.|\n)*check {claim} .*{remedy}"):
+        refuse_untestable(Plan({"claim": claim, **settings}))
+
+
+def test_the_default_settings_can_test_each_key_result_that_needs_no_cifar10():
+    for claim in (claim for claim in CLAIMS if claim.key_result):
+        plan = Plan({"claim": claim.id}, [claim.exhibit])
+        if not any(run.data and "cifar" in run.data.name for run in plan.runs_of("check")):
+            refuse_untestable(plan)
+            assert plan.runs_of("check")
+
+
+def test_runs_that_turn_out_not_to_test_a_claim_end_in_an_error(own_folder):
+    brief = {"claim": "T6.3.1-gd", "theory_overlap": {"max_iterations": 10}}
+    plan = Plan(brief, [find_claim("T6.3.1-gd").exhibit])
+    execute(plan.runs_of("check"), data_dir=own_folder, device="cpu")
+    with pytest.raises(UserError, match=r"not tested\. The theorem speaks of small gradients"):
+        checked(plan, own_folder / "none")
