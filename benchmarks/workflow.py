@@ -15,8 +15,8 @@ from overparam.store.frames import read_frame
 from overparam.store.locations import ROOT
 
 ONE_RULE = 'rule one:\n    output: "one"\n    shell: "touch {output}"\n'
-BASELINE = "96fe444"
-COMPARED = {"table_3_1": "n_ridge", "table_6_2": "test_error", "fig_6_2": "loss"}
+BASELINE = "a394d8b"
+COMPARED = {"table_3_1": "n_ridge", "theory_bounds": "exact"}
 
 
 def default_run() -> None:

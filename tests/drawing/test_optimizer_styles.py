@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 
 from overparam.drawing.optimizers import OURS, optimizer_styles
 from overparam.drawing.sweep import sweep
-from overparam.engine.receipts import Steps
+from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
 from plotted import drawn, legend_entry, one_seed, panel, recorded, where

@@ -24,7 +24,7 @@ def used(monkeypatch, tmp_path):
     found = set()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(devices, "_try_kernel", found.add)
-    monkeypatch.setattr(devices, "_try_kernel_apart", lambda index: None)
+    monkeypatch.setattr(devices, "_try_kernel_in_subprocess", lambda index: None)
     monkeypatch.setattr(torch.cuda, "set_device", lambda device: found.add(int(device[-1])))
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda i: SimpleNamespace(uuid=i))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from overparam.engine import actions
-from overparam.engine.receipts import Steps
+from overparam.engine.steps import Steps
 from overparam.jobs.compute import execute
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.catalog import EXHIBITS

@@ -7,7 +7,7 @@ import pytest
 
 from overparam.engine import actions
 from overparam.engine.locks import THIS_BUILD, LiveBuild
-from overparam.engine.receipts import Steps
+from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.planning.plan import Plan

@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from overparam.datasets.catalog import DATASETS
-from overparam.engine.receipts import Steps
+from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.planning.edits import Edited
 from overparam.planning.plan import CHECK, RECORD, Plan
@@ -22,7 +22,7 @@ def compute(plan: Plan, function: str, *, to: list[Path]) -> None:
     """Calls `function` for each of a job's runs that is not stored, and writes all their rows."""
     from overparam.jobs.compute import execute
     from overparam.jobs.gather import rows_of_job
-    from overparam.jobs.own_process import apart
+    from overparam.jobs.own_process import in_subprocess
     from overparam.store.frames import write_frame
 
     runs = plan.job(to[0].stem).runs
@@ -31,7 +31,7 @@ def compute(plan: Plan, function: str, *, to: list[Path]) -> None:
     if all(study.name == runs[0].settings.get("study") for study in plan.studies):
         computing()
     else:  # Importing a study may have changed anything here, such as torch's default type.
-        apart(computing, str(plan.job(to[0].stem)), fork=False)
+        in_subprocess(computing, str(plan.job(to[0].stem)), fork=False)
     write_frame(rows_of_job(runs), to[0])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from overparam.engine.receipts import Steps
+from overparam.engine.steps import Steps
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.plan import Plan
 from overparam.reporting.judging import verdicts

@@ -24,9 +24,9 @@ from overparam.datasets.files import missing
 from overparam.engine.fork_server import ADDRESS
 from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
-from overparam.engine.receipts import Step, Steps
+from overparam.engine.steps import Step, Steps
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.catalog import EXHIBITS, SWEEPS
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.grouping import Job
 from overparam.planning.guard import variables_restored
@@ -60,7 +60,7 @@ class Build:
             if self.snakemake.is_main_process:
                 with variables_restored():  # It imports the user's optimisers.
                     refuse_misspelt_arguments(self.plan)
-        self.exhibits = [*self.plan.exhibits, *SURVEYS, CHECK]
+        self.exhibits = [*self.plan.exhibits, *SWEEPS, CHECK]
 
     def follow_rules(self) -> None:
         """Plans anew if a rule names another function than the usual one for its files.
@@ -68,7 +68,7 @@ class Build:
         That function's code is then in the keys, and in what decides whether to draw again.
         """
         plan = self.plan
-        usual = {f"plot {name}": plan.plot(name) for name in (*plan.exhibits, *SURVEYS)}
+        usual = {f"plot {name}": plan.plot(name) for name in (*plan.exhibits, *SWEEPS)}
         for experiment in {run.experiment for runs in plan.runs.values() for run in runs}:
             usual[f"train {experiment.name}"] = experiment.function
         named = {
@@ -126,8 +126,8 @@ class Build:
         """Asks for the job's data sets that `data_dir` lacks."""
         names = self.job(wildcards).downloads
         lacking = (name for name in names if missing(DATASETS[name], self.plan.data_dir))
-        self._graph.force(markers := [STATE / "data" / f"{name}.done" for name in lacking])
-        return list(map(str, markers))
+        self._graph.force(flags := [STATE / "data" / f"{name}.done" for name in lacking])
+        return list(map(str, flags))
 
     def runs(self, wildcards: Any) -> list[Any]:
         """The outputs of the jobs behind an exhibit. A run that is only stored needs no job."""
@@ -213,7 +213,7 @@ class Build:
         return 1 if self._gpus else None
 
     def title(self, name: str) -> str:
-        return (EXHIBITS | SURVEYS)[name].title
+        return (EXHIBITS | SWEEPS)[name].title
 
     @cached_property
     def _gpus(self) -> int:

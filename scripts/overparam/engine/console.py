@@ -17,9 +17,9 @@ from snakemake.logging import logger
 from overparam.engine import failures, fork_server
 from overparam.engine.build import Build
 from overparam.engine.internals import PlannedJob
-from overparam.engine.receipts import Steps
+from overparam.engine.steps import Steps
 from overparam.jobs import forcing
-from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.catalog import EXHIBITS, SWEEPS
 from overparam.planning.cpu_time import why_too_long
 from overparam.planning.plan import RECORD, Plan
 from overparam.store.code import remember_digests
@@ -135,7 +135,7 @@ def modules_to_import(plan: Plan, jobs: Sequence[PlannedJob]) -> list[list[str]]
     """Lists of modules, in the order in which Snakemake's `jobs` need them."""
     experiments = {plan.job(job.name).runs[0].experiment.function for job in jobs if job.name}
     rules = {job.rule for job in jobs}
-    drawn = [exhibit for name, exhibit in (EXHIBITS | SURVEYS).items() if name in rules]
+    drawn = [exhibit for name, exhibit in (EXHIBITS | SWEEPS).items() if name in rules]
     computing = [*_ours(sorted(experiments)), "overparam.jobs.compute"] if experiments else []
     figures = () if all(exhibit.is_table for exhibit in drawn) else FIGURES
     return [

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from overparam.drawing.caveats import keys_in
 from overparam.engine.locks import alone
-from overparam.engine.receipts import runs_behind
+from overparam.engine.steps import runs_behind
 from overparam.errors import UserError
-from overparam.planning.catalog import SURVEYS
+from overparam.planning.catalog import SWEEPS
 from overparam.planning.plan import CHECK, Plan
 from overparam.settings.general import SCALES
 from overparam.store.frames import DamagedFile, read_frame
@@ -34,7 +34,7 @@ def prune_runs(plan: Plan) -> None:
     It keeps those of a study or an optimiser that the settings do not name.
     """
     plans = (plan, *(Plan({"scale": scale}) for scale in SCALES))
-    needs = (each.runs_of(name) for each in plans for name in (*each.exhibits, *SURVEYS))
+    needs = (each.runs_of(name) for each in plans for name in (*each.exhibits, *SWEEPS))
     used = {run.key for runs in needs for run in runs}
     with alone("prune"):
         for path in RUNS.parent.glob("*/*.parquet"):

@@ -20,7 +20,7 @@ from overparam.errors import OptimizerError, UserError
 from overparam.jobs import forcing
 from overparam.jobs.devices import claim_device, prepare
 from overparam.jobs.own_folder import working_in
-from overparam.jobs.own_process import apart, can_fork
+from overparam.jobs.own_process import can_fork, in_subprocess
 from overparam.jobs.worker import welcoming_workers
 from overparam.planning.edits import refuse_edited_code, unchanged_data
 from overparam.planning.guard import InputError
@@ -106,7 +106,7 @@ def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]
         print(f"Warning: {run.warning_on_cpu}", file=sys.stderr, flush=True)
     refuse_edited_code(run)
     if run.users_module:
-        rows, measured = _call_apart(run, data_dir, device)
+        rows, measured = _call_in_subprocess(run, data_dir, device)
     else:
         rows, measured = _call(run, data_dir, device)
     provenance = {
@@ -139,7 +139,7 @@ def _call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
     }
 
 
-def _call_apart(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
+def _call_in_subprocess(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
     """As `_call`, in a process of its own, so that a user's code starts from a fresh state."""
     if not _started(run).exists():
         _start_anew(run)
@@ -149,7 +149,7 @@ def _call_apart(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, A
     if (fork := device == "cpu" and can_fork()) and run.data:
         load(run.data, data_dir)
     try:
-        return apart(partial(_call, run, data_dir, device), run.says, fork=fork)
+        return in_subprocess(partial(_call, run, data_dir, device), run.says, fork=fork)
     except InputError as error:
         _start_anew(run)
         raise (UserError(f"{run.says}: {error}") if study else OptimizerError(str(error))) from None

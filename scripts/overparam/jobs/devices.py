@@ -56,7 +56,7 @@ def prepare(device: str) -> None:
         torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
 
 
-def _hold_card(apart: bool) -> tuple[tuple[str, int] | None, str]:
+def _hold_card(in_subprocess: bool) -> tuple[tuple[str, int] | None, str]:
     """A working card with its lock, or None where none works; and why another does not work."""
     untried, problem, told = list(range(torch.cuda.device_count())), "", False
     while untried:
@@ -64,7 +64,7 @@ def _hold_card(apart: bool) -> tuple[tuple[str, int] | None, str]:
             lock = None
             try:  # The count alone passes an old driver, and a card that torch has no kernels for.
                 if (lock := _lock(index)) is not None:
-                    (_try_kernel_apart if apart else _try_kernel)(index)
+                    (_try_kernel_in_subprocess if in_subprocess else _try_kernel)(index)
                     return (f"cuda:{index}", lock), problem
             except (RuntimeError, AssertionError) as error:
                 problem = f"CUDA is unusable ({str(error).strip().splitlines()[0]})"
@@ -83,7 +83,7 @@ def _try_kernel(index: int) -> None:
     torch.ones(1, device=f"cuda:{index}").add(1).item()
 
 
-def _try_kernel_apart(index: int) -> None:
+def _try_kernel_in_subprocess(index: int) -> None:
     with ProcessPoolExecutor(1, get_context("spawn")) as other_process:
         other_process.submit(_try_kernel, index).result()
 

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from overparam.drawing.export import write_figure, write_table
 from overparam.drawing.style import Look
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.catalog import EXHIBITS, SWEEPS
 from overparam.planning.drawing_files import MORE_ENDING, TABLE_ENDINGS, table_function
 
 
@@ -16,7 +16,7 @@ def render(
     parquet: Path, paths: Sequence[Path], look: Look, function: str = "", *, recorded: bool = False
 ) -> None:
     """Draws the exhibit that the parquet is named for, by its own function unless one is given."""
-    exhibit, frame = (EXHIBITS | SURVEYS)[parquet.stem], read_exhibit(parquet)
+    exhibit, frame = (EXHIBITS | SWEEPS)[parquet.stem], read_exhibit(parquet)
     exhibit = replace(exhibit, draw=function or exhibit.draw)
     table_paths = [path for path in paths if path.name.partition(".")[2] in TABLE_ENDINGS]
     if table_paths and (table := table_function(exhibit)):

@@ -28,7 +28,7 @@ def can_fork() -> bool:
     return sys.platform == "linux" and not in_use
 
 
-def apart(call: Callable[[], T], what: str, *, fork: bool) -> T:
+def in_subprocess(call: Callable[[], T], what: str, *, fork: bool) -> T:
     """The result of `call`, from a fork of this process or else from a new interpreter."""
     context: Any = multiprocessing.get_context("fork" if fork else "spawn")
     method = multiprocessing.get_start_method(allow_none=True) if fork else None

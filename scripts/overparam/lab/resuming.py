@@ -146,17 +146,19 @@ def _unloadable(kept: Any) -> str:
 
 
 def _layers(state: Sequence[Any]) -> dict[str, Any]:
-    """A mark of what no `state_dict` has, for each layer of the networks in `state`."""
-    marks = {}
+    """A fingerprint of each layer, to notice changes that `state_dict` would not save."""
+    fingerprints = {}
     for number, network in enumerate(state, 1):
         if isinstance(network, torch.nn.Module):
             whole = f"the {type(network).__name__} in place {number} of its state"
             for path, layer in network.named_modules():
-                marks[f"layer {path} of {whole}" if path else whole] = _layer_mark(layer)
-    return marks
+                fingerprints[f"layer {path} of {whole}" if path else whole] = _layer_fingerprint(
+                    layer
+                )
+    return fingerprints
 
 
-def _layer_mark(layer: torch.nn.Module) -> Any:
+def _layer_fingerprint(layer: torch.nn.Module) -> Any:
     """Which object a layer is, its settings such as a rate, and its own and its weights' hooks."""
     attributes: dict[str, Any] = {}
     for name, value in vars(layer).items():
@@ -240,7 +242,7 @@ def _into(old: Any, content: Any) -> Any:
 
 
 def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
-    """A mark for each variable that the loop can see, which changes if what is not saved does."""
+    """Fingerprints of the loop's variables, to find one that changes but is in no checkpoint."""
     saved, waiting = set[int](), [*state, *_generators()]
     while waiting:
         saved.add(id(thing := waiting.pop()))
@@ -250,10 +252,12 @@ def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
             items = thing.values() if isinstance(thing, dict) else thing
             waiting += (item for item in items if isinstance(item, list | dict | torch.Tensor))
     variables = {name: value for name, value in frame.f_globals.items() if name[:2] != "__"}
-    return {name: _mark(value, saved) for name, value in (variables | frame.f_locals).items()}
+    return {
+        name: _fingerprint(value, saved) for name, value in (variables | frame.f_locals).items()
+    }
 
 
-def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
+def _fingerprint(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
     if isinstance(value, bool | int | float | str | None):
         return repr(value)
     if id(value) in saved or not depth or isinstance(value, type | ModuleType | FunctionType):
@@ -268,13 +272,13 @@ def _mark(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series):
         return zlib.adler32(value.to_csv().encode())
     if hasattr(value, "state_dict"):
-        return _mark(value.state_dict(), saved, depth)
+        return _fingerprint(value.state_dict(), saved, depth)
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple | set | deque):
-        return [_mark(item, saved, depth - 1) for item in value]
+        return [_fingerprint(item, saved, depth - 1) for item in value]
     if isinstance(value, Iterator):  # How far it has got cannot be seen, so it may have moved.
         return None if isinstance(value, io.IOBase) else object()
     private = "_" if is_ours(type(value).__module__) else "__"  # A library's are its caches.
     own = {k: v for k, v in getattr(value, "__dict__", {}).items() if not k.startswith(private)}
-    return id(value), _mark(own, saved, depth)
+    return id(value), _fingerprint(own, saved, depth)

@@ -37,9 +37,9 @@ EXHIBITS = {
 }
 RECORDED = [name for name in EXHIBITS if name != "custom"]
 STANDARD = [name for name in EXHIBITS if EXHIBITS[name].by_default]
-SURVEYS = {  # These go through exhibits under several settings; see `surveys`.
-    survey.name: survey
-    for survey in (
+SWEEPS = {  # These targets repeat exhibits under several settings.
+    sweep.name: sweep
+    for sweep in (
         ExhibitEntry("sweep", "A sweep", list, (), draw="overparam.drawing.sweep:sweep"),
         ExhibitEntry(
             "robustness",

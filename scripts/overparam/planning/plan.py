@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from overparam.drawing.style import Look
 from overparam.errors import UserError
-from overparam.planning import surveys
-from overparam.planning.catalog import EXHIBITS, RECORDED, STANDARD, SURVEYS
+from overparam.planning import sweeps
+from overparam.planning.catalog import EXHIBITS, RECORDED, STANDARD, SWEEPS
 from overparam.planning.drawing_files import file_endings, look_of
 from overparam.planning.edits import Edited
 from overparam.planning.grouping import Job, grouped
@@ -27,7 +27,7 @@ CHECK = "check"  # The target that judges one claim, on only the runs that it re
 
 
 class Part(NamedTuple):
-    """Runs of one exhibit under one plan, and the columns that tell them from the other parts'."""
+    """One exhibit's runs under one choice of settings. In a sweep, `columns` name that choice."""
 
     plan: "Plan"
     exhibit: str
@@ -93,12 +93,12 @@ class Plan:
 
     def drawings(self, name: str) -> list[Path]:
         """An exhibit's figure or table. The first file is the one that a screen shows."""
-        endings = file_endings((EXHIBITS | SURVEYS)[name], self.settings.style)
+        endings = file_endings((EXHIBITS | SWEEPS)[name], self.settings.style)
         return [self.figures / f"{name}.{ending}" for ending in endings]
 
     def plot(self, name: str) -> str:
         """The "module:function" that draws an exhibit."""
-        return self.settings.functions.get(f"plot {name}", (EXHIBITS | SURVEYS)[name].draw)
+        return self.settings.functions.get(f"plot {name}", (EXHIBITS | SWEEPS)[name].draw)
 
     def look(self, name: str) -> Look:
         """How an exhibit is drawn."""
@@ -168,13 +168,13 @@ class Plan:
 
             claim = find_claim(s.claim, self.studies)
             return [Part(self, claim.exhibit, {}, runs_read(claim, self.runs[claim.exhibit]))]
-        points = surveys.sweep(self.user, s) if name == "sweep" else surveys.robustness(s)
+        points = sweeps.sweep(self.user, s) if name == "sweep" else sweeps.robustness(s)
         plans = ((Plan({**p.user, "functions": s.functions}, [p.exhibit]), p) for p in points)
         return [Part(plan, p.exhibit, p.columns, plan.runs[p.exhibit]) for plan, p in plans]
 
     def _job_of(self, target: str) -> dict[str, Job]:
         """Each run's job, by its key. A sweep adds jobs for the runs that no exhibit has."""
-        if target in (*SURVEYS, CHECK):
+        if target in (*SWEEPS, CHECK):
             shared = {} if target == CHECK else self.job_of("")
             further = [run for run in self.runs_of(target) if run.key not in shared]
             jobs = shared | grouped({target: further}, target)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator, create_model
 
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS, SURVEYS, Settings
+from overparam.planning.catalog import EXHIBITS, SWEEPS, Settings
 from overparam.planning.guard import Guard, guarding, is_among
 from overparam.settings.fields import added, as_yaml_would, nothing
 from overparam.settings.merge import load_settings
@@ -98,7 +98,7 @@ def _refuse_clashes(studies: "Sequence[Study]") -> None:
     from overparam.planning.ledger import CLAIMS
 
     ours = {name for name, exhibit in EXHIBITS.items() if not exhibit.study}
-    names, ids = {*ours, *SURVEYS, *_rules()}, {claim.id.lower() for claim in CLAIMS}
+    names, ids = {*ours, *SWEEPS, *_rules()}, {claim.id.lower() for claim in CLAIMS}
     known = ours.union(*(study.exhibits for study in studies))
     for study in studies:
         find = study.source.find

@@ -10,7 +10,7 @@ import pandas as pd
 
 from overparam.drawing.style import look, using
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.catalog import EXHIBITS, SURVEYS, chapter
+from overparam.planning.catalog import EXHIBITS, SWEEPS, chapter
 from overparam.planning.commands import command, commands
 from overparam.planning.ledger import claims_with
 from overparam.planning.plan import Plan
@@ -95,7 +95,7 @@ def present(
 
     sections = []
     for name in [*plans, "robustness"] if curve else plans:
-        exhibit, path = (EXHIBITS | SURVEYS)[name], results / f"{name}.parquet"
+        exhibit, path = (EXHIBITS | SWEEPS)[name], results / f"{name}.parquet"
         frame = read_exhibit(path)
         if name in plans:
             rerun = commands(plans[name], name).rerun

@@ -8,7 +8,7 @@ import pandas as pd
 from overparam.jobs.gather import gathered
 from overparam.planning.ledger import CLAIMS
 from overparam.planning.plan import Part, Plan
-from overparam.planning.surveys import DEFAULT
+from overparam.planning.sweeps import DEFAULT
 from overparam.review.verdicts import judge, selected
 from overparam.store.frames import take_in
 

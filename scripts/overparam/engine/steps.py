@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from overparam.jobs.own_folder import working_in
-from overparam.planning.catalog import EXHIBITS, SURVEYS
+from overparam.planning.catalog import EXHIBITS, SWEEPS
 from overparam.planning.commands import commands
 from overparam.planning.drawing_files import writing_code
 from overparam.planning.plan import CHECK, RECORD, Plan
@@ -21,17 +21,18 @@ from overparam.store.inputs import Inputs
 from overparam.store.locations import CONFIG, PACKAGE, RUNS, STATE
 from overparam.store.locks import waiting_for
 
-# Each piece's digest, by its name. What follows a "#" only tells pieces of one name apart.
-Ingredients = dict[str, str]
+# The digest of each setting, code or data set, by a name for the reader. What follows a "#" only
+# makes a name unique.
+Dependencies = dict[str, str]
 INPUT = "#input"  # Ends the name of an input of a user's code, which also changes by appearing.
 
 
-def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
+def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
     """The settings, the code and the data behind an exhibit's runs."""
     parts = plan.parts(name)
     blocks = {block for part in parts for block in EXHIBITS[part.exhibit].blocks}
     settings = plan.settings.model_dump(mode="json", include={*blocks, name, "functions"})
-    found: Ingredients = {}
+    found: Dependencies = {}
     for block, values in settings.items():
         inner = values.items() if isinstance(values, dict) else [("", values)]
         found |= {f"the setting {block}.{key}".rstrip("."): digest(value) for key, value in inner}
@@ -43,14 +44,14 @@ def ingredients_of_runs(plan: Plan, name: str) -> Ingredients:
         if study := run.settings.get("study"):
             found[f"the code of {study}.{run.settings['function']}"] = run.settings["source"]
         if run.users_module:
-            found |= _as_ingredients(run.inputs)
+            found |= _as_dependencies(run.inputs)
         if run.data:
             data.setdefault(run.experiment.name, set()).add(run.data.checksum)
     return found | {f"the data#{key}": digest(sorted(sums)) for key, sums in data.items()}
 
 
-def changed_ingredients(before: Mapping[str, Any], now: Ingredients) -> list[str]:
-    """A phrase for each piece that has changed."""
+def changed_dependencies(before: Mapping[str, Any], now: Dependencies) -> list[str]:
+    """A phrase for each dependency that has changed."""
     compared = (
         name
         for name in {**now, **before}
@@ -60,7 +61,7 @@ def changed_ingredients(before: Mapping[str, Any], now: Ingredients) -> list[str
     return unique(f"{name.partition('#')[0]} changed" for name in names)
 
 
-def _as_ingredients(inputs: Inputs) -> Ingredients:
+def _as_dependencies(inputs: Inputs) -> Dependencies:
     return {name + INPUT: content for name, content in sorted(inputs.items())}
 
 
@@ -79,46 +80,46 @@ GATHERING = {
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Makes `outputs` from `sources`. `recipe` digests its code and its settings.
+    """Makes `outputs` from `sources`, as one rule does. `recipe` digests its code and settings.
 
-    When it is done it writes a receipt: a file that says what it made, and from what. A step that
-    calls a user's code has that code's `inputs`.
+    When it is done it writes a manifest, which says what it made and from what. `dependencies` only
+    serve to say what has changed. A step that calls a user's code has that code's `inputs`.
     """
 
-    receipt: Path
+    manifest: Path
     recipe: str
     sources: Sequence[Path]
     outputs: Sequence[Path]
-    ingredients: Callable[[], Ingredients]
+    dependencies: Callable[[], Dependencies]
     inputs: Inputs | None = None
 
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
-        if (receipt := _read(self.receipt)).get("recipe") != self.recipe:
+        if (manifest := _read(self.manifest)).get("recipe") != self.recipe:
             return False
         now = digest(_checksums(self.sources)), _checksums(self.outputs)
-        return (receipt["sources"], receipt["outputs"]) == now
+        return (manifest["sources"], manifest["outputs"]) == now
 
     @contextmanager
     def making(self) -> Iterator[None]:
-        """Wraps the making of the outputs, and writes the receipt once they are complete."""
+        """Wraps the making of the outputs, and writes the manifest once they are complete."""
         waited_for = f"another process, which makes {self.outputs[0]}"
-        with waiting_for(self.receipt.with_suffix(".lock"), waited_for):
+        with waiting_for(self.manifest.with_suffix(".lock"), waited_for):
             sources = digest(_checksums(self.sources))
             with nullcontext() if self.inputs is None else self._in_own_folder(self.inputs):
                 yield
-            receipt = {
+            manifest = {
                 "recipe": self.recipe,
                 "sources": sources,
                 "outputs": _checksums(self.outputs),
-                "ingredients": self.ingredients(),
+                "dependencies": self.dependencies(),
                 "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
             }
-            write_text(self.receipt, json.dumps(receipt))
+            write_text(self.manifest, json.dumps(manifest))
 
     def _in_own_folder(self, inputs: Inputs) -> AbstractContextManager[None]:
         """The user's code finds its inputs and the runs' files, and we find ours as usual."""
-        folder = RUNS.parent / self.receipt.parent.name / f"{self.receipt.stem}.files"
+        folder = RUNS.parent / self.manifest.parent.name / f"{self.manifest.stem}.files"
         shutil.rmtree(folder, ignore_errors=True)
         ours = [*self.sources, *self.outputs, RUNS, CONFIG, RECORD]
         (built := self.outputs[-1].parent).mkdir(parents=True, exist_ok=True)
@@ -129,7 +130,7 @@ class Steps:
     """A plan's steps, each worked out when it is first asked for."""
 
     def __init__(self, plan: Plan, targets: Collection[str] = ()) -> None:
-        self.plan, self.targets, self.names = plan, targets, [*plan.exhibits, *SURVEYS]
+        self.plan, self.targets, self.names = plan, targets, [*plan.exhibits, *SWEEPS]
         self.gather, self.draw = cache(self._gather), cache(self._draw)
         self.judge, self.page = cache(self._judge), cache(self._page)
         self.is_stale, self._causes = cache(self._is_stale), cache(self._find_causes)
@@ -166,21 +167,21 @@ class Steps:
         return "; ".join(causes[:MOST_CAUSES]) + more
 
     def _find_causes(self, step: Step) -> list[str]:
-        if not (receipt := _read(step.receipt)):
+        if not (manifest := _read(step.manifest)):
             exists = step.outputs[0].exists()
             return ["there is no record of how it was made" if exists else "not made yet"]
         earlier = (self._makers[path]() for path in self.made(step.sources))
         inherited = [
             cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
         ]
-        own = changed_ingredients(receipt["ingredients"], step.ingredients())
+        own = changed_dependencies(manifest.get("dependencies", {}), step.dependencies())
         if causes := [*own, *inherited]:
             return unique(causes)
-        if receipt["recipe"] != step.recipe:
+        if manifest["recipe"] != step.recipe:
             return ["a setting changed"]
-        if receipt["outputs"] != _checksums(step.outputs):
+        if manifest["outputs"] != _checksums(step.outputs):
             return [f"a file of {step.outputs[0].stem} is missing, damaged or edited"]
-        if receipt["runs"]:
+        if manifest["runs"]:
             return ["a run is missing, damaged or new"]
         return ["the numbers changed"]
 
@@ -203,16 +204,16 @@ class Steps:
         if name == CHECK:
             columns += [self.plan.settings.claim, self._user_code(judging)]
             sources += [RECORD / "claims.parquet", RECORD / "robustness.parquet"]
-        outputs, pieces = [self.plan.parquet(name)], partial(ingredients_of_runs, self.plan, name)
-        return self._step(f"{name}-gather", code, columns, sources, outputs, pieces, judging)
+        outputs, digests = [self.plan.parquet(name)], partial(dependencies_of_runs, self.plan, name)
+        return self._step(f"{name}-gather", code, columns, sources, outputs, digests, judging)
 
     def _draw(self, name: str) -> Step:
-        plan, exhibit = self.plan, (EXHIBITS | SURVEYS)[name]
+        plan, exhibit = self.plan, (EXHIBITS | SWEEPS)[name]
         code = [plan.plot(name), *writing_code(exhibit)]
         settings = [exhibit.title, asdict(plan.look(name))]
-        pieces = {"the style": digest(settings)} | self._user_code([exhibit.study])
+        digests = {"the style": digest(settings)} | self._user_code([exhibit.study])
         files = [plan.parquet(name)], plan.drawings(name)
-        return self._step(f"{name}-draw", code, pieces, *files, pieces.copy, [exhibit.study])
+        return self._step(f"{name}-draw", code, digests, *files, digests.copy, [exhibit.study])
 
     def _judge(self) -> Step:
         plan = self.plan
@@ -235,12 +236,12 @@ class Steps:
         page, studies = [plan.figures / "index.html"], [study.name for study in plan.studies]
         return self._step("page", code, self._commands(), sources, page, studies=studies)
 
-    def _user_code(self, studies: Collection[str]) -> Ingredients:
+    def _user_code(self, studies: Collection[str]) -> Dependencies:
         return {
             f"{study.name}.py": study.source.whole_digest()
             for study in self.plan.studies
             if study.name in studies
-        } | _as_ingredients(self._inputs(studies) or {})
+        } | _as_dependencies(self._inputs(studies) or {})
 
     def _inputs(self, studies: Collection[str]) -> Inputs | None:
         """All that these studies may read when they draw and judge, or None without a study."""
@@ -257,34 +258,34 @@ class Steps:
         settings: Any,
         sources: list[Path],
         outputs: list[Path],
-        pieces: Callable[[], Ingredients] = dict,
+        digests: Callable[[], Dependencies] = dict,
         studies: Collection[str] = (),
     ) -> Step:
         of_code = digest([code, code_digest(*code)])
         return Step(
-            _receipt(self.plan.results, name),
+            _manifest(self.plan.results, name),
             digest([of_code, settings]),
             sources,
             outputs,
-            lambda: pieces() | {"the code": of_code},
+            lambda: digests() | {"the code": of_code},
             self._inputs(studies),
         )
 
 
 def runs_behind(parquet: Path) -> set[str] | None:
-    """The keys of all the runs that an exhibit's parquet was made from, if its receipt has them."""
-    receipt = _read(_receipt(parquet.parent, f"{parquet.stem}-gather"))
-    return set(receipt["runs"]) if receipt.get("outputs") == _checksums([parquet]) else None
+    """The keys of the runs that an exhibit's parquet was made from, if its manifest has them."""
+    manifest = _read(_manifest(parquet.parent, f"{parquet.stem}-gather"))
+    return set(manifest["runs"]) if manifest.get("outputs") == _checksums([parquet]) else None
 
 
-def _receipt(results: Path, name: str) -> Path:
+def _manifest(results: Path, name: str) -> Path:
     return STATE / "steps" / results.name / f"{name}.json"
 
 
-def _read(receipt: Path) -> dict[str, Any]:
-    """A receipt, or nothing where it is missing or damaged."""
+def _read(manifest: Path) -> dict[str, Any]:
+    """A manifest, or nothing where it is missing or damaged."""
     with suppress(OSError, ValueError):
-        return dict(json.loads(receipt.read_bytes()))
+        return dict(json.loads(manifest.read_bytes()))
     return {}
 
 
