@@ -2,7 +2,7 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 100, step_size: 0.008 }
+  mnist: { examples: 100, step_size: 0.003 } # So that every run lasts 100 steps.
   cifar10: { examples: 100, step_size: 0.003, iterations: 10 } # Stand-in digits decide nothing.
   widths: [32, 64, 128]
   equal_iterations: { examples: null }
@@ -77,25 +77,23 @@ theory_overlap:
   examples: [25]
   ratios: [5, 20]
   overlaps: [5]
-  theorem_examples: 6
-  theorem_sparsities: [36]
+  theorem_sparsities: [100]
   batch_dimensions: [1000, 4000]
   dimensions: [1000]
   feature_noises: [0.2]
   feature_noise_dimension: 1000
   test_examples: 500
   tolerance: 3.0e-3
-  duration: 0.1
-  seeds: [0, 1]
+  duration: 0.25 # With larger steps, Adam's gradient never gets below the tolerance.
+  seeds: [0, 1, 2]
 
 theory_decay:
   penalties: [1.0e-2]
-  theorem_examples: 6
   dimensions: []
   test_examples: 500
   tolerance: 3.0e-3
   duration: 0.1
-  seeds: [0, 1]
+  seeds: [0, 1, 2]
 
 theory_optimizers:
   duration: 0.1

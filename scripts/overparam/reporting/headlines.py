@@ -26,6 +26,9 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         mnist, cifar = value[f"{claim}-mnist"], value[f"{claim}-cifar10"]
         return f"the width to the power {mnist:.1f} on MNIST and {cifar:.1f} on CIFAR-10"
 
+    def continued(claim: str) -> str:
+        return str(detail[claim][0].lower() + detail[claim][1:])
+
     def leader(model: str) -> str:
         gap = value[f"6.1-gap-{model}"]
         return f"{'SGD' if gap > 0 else 'Adam'} by {abs(gap):.1f}"
@@ -36,7 +39,7 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         "Figure 4.1": f"The steps to one loss go as {powers('4.1-faster')}.",
         "Figure 4.2": f"At equal loss, the distance goes as {powers('4.2-equal-loss')}.",
         "Figure 4.3": 'The paper says "dramatically". At equal loss, the share goes as '
-        f"{powers('4.3-equal-loss')}. On MNIST: {detail['4.3-each-iteration-mnist']}",
+        f"{powers('4.3-equal-loss')}. But on MNIST, {continued('4.3-each-iteration-mnist')}",
         "Figure 5.1": f"The least width for n images goes as n^{value['5.1-sublinear']:.2f}. Our "
         "sizes cannot tell that from the paper's polylogarithm.",
         "Table 6.1": f"In points, AlexNet favours {leader('alexnet')}. After short training from "
@@ -61,7 +64,7 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         "Theorems 5.3.4-5": f"It goes as n^{value['T5.3.4']:.2f} under GD and "
         f"n^{value['T5.3.5']:.2f} under SGD, where they have n^-0.5 and n^-1. At our sizes their "
         "bounds are above 1.",
-        "Theorem 6.3.1": f"At its d = n⁴, Adam's test error is {value['T6.3.1-adam']:.0%} and "
-        f"GD's {value['T6.3.1-gd']:.0%}. {detail['T6.3.1-adam'].rpartition('. ')[0]}.",
-        "Section 6.1": f"At d = n⁴: {detail['T6.1-regularisation']}",
+        "Theorem 6.3.1": f"The theorem asks for d = n⁴. {detail['T6.3.1-adam'].rpartition('. ')[0]}"
+        f", Adam's test error is {value['T6.3.1-adam']:.0%} and GD's {value['T6.3.1-gd']:.0%}.",
+        "Section 6.1": f"At d = n⁴, {continued('T6.1-regularisation')}",
     }
