@@ -9,12 +9,11 @@ __version__ = "1.0.0"
 __all__ = ["load"]
 
 
-def load(exhibit: str, scale: str = "recorded", provenance: bool = False) -> "pd.DataFrame":
+def load(exhibit: str, scale: str | None = None, provenance: bool = False) -> "pd.DataFrame":
     """The rows of an exhibit, such as "fig_4_1", or the verdicts, which are "claims".
 
-    By default they are the project's recorded ones. Another `scale` reads your own, from
-    results/<scale>/ in the current folder; a variant's is named as in "quick-mine". A build at
-    the scale `recorded` is read by its folder, "results/recorded".
+    By default they are the project's recorded ones. With a `scale` they are those of your own
+    build, in results/<scale>/ of the current folder. A variant's is named as in "quick-mine".
 
     The columns that say where and how a run was made are left out, unless `provenance` is true.
     """

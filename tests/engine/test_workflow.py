@@ -186,6 +186,7 @@ def test_snakemakes_report_has_captions(built, tmp_path):
 
 
 def test_the_report_of_a_partial_build_has_what_is_made(project):
+    assert "nothing to report" in project.snakemake("--report", "report.html", fails=True)
     project.snakemake("fig_6_2")
     assert "index.html is not in this report" in project.snakemake("--report", "report.html")
     text = (project.path / "report.html").read_text()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import chdir
 
 import pandas as pd
 import pytest
@@ -53,9 +54,8 @@ def test_a_seed_of_ones_own_joins_ours_and_is_no_check_of_the_record(tmp_path):
     assert "test error 0.8" in said and "; recorded 0.8" in said
 
     assert not folder.run([*command, "--forceall"]).computed
-    ours, theirs = (
-        overparam.load("table_6_2", at) for at in (f"{tmp_path}/results/recorded", "recorded")
-    )
+    with chdir(tmp_path):
+        ours, theirs = overparam.load("table_6_2", "recorded"), overparam.load("table_6_2")
     pd.testing.assert_frame_equal(ours, theirs)
 
 

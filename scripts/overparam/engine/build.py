@@ -57,6 +57,11 @@ class Build:
         with _without_traceback():
             refuse_mistyped(config, *self.snakemake.given_config)
             self.plan = Plan(as_typed(config, *self.snakemake.given_config))
+            if self.snakemake.reports and not self.plan.figures.exists():
+                raise UserError(
+                    f"{self.plan.figures} is not built, so there is nothing to report. Build it "
+                    "first, or give --report the --config of the build that you mean."
+                )
             if self.snakemake.is_main_process:
                 with variables_restored():  # It imports the user's optimisers.
                     refuse_misspelt_arguments(self.plan)

@@ -8,6 +8,7 @@ import pandas as pd
 from overparam.errors import UserError
 from overparam.jobs.gather import gathered, scalars
 from overparam.planning.commands import checking, configs
+from overparam.planning.grouping import Job
 from overparam.planning.ledger import find_claim, runs_read
 from overparam.planning.listing import cost
 from overparam.planning.plan import CHECK, Plan
@@ -60,5 +61,10 @@ def _remedy(plan: Plan, claim: Claim) -> str:
             if settings != as_run and not _known_obstacle(other, claim):
                 runs = runs_read(claim, other.runs[claim.exhibit])
                 time = cost(run for run in runs if not run.is_stored)
-                return f"\nThis tests it, in about {time} on one core:\n  {checking(claim, config)}"
+                data = " It reads the real data from data_dir." if Job(runs).downloads else ""
+                return (
+                    f"\nThis tests it, in about {time} on one core.{data}\n"
+                    f"  {checking(claim, config)}\n"
+                    "With --config scale=recorded, it is judged on our runs, with no training."
+                )
     return ""

@@ -7,17 +7,13 @@ import pandas as pd
 
 from overparam.jobs.gather import read_exhibit
 from overparam.review.runs import RESERVED
-from overparam.settings.general import RECORDED_SCALE
 from overparam.store.frames import read_frame
 from overparam.store.locations import REFERENCE, ROOT
 
 
-def rows_of(exhibit: str, scale: str, *, provenance: bool) -> pd.DataFrame:
+def rows_of(exhibit: str, scale: str | None, *, provenance: bool) -> pd.DataFrame:
     """See `overparam.load`."""
-    if scale == RECORDED_SCALE:
-        folder = ROOT / REFERENCE
-    else:
-        folder = Path(scale) if "/" in scale else Path("results", scale)
+    folder = Path("results", scale) if scale else ROOT / REFERENCE
     names = sorted(path.stem for path in folder.glob("*.parquet"))
     if exhibit not in names:
         has = f"It has {', '.join(names)}." if names else "Build it there first."

@@ -50,7 +50,7 @@ def choose(runs: Iterable[Run], seed: int, seconds: float, data_dir: Path | None
                 "whose data is not in --data-dir" if data_dir else "that need --data-dir"
             ] += 1
         elif run.experiment.uses_gpu or run.seconds > LONGEST * seconds:
-            sample.left_out["that take too long"] += 1
+            sample.left_out["that take too long for --minutes"] += 1
         else:
             by_experiment.setdefault(run.experiment.name, []).append(run)
     sample.whole = list(filter(None, chain.from_iterable(zip_longest(*by_experiment.values()))))

@@ -90,7 +90,7 @@ def conclusion(
     """The first sentence. `computed` has each exhibit's number of runs that were computed again."""
     record = f"The record of {', '.join(computed)}" if asked else "The record"
     if mismatches:
-        return f"{record} does not hold, with {mismatches} mismatch{'es' * (mismatches > 1)}."
+        return f"The record does not hold, with {mismatches} mismatch{'es' * (mismatches > 1)}."
     if not count:
         return f"{record} is consistent, but none of its runs was computed again."
     told = (
@@ -118,8 +118,8 @@ def _method(given: argparse.Namespace, findings: dict[str, Finding], sample: rep
     texts = "the page's text and the README's" if count["documents"] else "the page's text"
     sentences.append(
         f"The audit set the checksums of {count['files']} files and the keys of {count['keys']:,} "
-        f"runs against today's code. From those runs it made the exhibits' rows, "
-        f"{count['verdicts']} verdicts, {count['drawings']} figures and tables, and {texts}."
+        "runs against today's code. From those runs it made the exhibits' rows, the verdicts "
+        f"({count['verdicts']}), the figures and tables ({count['drawings']}), and {texts}."
     )
     if count["runs"]:
         sentences.append(

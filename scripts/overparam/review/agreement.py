@@ -35,12 +35,13 @@ def agreement(claims: pd.DataFrame, frames: Iterable[pd.DataFrame]) -> Agreement
         return None
     frames = list(frames)
     runs = _where_the_runs_come_from(runs_of(frames))
-    if (own := papers[~papers["from_record"]]).empty:
-        told = "These verdicts rest on the project's recorded runs, so they are no check of them."
-        return Agreement(told, runs, {})
+    own = papers[~papers["from_record"]]
     # A run that diverges where the record's does not is a result too.
     diverged = own["diverged"] & ~own["reason"].str.startswith((CHANGED, STAND_IN))
     compared = own[(own["verdict"] != NOT_TESTED) | diverged]
+    if compared.empty and len(own) < len(papers):
+        told = "These verdicts rest on the project's recorded runs, so they are no check of them."
+        return Agreement(told, runs, {})
     differing = compared[
         (compared["verdict"] != compared["recorded_verdict"]) | compared["agrees"].eq(False)
     ]

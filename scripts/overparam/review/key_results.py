@@ -70,7 +70,9 @@ KEY_RESULTS = [
         "Real images meet that prediction's assumption",
         {"CIFAR-10": "V2-cifar", "MNIST": "V2-mnist-cut"},
     ),
-    KeyResult("Volterra Figure 3", "Another predicts the test loss", {"": "V3-shrinks-momentum"}),
+    KeyResult(
+        "Volterra Figure 3", "One curve predicts the test loss too", {"": "V3-shrinks-momentum"}
+    ),
     KeyResult(
         "Theorems 2.2.4-6",
         "Averaged SGD's risk lies between two close bounds",
@@ -141,9 +143,13 @@ def in_plain_words(results: list[Judged]) -> str:
     if not any("where tested" in result.outcome for result in results):
         meanings[REPRODUCED] = "held"
     counts = [f"{verdicts.count(v)} {text}" for v, text in meanings.items() if v in verdicts]
-    failed = [f'"{r.says}" ({r.place})' for r in results if r.verdict == NOT_REPRODUCED]
     told = f"Of {len(results)} key results, {'; '.join(counts)}."
-    return f"{told} What failed: {' and '.join(failed)}." if failed else told
+    if not (failed := [result for result in results if result.verdict == NOT_REPRODUCED]):
+        return told
+    named = (f'"{r.says}" ({r.place}{", in part" * (r.outcome != r.verdict)})' for r in failed)
+    misses = (c for r in failed for c in r.claims.values() if c["verdict"] == NOT_REPRODUCED)
+    late = " We chose these tests after seeing first results." * all(c["post_hoc"] for c in misses)
+    return f"{told} What failed: {' and '.join(named)}.{late}"
 
 
 def _outcome(rows: list[pd.Series], expected: int) -> str:

@@ -282,4 +282,4 @@ def _doubt(claim: Claim, rows: pd.DataFrame, estimate: Estimate) -> str:
     count = (
         f"{rows['run_key'].nunique()} runs{' of a reduced size' if rows['reduced'].any() else ''}"
     )
-    return f"The effect, if there is one, is too small for {count} to tell it from their spread."
+    return f"The effect, if there is one, is too small for {count} to tell it from chance."

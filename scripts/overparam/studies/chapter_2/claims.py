@@ -94,7 +94,7 @@ def without_each_term(bound: str) -> list[Control]:
     terms = {
         "bias": "without its effective bias",
         "sampling": "without its term for SGD's own noise",
-        "tail": "with only k* / N in its noise term",
+        "tail": "with only the top directions in its noise term",
     }
     return [
         instead(f"the bound {says}", **{bound: f"{bound}_without_{term}"})
@@ -174,12 +174,16 @@ CLAIMS = [
         id="T2.2.8",
         exhibit="theory_bounds",
         place="Corollary 2.2.8",
-        says="At a large step size, the bias of averaged SGD is at most of the order of 1 / N.",
+        says="At a large step size, the risk of averaged SGD is at most a bias of the order of "
+        "1 / N, plus a term for the noise.",
         statistic=RISK_OVER_BOUND,
         measure=partial(tightest, "crude"),
         criterion=at_most(1),
         controls=[
-            instead("the bound with only k* / N in its noise term", crude="crude_without_tail")
+            instead(
+                "the bound with only the top directions in its noise term",
+                crude="crude_without_tail",
+            )
         ],
         where={"averaging": "all"},
         post_hoc=HARDER_PROBLEMS,

@@ -60,7 +60,7 @@ def error_of_the_mean(rows: pd.DataFrame) -> Estimate:
 
 def error_of_one_run(rows: pd.DataFrame) -> str:
     worst = (rows["loss"] / rows["psi"] - 1).abs().groupby(rows["run"]).max()
-    return f"At its worst step, the median of the {len(worst)} runs is off by {worst.median():.0%}."
+    return f"A single run strays further: by up to {worst.median():.0%} in the median run."
 
 
 def regret(rows: pd.DataFrame) -> Estimate:

@@ -65,8 +65,8 @@ def trained_too_briefly(least_images: int, rows: pd.DataFrame) -> str:
 def short_training_favours_adam(rows: pd.DataFrame) -> str:
     if (rows["recipe"] == "short").any():
         return (
-            f"The short recipe has {rows['epochs'].max()} epochs. On AlexNet, short training "
-            "favoured Adam, so a miss does not refute a claim about full training."
+            f"Adam ends ahead, after only {rows['epochs'].max()} epochs. Short training also "
+            "favoured Adam on AlexNet, so this does not refute a claim about full training."
         )
     return ""
 

@@ -96,7 +96,7 @@ def error_at_best_decay(rows: pd.DataFrame) -> Estimate:
 
 def error_at_each_decay(rows: pd.DataFrame) -> str:
     errors = fitted(rows).groupby("penalty")["test_error"].mean()
-    told = ", ".join(f"{error:.3g} at a decay of {decay:g}" for decay, error in errors.items())
+    told = ", ".join(f"{error:.0%} at a decay of {decay:.0e}" for decay, error in errors.items())
     return f"Where Adam fitted its examples with a small gradient, its test error is {told}."
 
 
