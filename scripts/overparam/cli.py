@@ -10,7 +10,6 @@ from overparam.environment import draw_to_files
 from overparam.errors import UserError, refuse_windows
 from overparam.settings.files import check_command_line, check_given, snakemake_flags
 from overparam.store.locations import ROOT
-from overparam.store.machine import cores
 from overparam.tune.command import tune
 
 EPILOG = """\
@@ -95,6 +94,8 @@ def build(arguments: list[str]) -> None:
     for target in given.targets:
         refuse_misspelt(target)
     if "check" in given.targets and (name := claim_among(given)):
+        from overparam.store.machine import cores  # Windows cannot import it.
+
         # Snakemake keeps the last --config, and within it the last value of a key.
         flags = [word for word in arguments if word not in ("check", name)]
         settings = [f"claim={name}", *given.config]

@@ -11,8 +11,8 @@ from project import ROOT
 BARE = "import sys, snakemake.cli; sys.modules['pydantic'] = None; snakemake.cli.main()"
 OTHERS = """
 
-def one_row(**settings):
-    return published_bounds(**settings)[:1]
+def one_row(data):
+    return published_bounds(data=data)[:1]
 """
 OTHER_TABLE = """
 

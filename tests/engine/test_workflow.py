@@ -81,7 +81,7 @@ def test_shared_runs_are_computed_once_and_nothing_is_left_to_do(built):
     assert set(built.frame("fig_4_1")["run_key"]) == set(built.frame("fig_4_3")["run_key"])
     assert "Nothing to be done" in built.snakemake(*TARGETS, "-n", **built.own)
     untracked = built.run(["git", "status", "--porcelain", "-uall"])
-    assert not re.search(r"results|figures/quick|\.snakemake", untracked)
+    assert not re.search(r"results/|figures/quick|\.snakemake", untracked)
 
 
 def test_stand_in_data_is_named_and_never_judged(built):
@@ -106,7 +106,7 @@ def test_a_printed_command_works_as_typed(built):
     style = shlex.quote(f"style={json.dumps(built.own['style'])}")
     output = built.run(["bash", "-c", f"{shlex.quote(str(BIN))}/{command} {style}"])
     assert "Nothing to be done" in output
-    assert re.search(r"T2\.2\.4(.*\n)+See figures/quick/theory_bounds.png", output.last_screen)
+    assert re.search(r"T2\.2\.4(.*\n)+See figures/quick/theory_bounds.png", output)
 
 
 def test_an_unknown_target_ends_on_its_error_and_not_on_verdicts(built):

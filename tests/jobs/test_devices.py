@@ -117,8 +117,8 @@ def test_only_chapter_4_and_the_cnns_ask_for_a_gpu_and_resources_can_be_set(proj
 
 def test_a_job_that_uses_a_gpu_is_not_handed_to_the_fork_server(project):
     printed = project.snakemake("fig_6_1", "table_5_1", "-np", gpus=1)
-    apart = re.findall(rf"env -u {ADDRESS} .* compute (\w+)-", printed)
-    assert set(apart) == {"image_classifier"}
+    on_their_own = re.findall(rf"env -u {ADDRESS} .* compute \S+:(\w+) ", printed)
+    assert set(on_their_own) == {"image_classifier"}
 
 
 def test_a_job_that_waits_for_the_one_gpu_is_not_started(project):

@@ -91,7 +91,7 @@ def test_the_remedy_for_an_older_card_is_the_manuals_and_names_the_locked_torch(
 def test_the_workflow_stops_before_any_job_and_before_the_download(project):
     command = [BIN / "snakemake", "table_6_1", "--cores", "1", "--config", "scale=paper"]
     output = project.run([*command, "device=cpu", "mirrors=[]"], fails=True)
-    assert "Nothing was started" in output.last_screen
+    assert "Nothing was started" in output and "max_cpu_hours=" in output.last_screen
     assert "Traceback" not in output
     assert not list(project.path.glob("results/.state/logs/*"))
 
@@ -120,4 +120,4 @@ def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
 def test_a_suggestion_is_never_the_command_that_was_just_run():
     found = commands(Plan({"deep_relu": {"mnist": {"step_size": 9}}}), "fig_4_1")
     assert plan_of(found.rerun).settings.deep_relu.mnist.step_size == 9
-    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.008
+    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.003

@@ -106,14 +106,15 @@ def test_check_plans_only_the_runs_that_its_claim_and_controls_read():
     ],
 )
 def test_settings_that_cannot_test_a_claim_are_refused_before_training(claim, settings, remedy):
-    with pytest.raises(UserError, match=rf"nothing was trained(.|\n)*check {claim} .*{remedy}"):
+    with pytest.raises(UserError, match=rf"(?m)nothing was trained(.|\n)*check {claim} .*{remedy}"):
         refuse_untestable(Plan({"claim": claim, **settings}))
 
 
 def test_the_default_settings_can_test_each_key_result_that_needs_no_cifar10():
     for claim in (claim for claim in CLAIMS if claim.key_result):
         plan = Plan({"claim": claim.id}, [claim.exhibit])
-        if not any(run.data and "cifar" in run.data.name for run in plan.runs_of("check")):
+        picked = plan.runs_of("check") or plan.runs[claim.exhibit]
+        if not any(run.data and "cifar" in run.data.name for run in picked):
             refuse_untestable(plan)
             assert plan.runs_of("check")
 
@@ -124,3 +125,10 @@ def test_runs_that_turn_out_not_to_test_a_claim_end_in_an_error(own_folder):
     execute(plan.runs_of("check"), data_dir=own_folder, device="cpu")
     with pytest.raises(UserError, match=r"not tested\. The theorem speaks of small gradients"):
         checked(plan, own_folder / "none")
+
+
+def test_todays_code_counts_as_the_records_whatever_code_first_computed_a_run(plan):
+    for claim in (claim for claim in CLAIMS if not claim.needs):
+        ours = {run.code for run in runs_read(claim, plan.runs[claim.exhibit])}
+        *theirs, _ = RECORDED_CLAIMS.loc[claim.id, "code"].split("+")
+        assert theirs and set(theirs) <= ours, claim.id

@@ -90,7 +90,7 @@ def test_null_and_a_variants_name_survive_the_command_line(project):
 def test_snakemake_shows_a_mistake_without_a_traceback(project):
     output = project.run([BIN / "snakemake", "--cores", "1", "--config", "scale=huge"], fails=True)
     assert output.strip().endswith(
-        "overparam: scale: must be one of quick, laptop, paper (got 'huge')"
+        "overparam: scale: must be one of quick, laptop, paper, recorded (got 'huge')"
     )
     assert len(output.splitlines()) <= 3
     assert not (project.path / "results").exists()

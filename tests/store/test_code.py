@@ -62,8 +62,13 @@ def test_a_key_finds_each_of_labs_names_where_python_does(name):
     assert (getattr(lab, name).__module__, name) in Code(PACKAGE).reached(f"overparam.lab.{name}")
 
 
+def test_a_key_follows_load_into_its_module():
+    assert ("overparam.reporting.loading", "rows_of") in Code(PACKAGE).reached("overparam.load")
+
+
 def test_packages_hold_no_logic_that_keys_would_miss():
-    for path in set(PACKAGE.rglob("__init__.py")) - {PACKAGE / "lab/__init__.py"}:
+    """`lab` and `overparam.load` import on demand. The tests above show that keys follow them."""
+    for path in set(PACKAGE.glob("*/**/__init__.py")) - {PACKAGE / "lab/__init__.py"}:
         for node in ast.parse(path.read_text()).body:
             dunder = isinstance(node, ast.Assign) and node.targets[0].id.startswith("__")
             assert dunder or isinstance(node, ast.ImportFrom | ast.Expr), path

@@ -54,7 +54,7 @@ def test_runs_of_version_1_that_are_computed_again_stay_on_disk_and_open(project
 )
 def test_checkpoints_of_version_1_resume_to_the_unbroken_numbers(path, own_folder, capsys):
     as_then = {
-        "deep_relu": {"centred": False, "mnist": {"step_size": 0.002}},
+        "deep_relu": {"centred": False, "mnist": {"step_size": 0.002}, "target_loss": 0.2},
         "resolvent": {"z": -0.5, "features": "standardised", "contour_points": 0},
     }
     plan = Plan(merge(TINY_1, as_then))

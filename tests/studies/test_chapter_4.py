@@ -11,6 +11,7 @@ from overparam.review.verdicts import selected
 from overparam.studies.chapter_4 import plots, summary, train
 
 WIDTHS = [8, 16, 32]
+READINGS = ("equal_loss", "equal_iterations")
 FACTORS = {"fig_4_2": 1, "fig_4_3": 0.01}
 
 
@@ -35,7 +36,7 @@ def runs(reading, examples, steps):
                     )
                 )
     rows = pd.concat(frames, ignore_index=True)
-    rows = rows.assign(step_size=1)
+    rows = rows.assign(step_size=1, **{f"for_{name}": name == reading for name in READINGS})
     return rows.assign(reading=reading, examples=examples, diverged=False, target_loss=2 / 66)
 
 
@@ -68,7 +69,11 @@ def test_a_data_set_can_be_left_out():
 
 
 def test_runs_that_pass_the_target_are_compared_at_the_target():
-    first = summary.fig_4_2(EQUAL_STEPS.assign(reading="both")).groupby("width").first()
+    first = (
+        summary.fig_4_2(EQUAL_STEPS.assign(reading="both", for_equal_loss=True))
+        .groupby("width")
+        .first()
+    )
     assert first["common_loss"].tolist() == pytest.approx([2 / 66] * 3)
     assert first["iterations_to_common_loss"].tolist() == pytest.approx([8, 4, 2])
 

@@ -184,5 +184,5 @@ def test_a_descent_to_a_target_shows_its_loss_and_no_time_left(monkeypatch, caps
     rows = made("fig_4_1", TINY)
     second_step = rows[rows["iteration"] == 1].iloc[0]
     line = capsys.readouterr().err.splitlines()[0]
-    assert line.endswith(f"loss {second_step['loss']:.3g}, stops at 0.2]")
+    assert line.endswith(f"loss {second_step['loss']:.3g}, stops at 0.05]")
     assert "%" not in line and "<" not in line

@@ -68,7 +68,8 @@ def test_large_tiles_change_only_the_keys_and_the_estimates_of_the_runs_that_tak
 
 def test_winograd_changes_no_key_of_a_run_with_large_tiles():
     def keys(winograd):
-        block = merge(exhibits.RESNET_WITHOUT_BFLOAT16, {"short": {"winograd": winograd}})
+        block = {"models": ["resnet18"], "recipe": "short", "precision": "float32"}
+        block["short"] = {"large_tiles": True, "winograd": winograd}
         return [run.key for run in Plan({"image_classifiers": block}).runs["table_6_1"]]
 
     assert keys(winograd=True) == keys(winograd=False)

@@ -14,6 +14,8 @@ from overparam.studies.chapter_6.cifar10 import summary as cifar10
 from overparam.studies.chapter_6.patches import summary as patches
 from overparam.studies.volterra.summary import volterra_fig_2, with_controls
 
+BOTH_READINGS = {"reading": "both", "for_equal_loss": True, "for_equal_iterations": True}
+
 
 def test_slack_is_the_side_that_should_be_larger_over_the_other():
     rows = pd.DataFrame(
@@ -50,7 +52,7 @@ def test_chapter_4_compares_at_the_common_loss_and_at_the_common_iteration(summa
     rows = pd.concat(pd.DataFrame(own).reset_index(names="iteration") for own in (narrow, wide))
     rows = rows.assign(run_key=rows["width"], activations_changed=rows["distance"] / 100)
     runs = (
-        summary(rows.assign(dataset="mnist", reading="both", diverged=False, target_loss=0.05))
+        summary(rows.assign(dataset="mnist", diverged=False, target_loss=0.05, **BOTH_READINGS))
         .groupby("width")
         .first()
     )
@@ -91,7 +93,7 @@ def test_start_kept_is_the_coefficient_of_the_random_start():
     start = np.tile([1.0, -1.0], 64 * 363 // 2)
     rows = pd.DataFrame({"recipe": ["start", "table_6_1"], "filters": [start, 0.25 * start + 3]})
     unused = dict.fromkeys([*cifar10.WHOLE, "correct", "accuracy_by_epoch", "seed"], 0)
-    found = cifar10.fig_6_1(rows.assign(**unused))
+    found = cifar10.fig_6_1(rows.assign(**unused, experiment=["first_filters", "image_classifier"]))
     assert found["start_kept"].tolist() == pytest.approx([0.25] * 64)
     assert found["energy"].sum() == pytest.approx(64 * 363 * (9 + 1 / 16))
 

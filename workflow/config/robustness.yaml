@@ -97,7 +97,7 @@
 - exhibits: [theory_overlap]
   scale: laptop
   choices:
-    a gradient of 0.003 instead of 0.001: { theory_overlap: { tolerance: 0.003 } }
+    a gradient of 0.003: { theory_overlap: { tolerance: 0.003 } }
     twice the step sizes: { theory_overlap: { duration: 0.5 } }
     s = 25 instead of 100: { theory_overlap: { theorem_sparsities: [25] } }
     batches of 10 instead of 20: { theory_overlap: { batch_size: 10 } }

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from overparam.drawing.caveats import keys_in
 from overparam.drawing.style import look, using
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.catalog import EXHIBITS, SWEEPS, chapter
@@ -25,7 +26,6 @@ from overparam.store.atomic import write_text
 from overparam.store.code import code_digest
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import REFERENCE, ROOT
-from overparam.store.runs import earliest_code
 
 Plans = Mapping[str, Plan]  # For each exhibit, the plan that made it.
 
@@ -45,9 +45,8 @@ def verdicts(
 def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
     """A claim's row. Its `code` has the digests of its runs' code and of that which judges them."""
     rows = selected(frame, claim.where, by_user=claim.by_user)
-    codes = {
-        earliest_code(code) for each in rows["code_digest"].unique() for code in each.split("+")
-    }
+    keys = keys_in(rows)
+    codes = {run.code for run in plan.runs.get(claim.exhibit, ()) if run.key in keys}
     judging = filter(None, ["overparam.planning.ledger:CLAIMS", EXHIBITS[claim.exhibit].summary])
     return judge(claim, frame, commands(plan, claim.exhibit, claim)) | {
         "code": "+".join([*sorted(codes), code_digest(*judging)]),

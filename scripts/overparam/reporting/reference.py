@@ -68,7 +68,7 @@ def checksums(folder: Path) -> dict[str, str]:
 
 def recorded_plans(folder: Path, names: Sequence[str] = RECORDED) -> Plans:
     """For each exhibit that is recorded in `folder`, the plan that computes its runs again."""
-    plan = Plan(shipped(RECORDED_SCALE) | {"scale": "paper"}, [])
+    plan = Plan(shipped(RECORDED_SCALE) | {"scale": "paper"}, names)
     return {name: plan for name in names if (folder / f"{name}.parquet").exists()}
 
 

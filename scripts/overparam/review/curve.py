@@ -52,7 +52,7 @@ def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
         f"{which}: each one's statistic, with its 95% interval. One that meets the criterion is "
         "inconclusive if a control does too, or if none fails. A star marks a study at a reduced "
         "size, which workflow/config/robustness.yaml gives. The parquet has every claim. The "
-        "verdicts also count our earlier choices, which are not drawn."
+        "verdicts also count our earlier choices and the full size, which are not drawn."
     )
     return theme.Drawing(figure, note)
 

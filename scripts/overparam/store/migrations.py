@@ -70,7 +70,7 @@ LATER_COLUMNS: dict[str, dict[str, Any]] = {
     "fig_4_3": OF_DESCENTS,
     "theory_ntrf": _unknown("online_error"),
     "theory_separation": {"panel": "by loss", **_unknown("logarithms", "least_radius")},
-    "table_6_1": {"recipe": "full", "superseded": False},
+    "table_6_1": {"recipe": "full", "superseded": False, **_unknown("weight_decay")},
     "fig_6_1": {
         "recipe": "table_6_1",
         "filter_seed": "first",

@@ -22,6 +22,8 @@ def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
     The numbers of the runs go on from one problem to the next.
     """
     is_control = rows["experiment"] == "volterra_controls"
+    if not is_control.any():  # `check` takes only the runs that its claim reads.
+        return rows
     same = ["samples", "problem", "method", "step_decay", "step"]
     runs = rows[~is_control].astype({"run": int, "runs": int}).reset_index(drop=True)
     found = runs[same].merge(rows.loc[is_control, [*same, *WRONG]], "left")

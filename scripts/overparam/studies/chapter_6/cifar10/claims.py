@@ -53,6 +53,8 @@ def what_the_interval_is_over(rows: pd.DataFrame) -> str:
 
 def decays(rows: pd.DataFrame) -> str:
     decay = rows.groupby("optimizer")["weight_decay"].first().reindex(["sgd", "adam"])
+    if decay.isna().any():
+        return "These rows do not give the weight decays."
     return "SGD has a weight decay of {sgd:g}, and Adam of {adam:g}.".format(**decay)
 
 

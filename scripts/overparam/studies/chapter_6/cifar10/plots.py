@@ -1,5 +1,7 @@
 """Table 6.1 and Figure 6.1."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,7 +9,7 @@ from matplotlib.axes import Axes
 from overparam.drawing import style, theme
 from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import NAMES, is_users, optimizer_label
-from overparam.drawing.tables import Cell, Table, stacked
+from overparam.drawing.tables import Cell, Stack, Table, stacked
 from overparam.studies.chapter_6.cifar10.claims import accuracy_gap, decays
 from overparam.studies.chapter_6.cifar10.exhibits import ACCURACY, MODELS
 from overparam.studies.chapter_6.tables import has_users, yours_note
@@ -39,8 +41,13 @@ def table_6_1(frame: pd.DataFrame) -> Table:
     optimizers = "of each optimiser" if has_users(frame) else "with SGD and Adam"
     title, note = f"Test accuracy (%) {optimizers} on {data}", _accuracy_note(frame)
     header = ["Network", *MODELS.values()]
-    narrow = Table(title, header, [list(map(stacked, row)) for row in rows], note)
+    narrow = Table(title, header, [list(map(_in_lines, row)) for row in rows], note)
     return Table(title, header, rows, note, narrow=narrow, results=results)
+
+
+def _in_lines(cell: str) -> Cell:
+    """For one column of a paper, which has no room for three intervals side by side."""
+    return Stack(re.split(r" (?=\()|(?<= to) ", cell)) if " to " in cell else stacked(cell)
 
 
 def _accuracy(runs: pd.DataFrame) -> str:

@@ -250,7 +250,7 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
         for _, of_one_n in frame[frame["swept"] == "map"].groupby("examples")
         for _, runs in of_one_n.groupby("optimizer", sort=False)
     ]
-    figure, [cells, curves] = theme.packed([len(maps), 3], columns=3, least_ems=14, height=1.9)
+    figure, [cells, curves] = theme.packed([len(maps), 3], columns=3, least_ems=10, height=1.9)
     for ax, runs in zip(cells, maps, strict=True):
         _map(ax, runs)
     theorem, batches = (frame[frame["swept"] == name] for name in ("theorem", "batches"))

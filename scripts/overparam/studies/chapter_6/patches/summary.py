@@ -41,7 +41,7 @@ def theory_overlap(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(
         ratio=rows["dimension"] / rows["examples"],
         overlap=rows["examples"] * rows["sparsity"] / rows["dimension"],
-        converged=rows["converged"].eq(True),
+        converged=rows.reindex(columns=["converged"])["converged"].eq(True),
     )
 
 
