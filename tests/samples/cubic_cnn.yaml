@@ -7,3 +7,5 @@
 - { optimizer: mine, plugin: { class: sample_optimizers.Habits, arguments: { lr: 0.1, lrr: 1 } }, interrupt_at: 9 }
 - { optimizer: mine, plugin: { class: sample_optimizers.Habits, arguments: { lr: 0.1, keeps: true } }, interrupt_at: 9 }
 - { optimizer: mine, plugin: { class: sample_optimizers.Rateless, arguments: {} } }
+- { optimizer: sign }
+- { optimizer: adamw }

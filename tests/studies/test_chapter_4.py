@@ -158,6 +158,7 @@ def test_what_fig_4_1_shows():
 def test_the_recorded_steps_give_the_figure_and_the_claim_of_all_steps():
     rows = runs("equal_loss", 10, lambda width: 64_000 // width + 7).assign(target_loss=1e-4)
     rows = rows[rows["iteration"] <= 64_000 // rows["width"] + 3 + 4 * rows["seed"]]
+    rows["distance"] = rows["distance"].where(rows["iteration"].isin(summary.DRAWN))
     rows.loc[[1503, 1707], "loss"] = 0.001, 5  # Two rises, of which only the worse is kept.
     thinned = pd.concat(
         summary.thinned(run, 1e-4) for _, run in rows.groupby("run_key", sort=False)

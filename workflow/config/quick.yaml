@@ -2,8 +2,8 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 100, step_size: 0.003, iterations: 2500 } # So that every run lasts 100 steps.
-  cifar10: { examples: 50, step_size: 0.008, iterations: 1000 } # Stand-in digits decide nothing.
+  mnist: { examples: 200, step_size: 0.003, iterations: 3000 } # So that every run lasts 100 steps.
+  cifar10: { examples: 200, step_size: 0.008, iterations: 600 } # Stand-in digits decide nothing.
   widths: [32, 64, 128]
   equal_iterations: { examples: null }
 

@@ -40,12 +40,10 @@
   scale: quick
   size:
     deep_relu:
-      budget: null
-      seeds: [0, 1, 2]
-      target_loss: 0.05
+      stop_at_target: false
       widths: [32, 64, 128]
-      mnist: { iterations: 2000 }
-      cifar10: { iterations: 3000 }
+      mnist: { step_size: 0.004, iterations: 2000 }
+      cifar10: { step_size: 0.003, iterations: 3000 }
   choices:
     half the step:
       deep_relu:

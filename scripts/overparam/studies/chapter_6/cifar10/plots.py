@@ -45,9 +45,11 @@ def table_6_1(frame: pd.DataFrame) -> Table:
     return Table(title, header, rows, note, narrow=narrow, results=results)
 
 
-def _in_lines(cell: str) -> Cell:
+def _in_lines(cell: Cell) -> Cell:
     """For one column of a paper, which has no room for three intervals side by side."""
-    return Stack(re.split(r" (?=\()|(?<= to) ", cell)) if " to " in cell else stacked(cell)
+    if isinstance(cell, str) and " to " in cell:
+        return Stack(re.split(r" (?=\()|(?<= to) ", cell))
+    return stacked(cell)
 
 
 def _accuracy(runs: pd.DataFrame) -> str:

@@ -303,7 +303,8 @@ def _map(ax: Axes, runs: pd.DataFrame) -> None:
     for row, values in enumerate(errors.to_numpy()):
         for column, error in enumerate(values):
             if not pd.isna(error):
-                ax.text(column + 0.5, row + 0.5, f"{error:.2f}", ha="center", va="center")
+                place = column + 0.5, row + 0.5
+                ax.text(*place, f"{error:.2f}", ha="center", va="center", size="small")
     for axis, ticks in ((ax.xaxis, errors.columns), (ax.yaxis, errors.index)):
         axis.set_ticks([0.5 + i for i in range(len(ticks))], [f"{tick:.3g}" for tick in ticks])
     title = f"{_label(runs)}, $n$ = {runs['examples'].iloc[0]}"
