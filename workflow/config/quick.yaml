@@ -2,8 +2,8 @@
 data: bundled
 
 deep_relu:
-  mnist: { examples: 200, step_size: 0.003, iterations: 3000 } # So that every run lasts 100 steps.
-  cifar10: { examples: 200, step_size: 0.008, iterations: 600 } # Stand-in digits decide nothing.
+  mnist: { examples: 200, iterations: 3000 }
+  cifar10: { examples: 200, step_size: 0.008, iterations: 150 } # Stand-in digits decide nothing.
   widths: [32, 64, 128]
   equal_iterations: { examples: null }
 
@@ -63,6 +63,7 @@ theory_separation:
 
 theory_seeds:
   seeds: [0, 1] # Table 6.2's, so that they share its runs.
+  batch_size: null
   linear: false
   compared: [adam, gd]
 
@@ -78,14 +79,14 @@ theory_overlap:
   ratios: [5, 20]
   overlaps: [5]
   theorem_sparsities: [100]
-  batch_dimensions: [1000, 4000]
+  batch_dimensions: [250, 1000]
   dimensions: [1000]
   feature_noises: [0.2]
   feature_noise_dimension: 1000
   test_examples: 500
   tolerance: 3.0e-3
   duration: 0.25 # With larger steps, Adam's gradient never gets below the tolerance.
-  seeds: [0, 1, 2]
+  seeds: [0, 1]
 
 theory_decay:
   penalties: [1.0e-2]

@@ -205,10 +205,10 @@ SPREAD = 0.3  # Of a column's markers, as a share of the distance between column
 
 
 def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
-    first = frame[frame["case"] == "mini_batch"].iloc[0]
+    first = frame.iloc[0]
     titles = {
         "full_batch": "CNN, full batch",
-        "mini_batch": f"CNN, batches of {first['batch_size']:.0f}",
+        "mini_batch": f"CNN, batches of {frame['batch_size'].min():.0f}",
         "linear": "Linear model, full batch",
     }
     figure, panels = theme.facets(frame, "case", height=2.3, sharey=True)
