@@ -85,7 +85,8 @@ def test_check_trains_nothing_where_it_could_not_decide_and_names_a_command_that
     output = project.run([BIN / "overparam", "check", "5.1-sublinear"], fails=True)
     assert "nothing was trained. Stand-in data" in output and not project.runs()
     assert re.search(
-        r"in about \d+ \w+ on one core:\n  overparam check 5.1-sublinear --config scale=laptop\n",
+        r"in about \d+ \w+ on one core\. It reads the real data from data_dir\.\n"
+        r"  overparam check 5.1-sublinear --config scale=laptop\n.*scale=recorded",
         output,
     )
 
