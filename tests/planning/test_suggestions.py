@@ -120,4 +120,4 @@ def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
 def test_a_suggestion_is_never_the_command_that_was_just_run():
     found = commands(Plan({"deep_relu": {"mnist": {"step_size": 9}}}), "fig_4_1")
     assert plan_of(found.rerun).settings.deep_relu.mnist.step_size == 9
-    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.003
+    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.004
