@@ -132,3 +132,9 @@ def test_todays_code_counts_as_the_records_whatever_code_first_computed_a_run(pl
         ours = {run.code for run in runs_read(claim, plan.runs[claim.exhibit])}
         *theirs, _ = RECORDED_CLAIMS.loc[claim.id, "code"].split("+")
         assert theirs and set(theirs) <= ours, claim.id
+
+
+def test_the_record_is_not_offered_for_a_claim_whose_runs_it_lacks():
+    with pytest.raises(UserError, match="This tests it") as refusal:
+        refuse_untestable(Plan({"claim": "4.1-faster-mnist-wide"}))
+    assert "scale=recorded" not in str(refusal.value)

@@ -17,6 +17,8 @@ from overparam.review.claims import NOT_TESTED, Claim
 from overparam.review.verdicts import NO_COMMANDS, obstacle, selected
 from overparam.settings.merge import merge
 
+FROM_THE_RECORD = "With --config scale=recorded, it is judged on our runs, with no training."
+
 
 def checked(plan: Plan, robustness: Path) -> pd.DataFrame:
     """The claim's one row. It is an error if the runs turn out not to test it."""
@@ -62,9 +64,7 @@ def _remedy(plan: Plan, claim: Claim) -> str:
                 runs = runs_read(claim, other.runs[claim.exhibit])
                 time = cost(run for run in runs if not run.is_stored)
                 data = " It reads the real data from data_dir." if Job(runs).downloads else ""
-                return (
-                    f"\nThis tests it, in about {time} on one core.{data}\n"
-                    f"  {checking(claim, config)}\n"
-                    "With --config scale=recorded, it is judged on our runs, with no training."
-                )
+                command = checking(claim, config)
+                told = f"\nThis tests it, in about {time} on one core.{data}\n  {command}"
+                return told if claim.needs else f"{told}\n{FROM_THE_RECORD}"
     return ""
