@@ -20,11 +20,10 @@ from docs.findings import filled
 from overparam import deep_relu, lab, linear, volterra
 from overparam.drawing.text import markdown_text
 from overparam.planning import catalog
-from overparam.planning.catalog import EXHIBITS, Settings
-from overparam.planning.listing import cost
+from overparam.planning.catalog import EXHIBITS, settings_model
 from overparam.planning.plan import Plan
 from overparam.reporting.headlines import headlines
-from overparam.reporting.reference import recorded_plans
+from overparam.reporting.reference import Reference
 from overparam.review import key_results, wording
 from overparam.review.claims import VERDICTS
 from overparam.settings.fields import Block
@@ -32,20 +31,20 @@ from overparam.settings.general import SCALES
 from overparam.settings.labels import leaves, show
 from overparam.settings.merge import load_settings
 from overparam.store.frames import read_frame
-from overparam.store.locations import REFERENCE, ROOT
+from overparam.store.locations import RECORD, REFERENCE, ROOT
+from overparam.store.machine import duration
 
 CONDA_PYTHON = {"python_version": "3.11", "python_full_version": "3.11.0"}
-RECORDED = ROOT / REFERENCE
 FROM_THE_RECORD = ("README.md", "findings.md", "claims.md", "artifact.md")
 
 
 def generated() -> dict[Path, str]:
     """Each file, with the text between its `generated` comments renewed."""
-    claims = read_frame(RECORDED / "claims.parquet")
+    claims = read_frame(RECORD / "claims.parquet")
     parts = {
         "README.md": {
             "key results": table_of_key_results(claims),
-            "departures": filled("departures.md", claims, RECORDED).strip(),
+            "departures": filled("departures.md", claims, RECORD).strip(),
         },
         "docs/artifact.md": {"commands": commands(claims)},
         "docs/reference/api.md": {"functions": functions()},
@@ -55,7 +54,7 @@ def generated() -> dict[Path, str]:
     }
     files = {ROOT / "envs/environment.yaml": environment()}
     files[ROOT / "codecheck.yml"] = codecheck()
-    files[ROOT / "docs/findings.md"] = filled("findings.md", claims, RECORDED)
+    files[ROOT / "docs/findings.md"] = filled("findings.md", claims, RECORD)
     for name, blocks in parts.items():
         text = (ROOT / name).read_text(encoding="utf-8")
         for part, content in blocks.items():
@@ -86,7 +85,7 @@ def codecheck() -> str:
     files = {
         Plan({}, []).drawings(name)[0]: EXHIBITS[name].title
         for name in catalog.STANDARD
-        if not EXHIBITS[name].addition
+        if not name.startswith(("theory", "table_3"))  # Our additions.
     }
     files[Path("figures/quick/review.md")] = "The verdicts, and whether they agree with the record"
     settings = {
@@ -102,7 +101,7 @@ def table_of_key_results(claims: pd.DataFrame) -> str:
     results, found, rows = key_results.judged(claims), headlines(claims), []
     for result in results:
         each = (
-            f"{label and f'{label}: '}{wording.marked(claim)}, `{claim['claim']}`"
+            f"{label and f'{label}: '}{wording.label_with_warnings(claim)}, `{claim['claim']}`"
             for label, claim in result.claims.items()
         )
         says = f"**{result.place}.** {result.says}"
@@ -138,12 +137,12 @@ def gallery() -> str:
 
 
 def commands(claims: pd.DataFrame) -> str:
-    rows, plans = [], recorded_plans(RECORDED)
+    rows, plan = [], Reference(RECORD)
     for name, judged in wording.of_papers(claims).groupby("exhibit", sort=False):
-        runs = Plan(plans[str(name)].user, [str(name)]).runs[str(name)]
-        files = sum(path.stat().st_size for path in RECORDED.glob(f"{name}.*"))
-        costs = (cost(runs, on_this_cpu=False), f"{files / 1e6:.1f} MB")
-        rows.append([_ids(judged), f"`{name}`", *costs, wording.short_tally(judged)])
+        seconds = {run.key: run.seconds for run in plan.runs[str(name)]}
+        files = sum(path.stat().st_size for path in RECORD.glob(f"{name}.*"))
+        costs = (duration(sum(seconds.values())), f"{files / 1e6:.1f} MB")
+        rows.append([_ids(judged), f"`{name}`", *costs, _tally(judged)])
     return _table(["Claims", "Target", "Time on one core", "Disk", "Expected"], rows)
 
 
@@ -175,8 +174,8 @@ def ledger(claims: pd.DataFrame) -> str:
 
 
 def settings() -> str:
-    scales = [load_settings(Settings, {"scale": scale}) for scale in SCALES]
-    fields = Settings.model_fields
+    scales = [load_settings(settings_model(), {"scale": scale}) for scale in SCALES]
+    fields = settings_model().model_fields
     blocks = [name for name in fields if isinstance(getattr(scales[0], name), Block)]
     general = (
         [
@@ -232,6 +231,11 @@ def _verdict(claim: pd.Series) -> str:
         verdict += f" ({', '.join(warnings)})"
     choices = f"It {wording.robustness(claim)}." if wording.holds(claim) else ""
     return f"{verdict}. " + markdown_text(f"{claim['reason']} {choices}")
+
+
+def _tally(claims: pd.DataFrame) -> str:
+    counts = claims["verdict"].value_counts()
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if verdict in counts)
 
 
 def _ids(claims: pd.DataFrame) -> str:

@@ -7,7 +7,7 @@ import torch
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from overparam.store import user_code
+from caches import forget_the_users_files
 from overparam.store.tracker import Tracker
 from project import Project
 
@@ -32,7 +32,7 @@ def project(tmp_path):
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield tmp_path
-    user_code.forget()
+    forget_the_users_files()
 
 
 @pytest.fixture

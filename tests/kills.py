@@ -29,7 +29,7 @@ def kill(build, victim):
             words = " ".join(process.cmdline())
             if (
                 "job"
-                if re.search("overparam (compute|gather|draw|judge|page|warm)", words)
+                if re.search("overparam (compute|gather|draw|judge|page|serve)", words)
                 else "snakemake"
             ) == victim:
                 process.kill()

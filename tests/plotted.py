@@ -14,10 +14,11 @@ from overparam.drawing import theme
 from overparam.drawing.style import Look
 from overparam.drawing.tables import plain
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.catalog import EXHIBITS
+from overparam.planning.plan import Plan
 from project import ROOT
 
 FULL_WIDTH = Look()
+PLAN = Plan({}, [])
 
 
 def recorded(exhibit):
@@ -45,9 +46,14 @@ def one_seed(rows):
     return where(rows, seed=rows["seed"].min())
 
 
+def plot_of(exhibit):
+    """The function that draws one of our exhibits."""
+    return resolve_name(f"overparam.{PLAN.plot(exhibit)}")
+
+
 def drawn(exhibit, rows, look=FULL_WIDTH):
     """The figure, or the table, of an exhibit's name or of a drawing function."""
-    draw = resolve_name(EXHIBITS[exhibit].draw) if isinstance(exhibit, str) else exhibit
+    draw = plot_of(exhibit) if isinstance(exhibit, str) else exhibit
     with theme.themed(look):
         made = draw(rows)
     return getattr(made, "figure", made)

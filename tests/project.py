@@ -1,5 +1,6 @@
 """Drives the real Snakemake on a copy of the checkout, at a tiny size."""
 
+import ast
 import json
 import os
 import re
@@ -31,6 +32,15 @@ ENVIRONMENT = {
     for name, value in os.environ.items()
     if name not in ("PYTHONPATH", "VIRTUAL_ENV", "MAKEFLAGS") and not name.startswith("OVERPARAM")
 }
+WRAPPER = """\
+_{function} = {function}
+
+def {function}(*args, **kwargs):
+    result = _{function}(*args, **kwargs)
+    return {value}
+"""
+OTHER_SEEDS = ("numerics/seeding.py", "seed_from", "result + 1")
+OTHER_RISK = ("linear/sgd.py", "risk_weights", "result._make(part / 2 for part in result)")
 
 
 def made(exhibit, settings):
@@ -52,6 +62,11 @@ class Output(str):
         listed = {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
         counts = listed or Counter(re.findall(r"^\[\d+/\d+\] (\w+):", self, re.MULTILINE))
         return {name: n for name, n in counts.items() if name not in ("all", "check")}
+
+    @property
+    def rules(self):
+        """The rules that did, or would, do any work."""
+        return set(self.jobs)
 
     @property
     def last_screen(self):
@@ -115,10 +130,24 @@ class Project:
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
-    def edit(self, module, old, new):
+    def append(self, module, code):
+        """Adds code at the end of one of the package's files."""
+        with (self.path / "scripts" / "overparam" / module).open("a") as file:
+            file.write(f"\n\n{code}\n")
+
+    def wrap(self, module, function, value):
+        """Makes a function return the expression `value`, in which `result` is what it gave."""
+        self.append(module, WRAPPER.format(function=function, value=value))
+
+    def reword(self, module):
+        """Rewrites a file's layout, comments, docstrings and error messages, and nothing else."""
         path = self.path / "scripts" / "overparam" / module
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
+        for node in ast.walk(tree := ast.parse(path.read_text())):
+            is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            for part in ast.walk(node) if is_docstring or isinstance(node, ast.Raise) else ():
+                if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                    part.value += " Reworded."
+        path.write_text(f"# A comment.\n{ast.unparse(tree)}\n")
 
     def frame(self, exhibit, folder="quick"):
         return pd.read_parquet(self.path / "results" / folder / f"{exhibit}.parquet")

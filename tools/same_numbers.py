@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from overparam.store.locations import ROOT
-from overparam.store.rounding import ON_ONE_PROCESSOR, differences
+from overparam.store.rounding import differences
 from overparam.store.runs import SAME_NUMBERS, Run
 from tools.samples import (
     all_samples,
@@ -24,6 +24,7 @@ from tools.samples import (
 )
 from tools.versions import History, Version, changed
 
+ON_ONE_PROCESSOR = (1e-4, 1e-6)  # A share of each value, plus a share of its column's largest.
 ADVICE = """
 If the numbers are meant to change, run `make same-numbers ARGS=EXPERIMENT`: its runs get new keys.
 If code was not executed, add samples that reach it to tests/samples/, for any experiment that is

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from overparam.store.code import Code, Place, syntax_digest
+from overparam.store.code import Code, Place, digest, outline
 from overparam.store.locations import ROOT
 from overparam.store.runs import SAME_NUMBERS, Run
 from tools.branches import Position, missed
@@ -69,7 +69,8 @@ class Version:
             for statement in self.code.statements((module, name)):
                 for part in missed(statement, module, self.executed):
                     where = f"{path.relative_to(self.code.folder)}:{part.line}"
-                    yield f"{name}-{syntax_digest(part.nodes)[:8]}", f"{where}: {part.text[:90]}"
+                    label = digest(outline(part.nodes, []))[:8]
+                    yield f"{name}-{label}", f"{where}: {part.text[:90]}"
 
     def _references(self, experiment: str, function: str, *others: str) -> list[str]:
         if not self.code.reached(function):  # It has been moved or renamed since.

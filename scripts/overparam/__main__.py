@@ -1,6 +1,5 @@
 """`python -m overparam`: the workflow's jobs, and training without Snakemake."""
 
-import json
 import signal
 import sys
 
@@ -10,10 +9,10 @@ from overparam.errors import refuse_windows
 
 
 def main(arguments: list[str]) -> None:
-    """Runs one command. A job goes to the build's warm process, where there is one."""
+    """Runs one command. A job goes to the build's fork server, where there is one."""
     refuse_windows()
     draw_to_files()
-    if "".join(arguments[:1]) not in ("warm", "train", "train-missing"):
+    if "".join(arguments[:1]) not in ("serve", "train", "train-missing"):
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The build reports an interruption.
         if (status := fork_server.hand_over(arguments)) is not None:
@@ -21,8 +20,8 @@ def main(arguments: list[str]) -> None:
 
     from overparam.engine.command_line import run
 
-    if arguments[:1] == ["warm"]:
-        fork_server.serve(run, **json.loads(arguments[1]))
+    if arguments[:1] == ["serve"]:
+        fork_server.serve(run, int(arguments[1]))
     run(arguments)
 
 

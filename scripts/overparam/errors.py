@@ -3,6 +3,8 @@
 import sys
 import sysconfig
 import traceback
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
 
@@ -12,6 +14,11 @@ class UserError(Exception):
 
 class OptimizerError(UserError):
     """A fault of one optimiser that a user added. The other runs go on."""
+
+
+def hint(word: str, known: Iterable[str]) -> str:
+    """The sentence " Did you mean ...?" if a known name is near the word, and otherwise ""."""
+    return "".join(f" Did you mean {near}?" for near in get_close_matches(word, sorted(known), 1))
 
 
 def located(error: BaseException, otherwise: str = "") -> str:

@@ -16,8 +16,7 @@ from overparam.drawing.style import look, using
 from overparam.drawing.text import Label, label, tex
 from overparam.errors import UserError
 from overparam.jobs.draw import render
-from overparam.planning.catalog import EXHIBITS, RECORDED
-from overparam.planning.drawing_files import file_endings
+from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
 from overparam.review.macros import macros as claim_macros
 from overparam.store.frames import read_frame, write_frame
@@ -52,8 +51,8 @@ def compiled(tmp_path):
 
 def draw(name, rows, folder, style):
     write_frame(rows, parquet := folder / f"{name}.parquet")
-    endings = file_endings(EXHIBITS[name], style)
-    render(parquet, [folder / f"{name}.{ending}" for ending in endings], look(style))
+    plan = Plan({"style": style.model_dump()}, [])
+    render(plan, parquet, [folder / path.name for path in plan.drawings(name)])
 
 
 def test_every_greek_letter_compiles_and_is_shown(compiled):
@@ -106,7 +105,7 @@ def test_macros_give_a_mean_and_its_range_and_object_to_a_wrong_key(compiled, tm
 
 @pytest.mark.parametrize("notes", ["figure", "caption"])
 def test_aaai_tables_fit_with_no_scaling_and_no_small_font(compiled, tmp_path, notes):
-    names = [name for name in RECORDED if EXHIBITS[name].is_table]
+    names = [name for name in RECORDED if name.startswith("table")]
     for name in names:
         rows = recorded(name)[:12]  # A float cannot be longer than a page.
         draw(name, rows, tmp_path, AAAI.model_copy(update={"notes": notes}))

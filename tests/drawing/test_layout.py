@@ -1,7 +1,6 @@
 """In a narrow column, no text of any recorded figure is cut, or lies on other text."""
 
 from itertools import combinations
-from pkgutil import resolve_name
 
 import pandas as pd
 import pytest
@@ -11,9 +10,9 @@ from matplotlib.text import Text
 from overparam.drawing import theme
 from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look, look
-from overparam.planning.catalog import EXHIBITS, RECORDED
+from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
-from plotted import one_seed, recorded
+from plotted import one_seed, plot_of, recorded
 
 AAAI = look(Plan({"style": {"venue": "aaai"}}, []).settings.style)
 
@@ -25,11 +24,11 @@ def texts(figure):
 
 
 @pytest.mark.parametrize("column", [Look(3.25, 8), AAAI], ids=["8pt", "aaai"])
-@pytest.mark.parametrize("name", [name for name in RECORDED if not EXHIBITS[name].is_table])
+@pytest.mark.parametrize("name", [name for name in RECORDED if not name.startswith("table")])
 def test_a_figure_fits_a_column(name, column):
     frame = recorded(name)
     with theme.themed(column):
-        figure, _ = laid_out(resolve_name(EXHIBITS[name].draw), frame, column, "")
+        figure, _ = laid_out(plot_of(name), frame, column, "")
         FigureCanvasAgg(figure).draw()
         boxes = [
             (text, text.get_window_extent().padded(-1))
@@ -48,9 +47,7 @@ def test_fig_6_2_is_short_in_a_column_with_two_more_optimisers():
     rows, column = one_seed(recorded("fig_6_2")), Look(3.25, 8, notes_in_figure=False)
     more = rows.assign(optimizer=rows["optimizer"] + " too", by_user=True)
     with theme.themed(column):
-        figure, _ = laid_out(
-            resolve_name(EXHIBITS["fig_6_2"].draw), pd.concat([rows, more]), column, ""
-        )
+        figure, _ = laid_out(plot_of("fig_6_2"), pd.concat([rows, more]), column, "")
     assert len(figure.axes) == 4
     assert figure.get_figheight() < 3.5
 

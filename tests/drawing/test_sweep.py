@@ -103,7 +103,7 @@ def test_a_swept_setting_is_not_named_as_changed(own_folder):
     given = {"sweep": {"exhibit": "theory_rates", "over": over}}
     plan = Plan(merge(TINY, given | {"theory_rates": {"noise_variance": 0.5}}), [])
     execute(plan.runs_of("sweep"), data_dir=own_folder, device="cpu")
-    named = "; ".join(gather.swept(plan)["adjusted"].unique())
+    named = "; ".join(gather.swept(plan, "sweep")["adjusted"].unique())
     assert "noise_variance 0.5" in named
     assert "step_size" not in named
 

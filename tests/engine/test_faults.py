@@ -48,7 +48,8 @@ def test_two_jobs_for_the_same_runs_compute_each_once(project):
         "compute",
         "studies.chapter_6.patches.train:cubic_cnn",
     ]
-    command += ["--to", job.output, "--settings", json.dumps(TINY)]
+    command += ["--to", job.output, "--of", "fig_6_2", "--runs", *(run.key for run in job.runs)]
+    command += ["--settings", json.dumps(TINY)]
     assert [process.wait() for process in [project.start(command) for _ in range(2)]] == [0, 0]
     assert (project.path / "started.log").read_text().count("Computed ") == len(job.runs)
 
@@ -98,12 +99,12 @@ def test_a_full_disk_is_named_and_leaves_no_file(original, tmp_path):
     (project.path / "figures/quick/.table_6_2.tex.partial").symlink_to("/dev/full")
     assert "No space left on device" in project.snakemake("table_6_2", fails=True).last_screen
     assert not list(project.path.glob("figures/quick/*"))
-    assert project.snakemake("table_6_2").jobs == {"table_6_2": 1}
+    assert project.snakemake("table_6_2").rules == {"table_6_2"}
 
 
 def test_a_bugs_cause_is_on_the_last_screen(original, tmp_path):
     project = original.copy(tmp_path / "copy")
-    project.edit("drawing/optimizers.py", 'name = run["optimizer"]', 'name = run["misspelt"]')
+    project.wrap("drawing/optimizers.py", "optimizer_label", "{}['misspelt']")
     assert "KeyError('misspelt')" in project.snakemake("table_6_2", fails=True).last_screen
 
 

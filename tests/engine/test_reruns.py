@@ -10,9 +10,14 @@ import pandas as pd
 import pytest
 
 from overparam.store.frames import write_frame
-from project import TINY, Project
+from project import OTHER_RISK, OTHER_SEEDS, TINY, Project
 
 TARGETS = ("table_6_2", "fig_6_2", "table_5_1")
+OTHER_CAPTION = (
+    "studies/chapter_5/plots.py",
+    "table_5_1",
+    "result._replace(caption='Another caption')",
+)
 NOTHING = "Nothing to be done"
 
 
@@ -38,10 +43,8 @@ def test_nothing_reruns_after_changes_that_change_nothing(built, tmp_path):
         ["-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-mx"],
     ):
         built.run(["git", *git])
-    built.edit(
-        "adam/cubic_cnn.py", '"""F_y - F_{-y} for each example."""', '"""Reworded."""  # A comment.'
-    )
-    built.edit("drawing/theme.py", "def style(", "def unused():\n    pass\n\n\ndef style(")
+    built.reword("adam/cubic_cnn.py")
+    built.append("drawing/theme.py", "def unused():\n    pass")
     moved = Project(built.path.rename(tmp_path / "elsewhere"))
     reordered = dict(reversed(TINY["cubic_cnn"].items())) | {
         "seeds": [1, 0],
@@ -58,10 +61,7 @@ def test_there_and_back_without_snakemakes_records(built):
     assert {(run["optimizer"], run["step_size"]) for run in changed.computed} == {("gd", 0.001)}
     assert built.drawing("table_6_2.md") != before[0]
     shutil.rmtree(built.path / ".snakemake")
-    assert built.snakemake("figures/quick/table_6_2.md").jobs == {
-        "gather": 1,
-        "table_6_2": 1,
-    }
+    assert built.snakemake("figures/quick/table_6_2.md").rules == {"gather", "table_6_2"}
     assert built.drawing("table_6_2.md") == before[0]
     pd.testing.assert_frame_equal(built.frame("table_6_2"), before[1])
 
@@ -76,9 +76,9 @@ def test_a_new_value_in_a_sweep_runs_alone(built):
 
 
 def test_a_formula_reruns_what_imports_it_however_indirectly(built):
-    built.edit("linear/sgd.py", "2 * steps**2", "4 * steps**2")
+    built.wrap(*OTHER_RISK)
     assert NOTHING in built.snakemake(*TARGETS, "-n")
-    built.edit("numerics/seeding.py", "manual_seed(", "manual_seed(1 + ")
+    built.wrap(*OTHER_SEEDS)
     before = built.frame("table_6_2")["loss"]
     output = built.snakemake("table_6_2", "table_5_1")
     assert ["patches" in run for run in output.computed] == [True] * 6
@@ -86,12 +86,12 @@ def test_a_formula_reruns_what_imports_it_however_indirectly(built):
 
 
 def test_a_plot_or_the_theme_redraws_and_trains_nothing(built):
-    built.edit("studies/chapter_5/plots.py", '"Network"]', '"Depth"]')
-    assert built.snakemake(*TARGETS).jobs == {"table_5_1": 1}
-    assert b"| Depth |" in built.drawing("table_5_1.md")
-    assert built.snakemake(*TARGETS, "-n", style={"width": 4}).jobs == dict.fromkeys(TARGETS, 1)
-    built.edit("drawing/theme.py", "MARGIN_EMS = ", "MARGIN_EMS = 1 + ")
-    assert built.snakemake(*TARGETS, "-n").jobs == {"fig_6_2": 1}
+    built.wrap(*OTHER_CAPTION)
+    assert built.snakemake(*TARGETS).rules == {"table_5_1"}
+    assert b"Another caption" in built.drawing("table_5_1.md")
+    assert built.snakemake(*TARGETS, "-n", style={"width": 4}).rules == set(TARGETS)
+    built.append("drawing/theme.py", "MARGIN_EMS = MARGIN_EMS + 1")
+    assert built.snakemake(*TARGETS, "-n").rules == {"fig_6_2"}
 
 
 def test_a_redrawn_figure_leaves_no_caption_of_an_earlier_style(built):
@@ -101,11 +101,12 @@ def test_a_redrawn_figure_leaves_no_caption_of_an_earlier_style(built):
 
 
 def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
-    assert built.snakemake(*TARGETS, "-n", "-R", "fig_6_2").jobs == {"fig_6_2": 1}
-    until = project.snakemake("-n", "--until", "table_5_1").jobs
-    assert until == {"published_bounds": 1, "gather": 1, "table_5_1": 1}
-    assert not {"cubic_cnn", "fig_6_2", "page"} & set(
-        project.snakemake("-n", "--omit-from", "cubic_cnn").jobs
+    assert built.snakemake(*TARGETS, "-n", "-R", "fig_6_2").rules == {"fig_6_2"}
+    until = project.snakemake("-n", "--until", "table_5_1").rules
+    assert until == {"published_bounds", "gather", "table_5_1"}
+    assert (
+        not {"cubic_cnn", "fig_6_2", "page"}
+        & project.snakemake("-n", "--omit-from", "cubic_cnn").rules
     )
 
 
@@ -128,9 +129,9 @@ def test_another_workflow_can_use_this_one_as_a_module(original, tmp_path):
 
 
 def test_a_forced_job_hides_no_stale_table(built):
-    built.edit("studies/chapter_5/plots.py", '"Network"]', '"Depth"]')
+    built.wrap(*OTHER_CAPTION)
     assert len(built.snakemake("table_5_1", "--forcerun", "published_bounds").computed) == 1
-    assert b"| Depth |" in built.drawing("table_5_1.md")
+    assert b"Another caption" in built.drawing("table_5_1.md")
 
 
 def test_forcing_an_experiment_computes_and_forcing_an_exhibit_only_draws(built):
@@ -146,10 +147,10 @@ def test_a_forced_run_keeps_the_earlier_one_if_it_fails_or_differs(built):
     path = built.path / f"results/runs/cubic_cnn/{built.frame('fig_6_2')['run_key'][0]}.parquet"
     write_frame(pd.read_parquet(path).assign(loss=7.0), path)
     edited = path.read_bytes()
-    built.edit("jobs/compute.py", "    refuse_edited_code(run)\n", "    1 / 0\n")
+    built.wrap("jobs/compute.py", "compute", "1 / 0")
     built.snakemake("fig_6_2", "--forceall", fails=True)
     assert path.read_bytes() == edited
-    built.edit("jobs/compute.py", "    1 / 0\n", "    refuse_edited_code(run)\n")
+    built.append("jobs/compute.py", "compute = _compute")
     output = built.snakemake("fig_6_2", "--forceall")
     assert re.search(r"4 runs again, as forced: 1 came out otherwise:\n.* differs in loss", output)
     assert path.with_suffix(".earlier").read_bytes() == edited
@@ -162,10 +163,10 @@ def test_a_changed_data_file_reruns_its_run(built):
     np.savez(built.path / "mine.npz", X=X, y=X[:, 0] + rng.normal(size=20))
     built.snakemake("results/quick/custom.parquet", **own)
     np.savez(built.path / "mine.npz", X=X, y=X[:, 1])
-    assert built.snakemake(*TARGETS, "custom", "-n", **own).jobs == {
-        "own_problem": 1,
-        "gather": 1,
-        "custom": 1,
+    assert built.snakemake(*TARGETS, "custom", "-n", **own).rules == {
+        "own_problem",
+        "gather",
+        "custom",
     }
 
 
@@ -196,8 +197,4 @@ def test_forget_and_prune_remove_what_they_say(built):
     built.snakemake("prune")
     assert built.runs() == kept
     built.snakemake("forget", exhibits="table_5_1")
-    assert built.snakemake(*TARGETS, "-n").jobs == {
-        "published_bounds": 1,
-        "gather": 1,
-        "table_5_1": 1,
-    }
+    assert built.snakemake(*TARGETS, "-n").rules == {"published_bounds", "gather", "table_5_1"}

@@ -21,11 +21,6 @@ def shouting(frame):
 """
 
 
-def append(project, name, text):
-    with (project.path / name).open("a") as file:
-        file.write(text)
-
-
 def rename(project, old, new):
     path = project.path / "workflow/rules/chapter_5.smk"
     assert old in path.read_text()
@@ -36,17 +31,30 @@ def test_a_job_calls_the_function_that_its_rule_names_and_writes_parquet(project
     printed = project.snakemake("table_5_1", "-p")
     [job] = re.findall(r"compute studies.chapter_5.train:published_bounds --to (\S+)", printed)
     assert len(pd.read_parquet(project.path / job)) == len(project.frame("table_5_1")) > 1
+    assert "gather jobs.gather:gathered --to results/quick/table_5_1.parquet" in printed
     assert (
         "plots:table_5_1 results/quick/table_5_1.parquet --to figures/quick/table_5_1.md" in printed
     )
 
-    append(project, "scripts/overparam/studies/chapter_5/train.py", OTHERS)
-    append(project, "scripts/overparam/studies/chapter_5/plots.py", OTHER_TABLE)
+    project.append("studies/chapter_5/train.py", OTHERS)
+    project.append("studies/chapter_5/plots.py", OTHER_TABLE)
     rename(project, "plots:table_5_1", "plots:shouting")
     assert not project.snakemake("table_5_1").computed
     assert project.drawing("table_5_1.md").startswith(b"**BOUNDS**")
     rename(project, "train:published_bounds", "train:one_row")
     assert len(project.snakemake("table_5_1").computed) == len(project.frame("table_5_1")) == 1
+
+
+def test_a_job_computes_only_the_runs_that_its_command_names(project):
+    [command, *_] = re.findall(
+        r"env PYTHONPATH.* compute .*? 2>&1", project.snakemake("fig_6_2", "-np")
+    )
+    first, *others = re.search(r"--runs ([\w ]+) --", command)[1].split()
+    assert others
+    project.run(["bash", "-c", command.replace(" ".join(others), "")])
+    assert [path.stem for path in project.runs()] == [first]
+    stale = project.run(["bash", "-c", command.replace(first, "0" * len(first))], fails=True)
+    assert "during the build" in stale
 
 
 @pytest.mark.parametrize("function", ["train:published_bounds", "plots:table_5_1"])
@@ -60,9 +68,10 @@ def test_the_guides_new_exhibit_builds(project):
     parts = re.findall(r"```\w+\n# (\S+)\n(.*?)```", guide, re.DOTALL)
     assert len(parts) == 3
     for name, text in parts:
-        append(project, name, f"\n\n{text}")
-    project.snakemake("first_loss")
-    assert project.drawing("first_loss.png").startswith(b"\x89PNG")
+        with (project.path / name).open("a") as file:
+            file.write(f"\n\n{text}")
+    project.snakemake("theory_first_loss")
+    assert project.drawing("theory_first_loss.png").startswith(b"\x89PNG")
 
 
 def test_a_bare_snakemake_is_told_what_to_install(project):

@@ -19,7 +19,7 @@ from overparam.errors import UserError
 from overparam.jobs.compute import locked
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from project import BIN, ENVIRONMENT, ROOT, TINY, Project
+from project import BIN, ENVIRONMENT, OTHER_SEEDS, ROOT, TINY, Project
 from snakemake_logger_plugin_overparam import LogHandler
 
 WITHOUT_SOLVER = """
@@ -121,7 +121,7 @@ def test_the_console_goes_by_events_and_not_by_wording(capsys):
 
 
 def test_a_dry_run_says_what_changed(built):
-    built.edit("numerics/seeding.py", "manual_seed(", "manual_seed(1 + ")
+    built.wrap(*OTHER_SEEDS)
     output = built.snakemake("table_6_2", "-n", cubic_cnn={"width": 5}, style={"width": 4})
     both = "the setting cubic_cnn.width changed; the code changed"
     assert re.search(rf"^cubic_cnn: .* \({both}\)$", output, re.MULTILINE)
@@ -130,7 +130,7 @@ def test_a_dry_run_says_what_changed(built):
 
 
 def test_only_the_runs_that_are_asked_for_must_fit_in_memory(project):
-    assert "fig_6_2" in project.snakemake("fig_6_2", "-n", max_memory_gb=1.5).jobs
+    assert "fig_6_2" in project.snakemake("fig_6_2", "-n", max_memory_gb=1.5).rules
     assert "AlexNet" in project.snakemake("fig_6_1", "-n", max_memory_gb=1.5, fails=True)
 
 

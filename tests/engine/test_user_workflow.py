@@ -24,9 +24,8 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     edit("mine.py", ' "adam": 5e-4,', "")
     edit("mine.py", "measure=feature_margin,", "measure=feature_margin, test_examples=100,")
     output = overparam()
-    assert output.jobs == dict.fromkeys(["gather", "mine_margin", "claims", "page"], 1) | {
-        "study": 4
-    }
+    assert output.rules == {"study", "gather", "mine_margin", "claims", "page"}
+    assert len(output.computed) == 4
     assert "Verdicts on your claims: " in output
     assert "Verdicts at scale" not in output
     [claim] = folder.frame("claims", "quick-mine").to_dict("records")
@@ -37,10 +36,10 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
         assert b"mine-signum-learns-little" in folder.drawing(name, "quick-mine")
 
     again = folder.run([BIN / "overparam", *shlex.split(claim["command"])[1:], "-n"])
-    assert "study" not in again.jobs
+    assert "study" not in again.rules
     edit("mine.py", 'xlabel="Iteration"', 'xlabel="Step"')
     checked = overparam("check", "mine-signum-learns-little")
-    assert checked.jobs == {"gather": 1}
+    assert checked.rules == {"gather"}
     assert "GD in its place" in checked
 
     swept = overparam("sweep")
@@ -67,7 +66,7 @@ def test_the_manuals_experiment_resumes_after_a_kill_and_follows_a_file(tmp_path
     kill(build, "both")
     output = folder.run(command)
     assert "resuming from its checkpoint" in output
-    assert "study_on_device" in output.jobs
+    assert "study_on_device" in output.rules
     assert folder.frame("accuracy")["epoch"].tolist() == 2 * list(range(1, 10))
     assert b"STAND-IN DATA" in folder.drawing("index.html")
     (tmp_path / "pause").write_text("0")

@@ -204,11 +204,11 @@ def test_the_report_works_after_a_kill_and_names_what_is_out_of_date(built, tmp_
     assert "fig_6_2.png is out" not in output
 
 
-@pytest.mark.parametrize(("scale", "networks"), [("laptop", 8), ("paper", 10)])
-def test_the_larger_scales_have_a_valid_dry_run(project, scale, networks):
+@pytest.mark.parametrize("scale", ["laptop", "paper"])
+def test_the_larger_scales_have_a_valid_dry_run(project, scale):
     output = project.run([BIN / "snakemake", "-n", "--config", f"scale={scale}"])
-    assert output.jobs["train_cnn"] == networks
-    assert output.jobs["fetch"] == 2
+    assert output.rules >= {"train_cnn", *STANDARD, "page"}
+    assert set(re.findall(r"Downloading (\w+)", output)) == {"mnist", "cifar10"}
     assert "gpu=" not in output
 
 

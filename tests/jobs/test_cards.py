@@ -117,6 +117,6 @@ def test_on_a_cluster_device_cuda_asks_for_a_gpu_and_for_cudas_memory(device, gp
     )
     build = Build(merge(TINY, {"device": device}), workflow)
     job = build.plan.job_of("")[build.plan.runs["table_6_1"][0].key]
-    wildcards = SimpleNamespace(job=job.name)
+    wildcards = {"job": job.name}
     assert build.gpu(wildcards) == gpu
     assert (build.megabytes(wildcards) >= job.megabytes + 2000) == (gpu == 1)

@@ -4,13 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from caches import forget_the_users_files
 from overparam.engine import actions
 from overparam.engine.steps import Steps
 from overparam.jobs.compute import execute
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.catalog import EXHIBITS
 from overparam.planning.plan import Plan
-from overparam.store import user_code
 from overparam.store.frames import read_frame
 
 OPENING = """\
@@ -45,7 +44,7 @@ class Study:
 
     def plan(self, **settings):
         sys.path[:] = [entry for entry in sys.path if Path(entry).is_absolute()]  # A study's own.
-        user_code.forget()
+        forget_the_users_files()
         return Plan({"studies": ["mine"], **settings}, ["t"])
 
     def keys(self):
@@ -57,14 +56,13 @@ class Study:
         before = self._stored()
         execute(plan.runs_of(name), data_dir=plan.data_dir, device="cpu")
         self.computed = len(self._stored() - before)
-        actions.gather(plan, name, to=[plan.parquet(name)])
+        actions.gather(plan, plan.summary(name), to=[plan.parquet(name)])
         return read_exhibit(plan.parquet(name))
 
     def drawn(self, name="t", ending="md", **settings):
         self.rows(name, **settings)
         plan = self.plan(**settings)
-        function = plan.plot(name).removeprefix("overparam.")
-        actions.draw(plan, function, plan.parquet(name), to=plan.drawings(name))
+        actions.draw(plan, plan.plot(name), plan.parquet(name), to=plan.drawings(name))
         content = (plan.figures / f"{name}.{ending}").read_bytes()
         return content if ending == "png" else content.decode()
 
@@ -90,6 +88,4 @@ class Study:
 
 @pytest.fixture
 def study(own_folder):
-    yield Study()
-    for name in [name for name, exhibit in EXHIBITS.items() if exhibit.study]:
-        del EXHIBITS[name]
+    return Study()

@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 import torch
 
-from overparam.engine.housekeeping import forget_runs, prune_runs
+from caches import forget_the_users_files
+from overparam.engine.housekeeping import forget, prune
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.forcing import ask_again
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from overparam.store import user_code
 from overparam.store.installed import OURS
 from project import ROOT, TINY, made
 
@@ -269,11 +269,11 @@ def test_forget_and_prune_remove_the_folder_with_the_run(study):
         study.rows()
     stored, unfinished = folders(study)
     study.edit("[0, 1]", "[0]")
-    prune_runs(Plan({}))
+    prune(Plan({}))
     assert stored.exists() and unfinished.exists()
-    prune_runs(Plan(study.plan().user))
+    prune(Plan(study.plan().user))
     assert stored.exists() and not unfinished.exists()
-    forget_runs(study.plan(exhibits=["t"]))
+    forget(study.plan(exhibits=["t"]))
     assert not list(Path("results/runs/study").glob("[!.]*"))
 
 
@@ -466,7 +466,7 @@ def test_an_optimiser_is_treated_alike(own_folder, install, way):
     for version in (1, 2):
         put("rate", version)
         install(version, f"X = {version}" + OPTIMIZER % "X")
-        user_code.forget()
+        forget_the_users_files()
         losses.append(made("table_6_2", settings).set_index("optimizer")["loss"]["mine"])
     assert losses[0] != losses[1]
 
@@ -478,5 +478,5 @@ def test_an_optimiser_may_open_only_its_inputs(own_folder):
     with pytest.raises(UserError, match=r'optimiser mine: .*INPUTS = \["rates"\]'):
         made("table_6_2", merge(TINY, {"cubic_cnn": added}))
     put("my_file.py", f'INPUTS = ["rates"]{text}')
-    user_code.forget()
+    forget_the_users_files()
     assert len(made("table_6_2", merge(TINY, {"cubic_cnn": added}))) == 3

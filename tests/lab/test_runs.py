@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from overparam.engine import actions
-from overparam.engine.housekeeping import prune_runs
+from overparam.engine.housekeeping import prune
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
 from overparam.planning.typed_settings import as_typed
 from overparam.store.arguments import decoded, encoded
+from project import BIN, Project
 
 VALUES = (
     "(0.9, 0.5), [0.9, 0.4], {3: 0.1}, {'b': 1, 'a': (2,)}, '1.10', 1.1, None, 'None', 32, '32', "
@@ -137,9 +137,10 @@ def test_another_studys_import_does_not_reach_a_run(study):
         "CLAIMS = [lab.Claim(id='o', exhibit='t', says='', measure=len, criterion=lab.below(0))]"
     )
     study.write("def train(*, seed):\n    return {'x': hasattr(os, 'LEFT_BY_OTHER')}")
-    plan = study.plan(studies=["mine", "other"])
-    [job] = plan.job_of("").values()
-    actions.compute(plan, "lab.train:run", to=[job.output])
+    build = [BIN / "overparam", "t", "--cores", "1", "--config", "studies=[mine, other]"]
+    output = Project(Path.cwd()).run(build)
+    assert output.computed
+    assert "overparam: " in output.last_screen and "a measure must return" in output.last_screen
     assert (study.rows()["x"].tolist(), study.computed) == ([False], 0)
 
 
@@ -177,7 +178,7 @@ def test_prune_keeps_the_runs_of_a_study_that_it_was_not_told_about(study):
     study.edit("[1, 2]", "[1]")
     study.rows()
     Path("results/quick/t.parquet").unlink()
-    prune_runs(Plan({}))
+    prune(Plan({}))
     assert len(list(Path("results/runs/study").glob("*.parquet"))) == 2
-    prune_runs(Plan({"studies": ["mine"]}))
+    prune(Plan({"studies": ["mine"]}))
     assert [path.stem for path in Path("results/runs/study").glob("*.parquet")] == study.keys()

@@ -10,17 +10,16 @@ import torch
 import yaml
 from matplotlib.colors import rgb_to_hsv, to_rgb
 
+from caches import forget_the_users_files
 from overparam import cli, lab
 from overparam.drawing.style import Look, using
 from overparam.errors import UserError
 from overparam.lab import plots, tables
-from overparam.planning.catalog import EXHIBITS
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
 from overparam.review.runs import RESERVED
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge, shipped
-from overparam.store import user_code
 from plotted import drawn
 from project import ROOT, TINY, made
 
@@ -74,14 +73,12 @@ def write(own_folder):
         for old, new in zip(old_and_new[::2], old_and_new[1::2], strict=True):
             assert old in text
             text = text.replace(old, new, 1)
-        user_code.forget()
+        forget_the_users_files()
         (own_folder / "mine.py").write_text(text)
         return text
 
     written()
-    yield written
-    for name in [name for name, exhibit in EXHIBITS.items() if exhibit.study]:
-        del EXHIBITS[name]
+    return written
 
 
 def keys(**block):
@@ -109,11 +106,11 @@ def test_its_claim_is_judged_with_its_control_and_marked_as_the_users():
 
 
 def test_a_study_builds_ours_only_where_it_names_them(write):
-    assert Plan(MINE, []).reviewed == ["by_width"]
-    assert Plan(MINE | {"exhibits": ["fig_6_2"]}, []).reviewed == ["by_width", "fig_6_2"]
+    assert Plan(MINE).reviewed == ["by_width"]
+    assert Plan(MINE | {"exhibits": ["fig_6_2"]}).reviewed == ["by_width", "fig_6_2"]
     assert "by_width" not in Plan({}, []).exhibits
     write('exhibit="by_width"', 'exhibit="table_6_2"')
-    assert Plan(MINE, []).reviewed == ["by_width", "table_6_2"]
+    assert Plan(MINE).reviewed == ["by_width", "table_6_2"]
 
 
 @pytest.mark.parametrize(
@@ -245,7 +242,6 @@ def test_a_figure_that_stays_empty_is_a_mistake(write):
 def test_a_table_has_the_users_cells_and_macros(write):
     write("draw=draw", 'table=lambda rows: rows.groupby("width")[["error"]].min()')
     table = tables.table(made("by_width", MINE))
-    assert EXHIBITS["by_width"].is_table
     assert [table.header, *table.rows] == [
         ["width", "error"],
         ["10", "0.100"],
@@ -326,7 +322,7 @@ def test_an_optimiser_that_is_added_to_an_example_starts_only_its_own_runs(own_f
         path.write_text(manual.partition("```python\n")[2].partition("```")[0])
 
     def planned():
-        user_code.forget()
+        forget_the_users_files()
         plan = Plan({"studies": ["other"]})
         return {run.key: run.says for run in plan.runs[plan.reviewed[0]]}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from overparam.engine import actions
+from overparam.engine import actions, housekeeping
 from overparam.engine.locks import THIS_BUILD, LiveBuild
 from overparam.engine.steps import Steps
 from overparam.errors import UserError
@@ -26,7 +26,7 @@ def sweep(points):
 def gathered(settings, exhibit):
     plan = Plan(settings)
     execute(plan.runs[exhibit], data_dir=Path(), device="cpu")
-    actions.gather(plan, exhibit, to=[plan.parquet(exhibit)])
+    actions.gather(plan, plan.summary(exhibit), to=[plan.parquet(exhibit)])
     return plan
 
 
@@ -35,19 +35,23 @@ def stored():
 
 
 @pytest.mark.parametrize(("target", "settings"), [("sweep", sweep(60)), ("robustness", {})])
-def test_a_job_finds_its_runs_by_its_name(target, settings):
+def test_a_job_finds_its_runs_in_the_exhibit_that_it_is_told(target, settings):
     plan = Plan(settings)
     jobs = plan.job_of(target)
     assert {run.key for run in plan.runs_of(target)} <= set(jobs)
     added = list({job.name: job for job in jobs.values() if job.target}.values())
     for job in (added[0], added[len(added) // 2], added[-1]):
-        assert Plan(settings).job(job.name).runs == job.runs
+        found = Plan(settings, [job.planned_by]).runs_of(job.planned_by)
+        assert {run.key for run in job.runs} <= {run.key for run in found}
 
 
 def test_a_job_whose_runs_have_other_keys_now_stops():
-    name = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.target][-1].name
+    job = [job for job in Plan(sweep(3)).job_of("sweep").values() if job.target][-1]
+    plan = Plan(merge(sweep(3), {"cubic_cnn": {"width": 5}}), ["sweep"])
+    function = "studies.chapter_6.patches.train:cubic_cnn"
     with pytest.raises(UserError, match="changed during the build"):
-        Plan(merge(sweep(3), {"cubic_cnn": {"width": 5}})).job(name)
+        actions.compute(plan, function, to=[job.output], runs=[run.key for run in job.runs])
+    assert not stored()
 
 
 def test_prune_keeps_the_controls_of_a_stored_exhibit_and_the_runs_of_robustness(capsys):
@@ -58,16 +62,16 @@ def test_prune_keeps_the_controls_of_a_stored_exhibit_and_the_runs_of_robustness
     shutil.copy(some := min(stored()), alternative.path)
     kept = stored()
     shutil.copy(some, some.with_stem("0123456789abcdef"))
-    actions.prune(plan)
+    housekeeping.prune(plan)
     assert stored() == kept
 
     shutil.rmtree(STATE)  # As for an exhibit that an earlier release has made.
-    actions.prune(plan)
+    housekeeping.prune(plan)
     assert stored() == kept
     assert "has no list of its runs" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("action", [actions.prune, actions.forget])
+@pytest.mark.parametrize("action", [housekeeping.prune, housekeeping.forget])
 def test_no_run_is_removed_beside_a_running_build(action, monkeypatch):
     monkeypatch.setenv(THIS_BUILD, "")
     other = LiveBuild()

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from overparam import lab
-from overparam.adam.misspelt import near_misses
+from overparam.adam.misspelt import check_arguments
 from overparam.errors import UserError
-from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
 from overparam.planning.plan import Plan
+from overparam.planning.refusals import refuse_misspelt_arguments
 from project import Project
 
 SOURCE = """
@@ -38,7 +38,8 @@ exec(SOURCE, NAMES := {})
     ],
 )
 def test_a_near_miss_is_found(typed, meant):
-    assert list(near_misses(NAMES["Lenient"], ["lr", typed])) == [(typed, meant)]
+    with pytest.raises(ValueError, match=rf"Mine has no argument {typed}\. Did you mean {meant}\?"):
+        check_arguments(NAMES["Lenient"], ["lr", typed], "Mine")
 
 
 def test_a_study_that_trains_with_a_near_miss_is_stopped():
@@ -46,9 +47,10 @@ def test_a_study_that_trains_with_a_near_miss_is_stopped():
         lab.train_cubic_cnn(NAMES["Lenient"], lr=0.1, arguments={"momentun": 0.9}, iterations=1)
 
 
-def test_names_that_the_class_reads_or_that_resemble_none_pass():
-    assert not list(near_misses(NAMES["Lenient"], ["momentum", "warmup", "beta2", "rho"]))
-    assert not list(near_misses(torch.optim.AdamW, ["lr", "betas", "eps", "weight_decay"]))
+def test_a_name_that_the_class_reads_passes_and_one_that_resembles_none_is_a_warning(capsys):
+    check_arguments(NAMES["Lenient"], ["momentum", "warmup", "beta2", "rho"], "Mine")
+    check_arguments(torch.optim.AdamW, ["lr", "betas", "eps", "weight_decay"], "AdamW")
+    assert capsys.readouterr().err == "Warning: Mine names no argument rho, and may ignore it.\n"
 
 
 @pytest.mark.parametrize("block", ["cubic_cnn", "image_classifiers"])
@@ -56,6 +58,12 @@ def test_either_block_is_checked(block):
     mine = {"class": "torch.optim.SGD", "momentun": 0.9}
     with pytest.raises(UserError, match=rf"{block}\.optimizers\.mine: .* Did you mean momentum\?"):
         refuse_misspelt_arguments(Plan({block: {"optimizers": {"mine": mine}}}, []))
+
+
+def test_an_argument_that_kwargs_would_swallow_gets_a_warning_before_the_build(capsys):
+    mine = {"class": "torch.optim.SGD", "colour": 3}
+    refuse_misspelt_arguments(Plan({"cubic_cnn": {"optimizers": {"mine": mine}}}, []))
+    assert "SGD names no argument colour, and may ignore it" in capsys.readouterr().err
 
 
 def test_a_swept_argument_is_checked():
@@ -81,7 +89,7 @@ def test_a_build_stops_before_any_run(project):
 
 def test_with_no_optimiser_added_torch_is_not_imported(tmp_path):
     code = (
-        "import sys; from overparam.planning.optimizer_arguments import *;"
+        "import sys; from overparam.planning.refusals import *;"
         "refuse_misspelt_arguments(Plan({})); print('torch' in sys.modules)"
     )
     assert Project(tmp_path).run([sys.executable, "-c", code]) == "False\n"

@@ -12,7 +12,6 @@ from overparam.planning.commands import commands
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
 from overparam.store.machine import OLDER_CARDS
-from overparam.studies.chapter_6.cifar10 import exhibits
 from project import BIN, ROOT
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -38,7 +37,7 @@ def no_card(monkeypatch):
 
 @pytest.mark.parametrize(("hardware", "hours"), [(True, "118"), (False, "1,412")])
 def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch, hardware, hours):
-    monkeypatch.setattr(exhibits, "has_bfloat16", lambda: hardware)
+    monkeypatch.setattr(cpu_time, "has_bfloat16", lambda: hardware)
     user = {"scale": "paper", "data_dir": "my data"}
     message = refusal(Plan(user), "table_6_1")
     assert f"about {hours} CPU-hours" in message
@@ -56,7 +55,7 @@ def test_the_refusal_has_the_estimate_and_commands_that_are_accepted(monkeypatch
 
 
 def test_each_command_does_what_its_title_says_whatever_recipe_was_refused(monkeypatch):
-    monkeypatch.setattr(exhibits, "has_bfloat16", lambda: False)
+    monkeypatch.setattr(cpu_time, "has_bfloat16", lambda: False)
     block = {"recipe": "short", "seeds": [0, 1, 2]}
     message = refusal(Plan({"scale": "paper", "image_classifiers": block}), "table_6_1")
     trained = {
@@ -107,7 +106,7 @@ def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
     block = {"precision": "float32", "seeds": [0, 1], "alexnet": {"epochs": 3, "batch_size": 8}}
     block["sgd"] = {"momentum": 0.5}
     user = {"variant": "mine", "device": "cpu", "data_dir": "here", "image_classifiers": block}
-    command = commands(Plan(user), "table_6_1", find_claim("6.1-gap-alexnet")).at_paper
+    command = commands(Plan(user), "table_6_1", find_claim("6.1-gap-alexnet"))["paper"]
     assert command.startswith("overparam check 6.1-gap-alexnet ")
     s = plan_of(command).settings
     assert (s.scale, s.variant, s.device, s.data_dir) == ("paper", "mine", "cpu", "here")
@@ -119,5 +118,5 @@ def test_a_command_that_would_test_a_claim_keeps_the_users_other_settings():
 
 def test_a_suggestion_is_never_the_command_that_was_just_run():
     found = commands(Plan({"deep_relu": {"mnist": {"step_size": 9}}}), "fig_4_1")
-    assert plan_of(found.rerun).settings.deep_relu.mnist.step_size == 9
-    assert plan_of(found.at_own_scale).settings.deep_relu.mnist.step_size == 0.004
+    assert plan_of(found["rerun"]).settings.deep_relu.mnist.step_size == 9
+    assert plan_of(found["own scale"]).settings.deep_relu.mnist.step_size == 0.004

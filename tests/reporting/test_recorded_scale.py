@@ -12,7 +12,7 @@ from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.gather import gathered
 from overparam.planning.catalog import RECORDED
-from overparam.planning.ledger import CLAIMS, find_claim, runs_read
+from overparam.planning.ledger import CLAIMS, runs_read
 from overparam.planning.plan import Plan
 from overparam.reporting.check import checked, refuse_untestable
 from overparam.review.verdicts import judge
@@ -121,10 +121,10 @@ def test_the_default_settings_can_test_each_key_result_that_needs_no_cifar10():
 
 def test_runs_that_turn_out_not_to_test_a_claim_end_in_an_error(own_folder):
     brief = {"claim": "T6.3.1-gd", "theory_overlap": {"max_iterations": 10}}
-    plan = Plan(brief, [find_claim("T6.3.1-gd").exhibit])
+    plan = Plan(brief)
     execute(plan.runs_of("check"), data_dir=own_folder, device="cpu")
     with pytest.raises(UserError, match=r"not tested\. The theorem speaks of small gradients"):
-        checked(plan, own_folder / "none")
+        checked(plan, "check")
 
 
 def test_todays_code_counts_as_the_records_whatever_code_first_computed_a_run(plan):

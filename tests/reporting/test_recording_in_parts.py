@@ -8,7 +8,7 @@ import pandas as pd
 from overparam.jobs.compute import execute
 from overparam.planning import sweeps
 from overparam.planning.plan import Plan
-from overparam.reporting import recording
+from overparam.reporting import reference
 from overparam.reporting.robustness import renewed
 from overparam.store.frames import read_frame
 from overparam.store.locations import REFERENCE, RUNS
@@ -25,14 +25,13 @@ def test_finished_runs_wait_in_the_record_until_their_exhibit_is_whole(own_folde
             "theory_orders": {"dimension": 5, "sizes": sizes, "seeds": [0]},
         }
         plan = lambda folder: Plan(settings, ["theory_orders"], folder)  # noqa: E731
-        monkeypatch.setattr(recording, "plan_of_the_record", plan)
-        recording.record_exhibits()
+        monkeypatch.setattr(reference, "plan_of_the_record", plan)
+        reference.record_exhibits()
         return plan(REFERENCE).runs["theory_orders"]
 
     def finish(run):
         execute([run], data_dir=Path(), device="cpu")
 
-    monkeypatch.setattr(recording, "RECORDED", ["theory_orders"])
     first, _ = record([8, 16])
     finish(first)
     first, second = record([8, 16])

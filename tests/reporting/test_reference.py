@@ -40,7 +40,7 @@ def test_the_recorded_choices_are_measured_against_todays_full_sizes():
 
 def test_the_recorded_results_are_whole_and_small():
     names = [*RECORDED, "robustness"]
-    expected = {path.name for name in names for path in reference.recorded_drawings(name)}
+    expected = {path.name for name in names for path in Plan({}, []).drawings(name)}
     expected |= {f"{name}.parquet" for name in (*names, "claims")}
     assert {path.name for path in FOLDER.iterdir()} == expected | {
         "index.html",
@@ -56,9 +56,7 @@ def test_the_recorded_results_are_whole_and_small():
 
 
 def test_the_recorded_verdicts_follow_from_the_recorded_parquet(claims, tmp_path):
-    found = verdicts(
-        FOLDER, reference.recorded_plans(FOLDER), FOLDER / "robustness.parquet", recorded=True
-    )
+    found = verdicts(reference.Reference(FOLDER), RECORDED, FOLDER / "robustness.parquet")
     write_frame(found, tmp_path / "claims.parquet")
     pd.testing.assert_frame_equal(read_frame(tmp_path / "claims.parquet"), claims)
 
@@ -130,7 +128,7 @@ def test_redraw_needs_the_parquet_alone(project):
     assert (
         "scale=recorded" in project.snakemake("redraw", style={"width": 4}, fails=True).last_screen
     )
-    assert project.snakemake("redraw").jobs == {"redraw": 1}
+    assert project.snakemake("redraw").rules == {"redraw"}
     assert (folder / "fig_5_1.pdf").read_bytes().startswith(b"%PDF")
     assert (folder / "table_6_1.md").read_text() == (FOLDER / "table_6_1.md").read_text()
     assert "Recorded results." in (folder / "index.html").read_text()

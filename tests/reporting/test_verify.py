@@ -10,10 +10,10 @@ from PIL import Image, ImageDraw, PngImagePlugin
 from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
 from overparam.reporting import audit, reference, replay
-from overparam.reporting.recording import plan_of_the_record
+from overparam.reporting.reference import plan_of_the_record
 from overparam.reporting.verify import conclusion
 from overparam.store.frames import read_frame, write_frame
-from project import ROOT, Project
+from project import OTHER_RISK, ROOT, Project
 
 RECORD = ROOT / "figures/reference"
 VERIFY = ["env", "PYTHONPATH=scripts", sys.executable, "-c"]
@@ -55,7 +55,7 @@ def test_the_command_passes_the_record_and_then_names_an_edited_formula(project)
     assert reference.checksums(folder) == before
     assert not (project.path / "results").exists()
 
-    project.edit("linear/sgd.py", "2 * steps**2", "4 * steps**2")
+    project.wrap(*OTHER_RISK)
     output = project.run([*VERIFY, "--minutes", "0"], fails=True)
     assert "does not hold" in output
     assert "theory_rates: the record lacks" in output.last_screen

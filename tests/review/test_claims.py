@@ -14,13 +14,12 @@ from overparam.planning.ledger import CLAIMS, find_claim
 from overparam.planning.plan import Plan
 from overparam.review import wording
 from overparam.review.claims import Control, Criterion, above, at_most
-from overparam.review.commands import Commands
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.estimates import Estimate, log_slope, mean, ratio_difference
 from overparam.review.key_results import KEY_CLAIMS, KEY_RESULTS
 from overparam.review.verdicts import judge, selected
 
-COMMANDS = Commands("rerun", "own scale", "laptop", "paper")
+COMMANDS = {purpose: purpose for purpose in ("rerun", "own scale", "laptop", "paper")}
 PROVENANCE = {"scale": "laptop", "data": "synthetic", "stand_in": False, "stand_in_alike": False}
 PROVENANCE |= {"diverged": False, "reduced": "", "changed": "", "run_key": "key"}
 PROVENANCE |= {"epochs": 100, "train_images": 50000}

@@ -30,7 +30,7 @@ def write(folder, claims, chapters):
         Image.new("RGB", (1400, 100)).save(folder / f"{name}.png", pnginfo=note)
         sections.append(Section(name, name, chapter, recorded(name), None, "x.parquet", "rerun"))
     rows = claims[claims["exhibit"].isin(chapters)]
-    write_page(rows, sections, folder, headlines=headlines(claims))
+    write_page(rows, sections, folder, headlines(claims), None, recorded=False)
     return (folder / "index.html").as_uri()
 
 

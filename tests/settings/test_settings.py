@@ -6,13 +6,14 @@ import pytest
 
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
+from overparam.planning.refusals import refuse_too_large
 from project import BIN
 
 
 def checked(user):
     plan = Plan(user)
     for name in (*plan.runs, "sweep"):
-        plan.refuse_too_large(plan.runs_of(name))
+        refuse_too_large(plan, plan.runs_of(name))
     return plan
 
 

@@ -13,6 +13,11 @@ from tools.branches import _add_probes, missed
 from tools.samples import all_samples, tiny_runs
 
 TABLE = SAME_NUMBERS.relative_to(ROOT)
+WITHOUT_SHORTCUT = """
+class ResidualBlock(ResidualBlock):
+    def forward(self, input):
+        return F.relu(self.branch(input))
+"""
 CHOICES = """
 def f(x):
     if x < 0:
@@ -46,12 +51,10 @@ def same_numbers(clone: Project, *experiments, fails):
 
 
 def test_changed_networks_labels_and_theorems_are_each_refused(clone):
-    clone.edit(
-        "adam/architectures.py", "(256, 3), (512, 3), (512, 3)", "(256, 1), (512, 2), (512, 1)"
-    )
-    clone.edit("adam/architectures.py", " + self.shortcut(input)", "")
-    clone.edit("datasets/images.py", "records[:, 0].astype", "(0 * records[:, 0]).astype")
-    clone.edit("studies/chapter_3/train.py", "N, limit,", "N, N,")
+    clone.append("adam/architectures.py", "VGG16_STAGES = [(n, 1) for n, _ in VGG16_STAGES]")
+    clone.append("adam/architectures.py", WITHOUT_SHORTCUT)
+    clone.wrap("datasets/images.py", "cifar10", "Images(result[0], 0 * result[1], *result[2:])")
+    clone.wrap("studies/chapter_3/train.py", "instance", "result._replace(n_ridge=args[1])")
     output = same_numbers(clone, "image_classifier", "sample_inflation", fails=True)
     faults = [line for line in output.splitlines() if "Other numbers" in line]
     for sample in ('"vgg16"', '"resnet18"', "of cifar10_pickled", '"3.3.2"', '"3.4.5"'):
@@ -60,18 +63,19 @@ def test_changed_networks_labels_and_theorems_are_each_refused(clone):
 
 
 def test_code_that_no_sample_executes_is_refused_and_named(clone):
-    """The numbers agree, though one branch is new and another has changed."""
-    clone.edit("studies/chapter_3/train.py", "tuned.risk,", "tuned.risk if runs < 99 else 0.5,")
-    clone.edit("linear/problem.py", "        total = lam.sum().item()\n", "        total = 1\n")
+    """The numbers agree, though one branch is new and another is in a function that has changed."""
+    clone.wrap("studies/chapter_3/train.py", "tuned_sgd", "result if len(result) else 0.5")
+    clone.wrap("linear/problem.py", "checked", "result")  # Its branch for one-hot data counts too.
     output = same_numbers(clone, "tuned_sgd", fails=True)
     assert "Other numbers" not in output
     assert "in the code of today, studies/chapter_3/train.py" in output
     assert ": 0.5  [tuned_sgd-" in output
-    assert ": total = lam.sum().item()  [checked-" in output
+    assert "in the code of today, linear/problem.py" in output
+    assert "  [checked-" in output
 
 
 def test_a_refactor_that_the_samples_execute_keeps_the_keys(clone):
-    clone.edit("studies/chapter_3/train.py", "simulated.mean()", "simulated.sum() / runs")
+    clone.wrap("studies/chapter_3/train.py", "tuned_sgd", "result.copy()")
     assert "tuned_sgd: the same numbers" in same_numbers(clone, "tuned_sgd", fails=False)
     keys = "from overparam.planning.plan import Plan; print(*Plan({}).job_of(''))"
     found = clone.run(["env", "PYTHONPATH=scripts", sys.executable, "-c", keys])

@@ -7,14 +7,19 @@ import pytest
 
 from overparam import lab
 from overparam.planning.plan import Plan
-from overparam.store.code import Code, source_digest
+from overparam.store.code import Code, digest, outline
 from overparam.store.locations import PACKAGE
+from project import OTHER_SEEDS
 
 SOURCE = '''
 def f(x: int, *, scale=2) -> str:
     """Words."""
     return f"{x * scale:>{x}.2f} and {x!r}"
 '''
+
+
+def source_digest(source):
+    return digest(outline(ast.parse(source), []))
 
 
 def test_the_digest_is_the_one_that_every_python_gives():
@@ -37,24 +42,14 @@ def test_meaning_is_in_the_digest(old, new):
     assert source_digest(SOURCE.replace(old, new)) != source_digest(SOURCE)
 
 
-@pytest.mark.parametrize(
-    ("module", "old", "new", "changes"),
-    [
-        (
-            "numerics/arguments.py",
-            "def positive",
-            "def unused():\n    return 1\n\n\ndef positive",
-            False,
-        ),
-        ("numerics/arguments.py", "must be finite", "is not finite", False),
-        ("numerics/seeding.py", "manual_seed(", "manual_seed(1 + ", True),
-    ],
-)
-def test_keys_follow_the_code_that_runs_and_no_other(project, module, old, new, changes):
+def test_keys_follow_the_code_that_runs_and_no_other(project):
     keys = "from overparam.planning.plan import Plan; print(*Plan({}).job_of(''))"
     command = ["env", "PYTHONPATH=scripts", sys.executable, "-c", keys]
-    project.edit(module, old, new)
-    assert (project.run(command).split() != list(Plan({}).job_of(""))) == changes
+    project.reword("numerics/arguments.py")
+    project.append("numerics/arguments.py", "def unused():\n    return 1")
+    assert project.run(command).split() == list(Plan({}).job_of(""))
+    project.wrap(*OTHER_SEEDS)
+    assert project.run(command).split() != list(Plan({}).job_of(""))
 
 
 @pytest.mark.parametrize("name", lab.__all__)

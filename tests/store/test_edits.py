@@ -5,7 +5,7 @@ import py_compile
 import sys
 
 ADAM = "adam/optimizers.py"
-FLIP = ("value=-step_size", "value=+step_size")
+UPHILL = "\ndef update(optimizer, W, *others, **named):\n    W += 1\n"
 PLANNED = f"""
 from pathlib import Path
 from overparam.planning.plan import Plan
@@ -13,7 +13,7 @@ from overparam.planning.plan import Plan
 run = Plan({{"cubic_cnn": {{"iterations": 5}}}}, ["table_6_2"]).runs["table_6_2"][0]
 run.key
 source = Path("scripts/overparam/{ADAM}")
-source.write_text(source.read_text().replace(*{FLIP}))
+source.write_text(source.read_text() + {UPHILL!r})
 """
 FIRST_STEP = """
 import torch
@@ -41,8 +41,10 @@ def test_code_edited_after_planning_is_not_imported_and_stops_the_run(project):
 
 def test_an_outdated_pyc_is_not_used(project):
     path = project.path / "scripts/overparam" / ADAM
+    source = path.read_text()
+    path.write_text(source + "#" * len(UPHILL))  # Python checks a file's size and its time.
     py_compile.compile(path, invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP)
     time = path.stat().st_mtime_ns
-    project.edit(ADAM, *FLIP)
+    path.write_text(source + UPHILL)
     os.utime(path, ns=(time, time))
     assert python(project, FIRST_STEP) == "1\n"

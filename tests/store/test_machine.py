@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 
 from overparam.store import machine
-from overparam.studies.chapter_6.cifar10.exhibits import has_bfloat16
 from project import ROOT
 
 
@@ -48,7 +47,7 @@ def test_a_torch_without_cuda_sees_no_card_whatever_its_version(tmp_path, monkey
 def test_only_x86s_bfloat16_trains_fast(monkeypatch, flags, fast):
     monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setattr(Path, "read_text", lambda _: f"Features: {flags}")
-    assert has_bfloat16.__wrapped__() == fast
+    assert machine.has_bfloat16.__wrapped__() == fast
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import pytest
 import torch
 import yaml
 
-from overparam.drawing.style import Look
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.draw import render
@@ -31,9 +30,10 @@ def test_results_of_version_1_open():
 @pytest.mark.parametrize("path", sorted(VERSION_1.glob("exhibits/*")), ids=lambda path: path.stem)
 def test_exhibits_of_version_1_are_drawn_and_judged(path, tmp_path):
     plan = Plan({}, [])
-    render(path, [shown := tmp_path / plan.drawings(path.stem)[0].name], Look())
+    plan.results = path.parent
+    render(plan, path, [shown := tmp_path / plan.drawings(path.stem)[0].name])
     assert shown.stat().st_size > 200
-    assert verdicts(path.parent, {path.stem: plan}, tmp_path / "none")["verdict"].notna().all()
+    assert verdicts(plan, [path.stem], tmp_path / "none")["verdict"].notna().all()
 
 
 def test_runs_of_version_1_that_are_computed_again_stay_on_disk_and_open(project):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from caches import forget_the_users_files
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.planning.plan import Plan
@@ -52,7 +53,7 @@ def test_a_helper_is_in_the_digest_wherever_it_is(statement, helper, monkeypatch
     monkeypatch.setenv("PYTHONPATH", "elsewhere")
     digests = []
     for text, value in (("X = 1", 1), ("X = 1  # A comment.", 1), ("X = 2", 2)):
-        user_code.forget()
+        forget_the_users_files()
         write({"mine.py": statement, helper: text})
         digests.append(track("mine").digest)
         assert value == import_tracked("mine").X
@@ -117,6 +118,6 @@ def test_a_data_file_edited_after_planning_stores_nothing():
 
 def test_a_build_finds_a_class_through_pythonpath(project, tmp_path):
     write({"lib/my_file.py": OPTIMIZER, "lib/my_helper.py": "SCALE = 1"})
-    command = project.command("results/quick/table_6_2.parquet", **MINE)  # No warm process.
+    command = project.command("results/quick/table_6_2.parquet", **MINE)  # No fork server.
     output = project.run(command, env=ENVIRONMENT | {"PYTHONPATH": str(tmp_path / "lib")})
     assert "mine" in {run["optimizer"] for run in output.computed}

@@ -166,13 +166,6 @@ def test_a_failure_names_the_optimiser_and_its_line_and_the_others_finish():
     assert [run.settings["optimizer"] for run in lacking] == ["first"]
 
 
-def test_an_argument_that_kwargs_swallows_gets_a_warning(capfd):
-    made("table_6_2", on_patches(mine=habit("Descent", lrr=3)))
-    assert "Descent names no argument lrr, and may ignore it. Did you mean lr?" in (
-        capfd.readouterr().err
-    )
-
-
 def test_arguments_stay_apart_from_each_other_and_from_our_columns(own_folder):
     first = habit("Descent", eps=[1, 2], dimension=7, untrained=1)
     rows = made("table_6_2", on_patches(first=first, second=habit("Descent", eps=0.5)))

@@ -1,7 +1,6 @@
 """Experiments at the papers' size against outside numbers, and resumed against unbroken."""
 
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -13,13 +12,13 @@ from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look
 from overparam.jobs.compute import execute, load
 from overparam.jobs.draw import render
-from overparam.planning.catalog import EXHIBITS
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store import tracker as tracking
 from overparam.store.frames import read_frame, write_frame
 from overparam.studies.chapter_5 import train as chapter_5
 from overparam.studies.sources import named_data
+from plotted import plot_of
 from project import TINY, made
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -141,7 +140,7 @@ def test_a_diverged_run_is_kept_and_named_on_the_exhibit(exhibit, change, tmp_pa
     assert frame["diverged"].any()
     assert any(caveat.startswith("DIVERGED") for caveat in caveats(frame))
     write_frame(frame, path := tmp_path / f"{exhibit}.parquet")
-    render(path, [path.with_suffix(".md" if exhibit.startswith("table") else ".png")], Look())
+    render(Plan({}, []), path, [path.with_suffix(".md" if exhibit.startswith("table") else ".png")])
     if exhibit.startswith("table"):
         assert "| diverged |" in (tmp_path / f"{exhibit}.md").read_text()
 
@@ -157,7 +156,7 @@ def test_a_diverged_run_is_kept_and_named_on_the_exhibit(exhibit, change, tmp_pa
 def test_a_diverged_run_is_drawn_up_to_that_point(exhibit, change, x, y):
     frame = made(exhibit, merge(TINY, change))
     with theme.themed(Look()):
-        figure, _ = laid_out(resolve_name(EXHIBITS[exhibit].draw), frame, Look(), "")
+        figure, _ = laid_out(plot_of(exhibit), frame, Look(), "")
     crossed = [line for ax in figure.axes for line in ax.lines if line.get_marker() == "x"]
     lost = frame[frame["diverged"] & np.isfinite(frame[y]) & (frame.get("problem", 0) == 0)]
     [(_, first), *_] = lost.groupby(list(lost.filter(["run_key", "run"])))

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
+from caches import forget_the_users_files
 from overparam.errors import UserError
 from overparam.planning.ledger import CLAIMS
 from overparam.planning.plan import Plan
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge
-from overparam.store import user_code
 from overparam.studies.chapter_6.cifar10.plots import table_6_1
 from overparam.studies.chapter_6.patches.plots import table_6_2
 from project import TINY, made
@@ -59,7 +59,7 @@ def test_it_changes_no_verdict():
 
 def test_editing_its_code_reruns_it_alone(own_folder):
     def keys(settings):
-        user_code.forget()
+        forget_the_users_files()
         return {run.key: run.says for runs in Plan(settings).runs.values() for run in runs}
 
     before = keys(adding())

@@ -13,8 +13,8 @@ from overparam.drawing.caveats import caveats
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
 from overparam.studies.chapter_6.cifar10.exhibits import MODELS
-from overparam.studies.chapter_6.cifar10.plots import every_pair
-from overparam.studies.chapter_6.patches.plots import over_the_feature_noise
+from overparam.studies.chapter_6.cifar10.plots import fig_6_1_more
+from overparam.studies.chapter_6.patches.plots import theory_overlap_more
 from plotted import (
     assert_means,
     assert_points,
@@ -122,7 +122,7 @@ def test_what_fig_6_1_shows():
 
 def test_the_other_picture_of_fig_6_1_has_every_pair_with_its_measures():
     rows = scrambled(recorded("fig_6_1"), "flatness", "learnt_energy")
-    panels = {ax.get_title(): ax for ax in drawn(every_pair, rows).axes}
+    panels = {ax.get_title(): ax for ax in drawn(fig_6_1_more, rows).axes}
     assert len(panels) == rows["run_key"].nunique() > 4
     for (recipe, seed, optimizer), run in rows.groupby(["recipe", "seed", "optimizer"]):
         which = "second recipe" if recipe == "second_recipe" else f"seed {seed}"
@@ -193,7 +193,7 @@ def test_what_theory_overlap_shows():
             x, y = map(int, text.get_position())
             cell = where(runs, dimension=n * ratios[x], sparsity=overlaps[y] * ratios[x])
             assert text.get_text() == f"{cell['test_error'].mean():.2f}"
-    more = drawn(over_the_feature_noise, rows)
+    more = drawn(theory_overlap_more, rows)
     for swept, ax, column in (
         ("theorem", panel(figure, "n^4", x="$s$"), "sparsity"),
         ("batches", panel(figure, "Batches of 20 of 200", x="Dimension"), "dimension"),

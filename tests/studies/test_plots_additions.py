@@ -3,7 +3,7 @@
 import pandas as pd
 from numpy.testing import assert_allclose
 
-from overparam.review.curve import specification_curve
+from overparam.review.curve import curves
 from overparam.store.migrations import with_later_columns
 from plotted import (
     assert_means,
@@ -91,7 +91,7 @@ def test_what_robustness_shows():
         ],
         columns=["claim", "choice", "verdict", "value", "low", "high"],
     ).assign(least=0.8, most=float("inf"), size="", statistic="test error")
-    [ax] = drawn(specification_curve, rows).axes
+    [ax] = drawn(curves, rows).axes
     assert (ax.get_title("right"), ax.get_xlabel()) == ("flips", "test error")
     assert [label.get_text() for label in ax.get_yticklabels()] == list(rows["choice"][:2])
     marker, interval = (

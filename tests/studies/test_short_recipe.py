@@ -9,13 +9,13 @@ from made_up import ROWS
 from overparam.adam.image_training import annealed
 from overparam.errors import UserError
 from overparam.jobs.gather import read_exhibit
+from overparam.planning import cpu_time
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge
 from overparam.store.frames import read_frame
 from overparam.store.locations import REFERENCE
-from overparam.studies.chapter_6.cifar10 import exhibits
 from overparam.studies.chapter_6.cifar10.plots import table_6_1
 from project import ROOT, TINY, made
 
@@ -116,7 +116,7 @@ def test_both_optimisers_follow_the_schedule_step_by_step(own_folder, monkeypatc
 def test_slow_bfloat16_is_announced_first(
     own_folder, monkeypatch, capsys, hardware, precision, warns
 ):
-    monkeypatch.setattr(exhibits, "has_bfloat16", lambda: hardware)
+    monkeypatch.setattr(cpu_time, "has_bfloat16", lambda: hardware)
     monkeypatch.setattr("overparam.studies.chapter_6.cifar10.train.train_epoch", lambda *_: 1 / 0)
     block = {"models": ["alexnet"], "precision": precision}
     with pytest.raises(ZeroDivisionError):

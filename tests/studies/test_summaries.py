@@ -26,7 +26,7 @@ def test_slack_is_the_side_that_should_be_larger_over_the_other():
 
 def test_ridge_matches_sgd_where_its_curve_falls_to_sgds_risk():
     shared = {"spectrum_decay": 1, "target_decay": 0, "settings": "{}", "run_key": "k"}
-    shared |= {"code_digest": "c", "wall_seconds": 1, "cpu_seconds": 1}
+    shared |= {"code_digest": "c", "wall_seconds": 1, "cpu_seconds": 1, "dimension": 200}
     sgd = {
         "n_sgd": [5, 6],
         "sgd_risk": [0.02, 1e-9],
@@ -35,13 +35,15 @@ def test_ridge_matches_sgd_where_its_curve_falls_to_sgds_risk():
     }
     n = np.array([10, 100, 1000])
     ridge = {"samples": n, "risk": 1 / n, "standard_error": 0.1 / n, "at_edge": 0, "penalty": 3}
-    parts = {"tuned_sgd": sgd, "tuned_ridge": ridge}
+    hard = {"n_sgd": [6, 5], "n_ridge_hard": [2, 1]}
+    parts = {"tuned_sgd": sgd, "tuned_ridge": ridge, "hard_problem": hard}
     rows = pd.concat(
         pd.DataFrame(own | shared | {"experiment": name}) for name, own in parts.items()
     )
     matched, beyond = table_3_1(rows).to_dict("records")
     found = [matched[f"n_ridge{end}"] for end in ("", "_low", "_high", "_simulated")]
     assert found == pytest.approx([50, 50 / math.exp(0.196), 50 * math.exp(0.196), 20])
+    assert (matched["n_ridge_hard"], beyond["n_ridge_hard"]) == (1, 2)
     assert beyond["flag"] == "n_ridge at the edge of its grid"
 
 
@@ -68,7 +70,7 @@ def test_chapter_4_compares_at_the_common_loss_and_at_the_common_iteration(summa
 
 def test_the_lemmas_ratios_divide_by_root_m_and_the_mean_slope():
     row = {"width": 16, "mean_slope": 0.5, "last_gradient": 1, "largest_gradient": 6}
-    found = chapter_4.lemma_ratios(pd.DataFrame([row])).iloc[0]
+    found = chapter_4.theory_gradients(pd.DataFrame([row])).iloc[0]
     assert (found["last_ratio"], found["largest_ratio"]) == (0.5, 3)
 
 

@@ -1,6 +1,17 @@
-# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
-# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
-# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
+# An exhibit takes three steps, whose commands are in templates.smk:
+#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
+#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
+#      function of the exhibit's name in summary.py, if there is one.
+#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
+#      (a table: .md and .tex).
+# The functions are in scripts/overparam/studies/chapter_5/, where exhibits.py lists the runs from
+# these blocks of ../config/paper.yaml, as the scale and the user change them:
+#
+#   exhibit             from the runs of          settings
+#   table_5_1           published_bounds          none
+#   fig_5_1             least_width               least_width
+#   theory_ntrf         ntrf_digits, online_sgd   theory_ntrf
+#   theory_separation   separation_radius         theory_separation
 
 
 use rule compute as published_bounds with:

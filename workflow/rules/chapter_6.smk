@@ -1,6 +1,23 @@
-# A `compute` rule calls `train` once for each run, and writes the runs' rows. The rule `gather` joins
-# an exhibit's runs into its parquet, and a `draw` rule calls `plot` on that. The functions are
-# below scripts/overparam/, and the study's exhibits.py says which runs each exhibit needs.
+# An exhibit takes three steps, whose commands are in templates.smk:
+#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
+#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
+#      function of the exhibit's name in summary.py, if there is one.
+#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
+#      (a table: .md and .tex).
+# The functions are in scripts/overparam/studies/chapter_6/*/, where exhibits.py lists the runs from
+# these blocks of ../config/paper.yaml, as the scale and the user change them:
+#
+#   exhibit             from the runs of           settings
+#   table_6_1           train_cnn                  image_classifiers
+#   fig_6_1             train_cnn, first_filters   image_classifiers
+#   table_6_2           cubic_cnn                  cubic_cnn
+#   fig_6_2             cubic_cnn                  cubic_cnn
+#   theory_adam_sweep   cubic_cnn                  theory_adam_sweep, cubic_cnn
+#   theory_overlap      converged_cnn, cubic_cnn   theory_overlap, cubic_cnn
+#   theory_decay        converged_cnn              theory_decay, cubic_cnn
+#   theory_optimizers   converged_cnn              theory_optimizers, cubic_cnn
+#   theory_convex       convex_pair, cubic_cnn     theory_convex, cubic_cnn
+#   theory_seeds        cubic_cnn, convex_pair     theory_seeds, cubic_cnn
 
 
 use rule compute as train_cnn with:

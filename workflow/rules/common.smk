@@ -36,7 +36,7 @@ def reported(path, *details, **labels):
 
 def drawing(exhibit):
     shown, *others = map(str, build.plan.drawings(exhibit))
-    labels = {"exhibit": build.title(exhibit)}
+    labels = {"exhibit": build.plan.title(exhibit)}
     return [reported(shown, "../report/exhibit.rst", "Exhibits", labels=labels), *others]
 
 

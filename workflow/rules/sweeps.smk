@@ -19,4 +19,4 @@ use rule draw as robustness with:
     log:
         logged("robustness"),
     params:
-        plot="review.curve:specification_curve",
+        plot="review.curve:curves",

@@ -30,7 +30,7 @@ rule compute:
 
 
 rule gather:
-    """An exhibit's runs as one tidy parquet. It reads them from the cache, or from the record."""
+    """An exhibit's runs as one tidy parquet. It reads the cache's copy of them, or the record's."""
     input:
         build.runs,
     output:
@@ -50,10 +50,11 @@ rule gather:
         overparam=build.command,
         settings=build.settings,
         why=build.why,
+        summary=lambda wildcards: build.plan.summary(wildcards.exhibit),
     message:
         "Gathering {output}{params.why}"
     shell:
-        "{params.overparam} gather {wildcards.exhibit} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} gather {params.summary} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule draw:

@@ -1,5 +1,5 @@
 # The studies that the setting `studies` names. Each of their exhibits gets a rule of its name.
-USER_EXHIBITS = [name for study in build.plan.studies for name in study.exhibits]
+USER_EXHIBITS = [name for name, exhibit in build.plan.exhibits.items() if exhibit.study]
 
 
 use rule compute as study with:
@@ -45,7 +45,7 @@ for user_exhibit in USER_EXHIBITS:
             overparam=build.command,
             settings=build.settings,
             why=build.why,
-            plot=build.plan.plot(user_exhibit).removeprefix("overparam."),
+            plot=build.plan.plot(user_exhibit),
         message:
             "Drawing {output[0]}{params.why}"
         shell:

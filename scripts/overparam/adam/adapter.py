@@ -4,10 +4,8 @@ import copy
 import inspect
 import io
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from difflib import get_close_matches
 from pickle import PicklingError
 from typing import Any
 
@@ -37,7 +35,6 @@ class Adapted:
     ) -> None:
         self.kind, self.taken, self.refused = kind, list(parameters), list[Tensor]()
         self.penalty = 0 if "weight_decay" in options else penalty
-        _warn_of_swallowed_arguments(kind, options)
         if fallback:
             self.taken, self.refused = _accepted_and_refused(kind, options, self.taken)
         given = ", ".join(f"{name}={value!r}" for name, value in options.items())
@@ -176,18 +173,6 @@ def _can_step(kind: type[Optimizer], options: Mapping[str, Any], parameter: Tens
     except Exception:  # The class is the user's, and may raise anything.
         return False
     return True
-
-
-def _warn_of_swallowed_arguments(kind: type[Optimizer], options: Mapping[str, Any]) -> None:
-    """A constructor with **kwargs accepts a misspelt argument, and then uses its default."""
-    signatures = [inspect.signature(base.__init__).parameters for base in kind.__mro__]  # type: ignore[misc]
-    named = [name for parameters in signatures for name in parameters]
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in signatures[0].values())
-    for name in options:
-        if takes_any and name not in named:
-            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, named, 1))
-            warning = f"{kind.__name__} names no argument {name}, and may ignore it.{hint}"
-            print(f"Warning: {warning}", file=sys.stderr)
 
 
 @contextmanager

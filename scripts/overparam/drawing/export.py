@@ -20,7 +20,7 @@ Draw = Callable[[pd.DataFrame], Any]
 
 
 def write_table(
-    draw: Draw, frame: pd.DataFrame, paths: Sequence[Path], look: Look, *, recorded: bool = False
+    draw: Draw, frame: pd.DataFrame, paths: Sequence[Path], look: Look, recorded: bool
 ) -> None:
     """Writes the Markdown, the LaTeX float, the bare tabular and the macros, in that order."""
     with using(look):
@@ -44,13 +44,7 @@ def write_table(
 
 
 def write_figure(
-    draw: Draw,
-    frame: pd.DataFrame,
-    paths: Sequence[Path],
-    look: Look,
-    *,
-    title: str,
-    recorded: bool = False,
+    draw: Draw, frame: pd.DataFrame, paths: Sequence[Path], look: Look, recorded: bool, title: str
 ) -> None:
     """Writes each .png, .pdf, .svg or caption's .tex. The .png holds the note as text too."""
     from overparam.drawing import theme  # Tables do without matplotlib's import time.

@@ -24,6 +24,18 @@ VENUES = {  # A column's width, unless the name ends in _full.
     "tmlr": (figsizes.tmlr2023, fontsizes.tmlr2023),
 }
 
+ENDINGS = {  # Of the files that each of an exhibit's functions writes.
+    **dict.fromkeys(("png", "pdf", "svg", "caption.tex"), "figure"),
+    "more.png": "more",
+    **dict.fromkeys(("md", "tex", "tabular.tex", "numbers.tex"), "table"),
+}
+
+
+def file_endings(style: Style) -> dict[str, str]:
+    """Those of `ENDINGS` that the style asks for."""
+    wanted = {"svg": style.svg, "caption.tex": style.notes == "caption"}
+    return {ending: job for ending, job in ENDINGS.items() if wanted.get(ending, True)}
+
 
 @dataclass(frozen=True)
 class Look:

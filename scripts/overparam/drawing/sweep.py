@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,7 +12,7 @@ from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 from overparam.drawing.tables import Cell, Table, stacked
 from overparam.drawing.text import joined, label
-from overparam.errors import UserError
+from overparam.errors import UserError, hint
 from overparam.store.arguments import arguments_in, as_column
 
 ABSENT = "-"  # The level of an argument that a run's function does not take.
@@ -165,9 +164,8 @@ def _level(value: Any) -> Any:
 def _require(setting: str, column: str, allowed: list[Any], kind: str) -> None:
     if column not in allowed:
         allowed = [name for name in allowed if not name.startswith("sweep_")]
-        hint = "".join(f" Did you mean {name}?" for name in get_close_matches(column, allowed, 1))
         raise UserError(
-            f"{setting}: {column} is no {kind}.{hint} The runs are kept. "
+            f"{setting}: {column} is no {kind}.{hint(column, allowed)} The runs are kept. "
             f"Allowed: {', '.join(allowed)}."
         )
 

@@ -22,7 +22,7 @@ from overparam.drawing.text import FORMULA, Label
 
 # Okabe and Ito's palette. Markers or line styles repeat each distinction.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-BLUE, RED, GREEN, PINK, ORANGE, SKY, BLACK = COLOURS
+BLUE, RED, GREEN, *_, BLACK = COLOURS
 GREY = "#666666"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">")
 DASHES = ("-", "--", "-.", ":")
@@ -82,6 +82,11 @@ def parameters(look: Look) -> Any:
     }
 
 
+def width_and_em() -> tuple[float, float]:
+    """The figure's width and the font's size, in inches."""
+    return mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+
+
 def panels(rows: int, columns: int, *, height: float = 2.3) -> tuple[Figure, Any]:
     """A figure and its axes, as a (rows, columns) array. `height` is one row's, at full width."""
     across, size = _grid(rows * columns, columns, height)
@@ -96,7 +101,7 @@ def pictures(count: int, *, across: int, lines: float) -> tuple[Figure, list[Axe
 
     A row has `across` panels, or two where the figure is too narrow for more.
     """
-    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    width, em = width_and_em()
     across = min(count, across if width >= 3 * PANEL_EMS * em else 2)
     down = math.ceil(count / across)
     figure = Figure(figsize=(width, down * (width / across + lines * em)), layout="constrained")
@@ -126,7 +131,7 @@ def packed(
     Each group starts a new row. A row has at most `columns` panels, each at least `least_ems` font
     sizes wide. `height` is one row's, in inches at full width.
     """
-    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    width, em = width_and_em()
     across = max(1, min(columns, int((width / em - MARGIN_EMS) / least_ems)))
     across = math.ceil(max(counts) / math.ceil(max(counts) / across))  # Four lie 2 + 2.
     rows = [math.ceil(count / across) for count in counts]
@@ -168,9 +173,10 @@ def legend(figure: Figure, *axes: Axes) -> None:
         made.remove()
 
 
-def style(index: int) -> dict[str, Any]:
-    """The colour and the marker of a series."""
-    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+def style(index: int, **others: Any) -> dict[str, Any]:
+    """The colour and the marker of a series, with `others` of a line's properties."""
+    others["marker"] = MARKERS[index % len(MARKERS)]
+    return {"color": COLOURS[index % len(COLOURS)], **others}
 
 
 def ordered_colours(values: Any) -> dict[Any, Any]:
@@ -185,6 +191,12 @@ def band(ax: Axes, frame: pd.DataFrame, x: str, y: str, *, cover: float = 1.0, *
     line |= {"errorbar": ("pi", 100 * cover), "err_kws": {"alpha": 0.22, "linewidth": 0}}
     xs, ys = frame[x].to_numpy(float), frame[y].to_numpy(float)
     sns.lineplot(x=xs, y=ys, ax=ax, legend=False, markeredgewidth=0, **line)
+
+
+def shade(ax: Axes, rows: pd.DataFrame, x: str, ends: tuple[str, str], **fill: Any) -> None:
+    """A band between the two columns `ends`."""
+    fill = {"alpha": 0.22, "linewidth": 0} | fill
+    ax.fill_between(rows[x], rows[ends[0]], rows[ends[1]], **fill)
 
 
 def shows_diverged(draw: Callable[[pd.DataFrame], Drawing]) -> Callable[[pd.DataFrame], Drawing]:
@@ -227,6 +239,13 @@ def log_y(ax: Axes) -> None:
     ax.yaxis.set_minor_locator(NullLocator())
 
 
+def log_axes(ax: Axes, values: Any, **labels: Any) -> None:
+    """`log_ticks` and `log_y`, with the labels that `Axes.set` takes."""
+    log_ticks(ax, values)
+    log_y(ax)
+    ax.set(**labels)
+
+
 def seeds_note(frame: pd.DataFrame) -> str:
     """Says what the bands are."""
     seeds = frame["seed"].nunique()
@@ -251,7 +270,7 @@ def literal(text: str) -> str:
 
 def _grid(count: int, columns: int, height: float) -> tuple[int, tuple[float, float]]:
     """The panels in a row, and the figure's size."""
-    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    width, em = width_and_em()
     across = min(columns, max(int(width / (PANEL_EMS * em)), math.ceil(count / MOST_ROWS)))
     across = math.ceil(count / (down := math.ceil(count / across)))  # Four lie 2 + 2, not 3 + 1.
     tall = min(9 * em * height, max(16 * em, 0.8 * width / across))

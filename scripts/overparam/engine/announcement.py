@@ -28,7 +28,7 @@ def announce(steps: Steps, rules: set[str]) -> str:
     if judged:
         claims = read_frame(plan.parquet("claims"))
     else:
-        claims = verdicts(plan.results, dict.fromkeys(names, plan), steps.robustness())
+        claims = verdicts(plan, names, steps.robustness())
     if len(claims):
         if agreed := agreement(claims, (read_exhibit(plan.parquet(name)) for name in names)):
             lines += textwrap.wrap(agreed.conclusion, WIDTH)

@@ -26,12 +26,13 @@ from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
 from overparam.engine.steps import Step, Steps
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS, SWEEPS
+from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.cpu_time import refuse_long_cpu_training
+from overparam.planning.edits import Edited
 from overparam.planning.grouping import Job
 from overparam.planning.guard import variables_restored
-from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
-from overparam.planning.plan import CHECK, Plan
+from overparam.planning.plan import Plan
+from overparam.planning.refusals import refuse_misspelt_arguments, refuse_too_large
 from overparam.planning.typed_settings import as_typed
 from overparam.settings.merge import refuse_mistyped
 from overparam.store.locations import INSTALLED, PACKAGE, STATE
@@ -53,6 +54,7 @@ class Build:
         self.snakemake = Snakemake(workflow)
         self._reasons: dict[str, Step] = {}  # By file, the step whose being stale has it made.
         self._warned: set[Step] = set()
+        self._jobs: dict[str, Job] = {}  # By name, those found so far.
         survive_without_solver()
         with _without_traceback():
             refuse_mistyped(config, *self.snakemake.given_config)
@@ -75,9 +77,9 @@ class Build:
         plan = self.plan
         usual = {f"plot {name}": plan.plot(name) for name in (*plan.exhibits, *SWEEPS)}
         for experiment in {run.experiment for runs in plan.runs.values() for run in runs}:
-            usual[f"train {experiment.name}"] = experiment.function
+            usual[f"train {experiment.name}"] = experiment.function.removeprefix("overparam.")
         named = {
-            f"{kind} {output.parent.name if kind == 'train' else output.stem}": f"overparam.{name}"
+            f"{kind} {output.parent.name if kind == 'train' else output.stem}": name
             for output, params in self.snakemake.rules
             for kind, name in params.items()
             if kind in ("train", "plot")
@@ -108,15 +110,31 @@ class Build:
         return shlex.join(python)
 
     def settings(self, wildcards: Any) -> str:
-        """The end of a job's command: the user's settings."""
-        if not self.plan.user or self.snakemake.reports:
-            return ""
-        settings = json.dumps(self.plan.user, default=str, ensure_ascii=False)
-        return shlex.join(["--settings", settings])
+        """The end of a job's command: the runs that it computes, and the user's settings.
+
+        Importing a study may change anything, such as torch's default type. So a job that computes
+        is told of no study but its own.
+        """
+        user, words = dict(self.plan.user), []
+        if wildcards.get("job"):
+            job = self.job(wildcards)
+            words = ["--of", job.planned_by, "--runs", *(run.key for run in job.runs)]
+            if studies := set(self.plan.studies):
+                own = studies & {job.runs[0].settings.get("study")}
+                user = {key: user[key] for key in user if key not in studies - own}
+                user["studies"] = list(own)
+        if user and not self.snakemake.reports:
+            words += ["--settings", json.dumps(user, default=str, ensure_ascii=False)]
+        return shlex.join(words)
 
     def job(self, wildcards: Any) -> Job:
+        """The job that the wildcard `job` names. That name ends with the target that has it."""
         with _without_traceback():
-            return self.plan.job(wildcards.job)
+            if (name := wildcards.get("job")) not in self._jobs:
+                self._jobs |= {j.name: j for j in self.plan.job_of(name.partition("_")[2]).values()}
+            if name not in self._jobs:
+                raise Edited
+        return self._jobs[name]
 
     def megabytes(self, wildcards: Any) -> int:
         """The memory that a job asks for."""
@@ -148,7 +166,7 @@ class Build:
 
                 lacking = [run for run in runs if not is_intact(run.path, run.key)]
                 if self.snakemake.is_main_process:
-                    self.plan.refuse_too_large(lacking)
+                    refuse_too_large(self.plan, lacking)
                 self._force(step, forced := {job_of[run.key].output for run in lacking})
                 files |= forced
         return self._inputs(step, sorted(files))
@@ -188,7 +206,7 @@ class Build:
         return [*new, *self.forced_runs()]
 
     def _computing(self) -> list[Job]:
-        return [self.plan.job(job.name) for job in self._graph.jobs(to_run=True) if job.name]
+        return [self.job({"job": job.name}) for job in self._graph.jobs(to_run=True) if job.name]
 
     def claim_files(self) -> None:
         """Stops where another build is at work on the same files."""
@@ -216,9 +234,6 @@ class Build:
     def gpu(self, wildcards: Any) -> int | None:
         """1 for a job that will train on a GPU. Snakemake then runs no more of them than fit."""
         return 1 if self._gpus else None
-
-    def title(self, name: str) -> str:
-        return (EXHIBITS | SWEEPS)[name].title
 
     @cached_property
     def _gpus(self) -> int:

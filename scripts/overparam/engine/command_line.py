@@ -4,16 +4,23 @@ import argparse
 import json
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
-from overparam.engine.actions import ACTIONS
 from overparam.engine.failures import INTERRUPTED, noting_failure
 from overparam.errors import UserError
+from overparam.planning.catalog import CHECK
 from overparam.planning.cpu_time import refuse_long_cpu_training
-from overparam.planning.optimizer_arguments import refuse_misspelt_arguments
-from overparam.planning.plan import CHECK, Plan
+from overparam.planning.plan import Plan
+from overparam.planning.refusals import refuse_misspelt_arguments, refuse_too_large
 from overparam.settings.files import read_settings
 from overparam.settings.merge import merge
 from overparam.studies.chapter_6.cifar10.exhibits import MODELS
+
+JOBS = {  # The commands of the workflow's rules, and the module that has a function of that name.
+    **dict.fromkeys(("fetch", "compute", "gather", "draw", "judge", "page"), "engine.actions"),
+    **dict.fromkeys(("forget", "prune"), "engine.housekeeping"),
+    **dict.fromkeys(("record", "redraw"), "reporting.reference"),
+}
 
 
 def run(arguments: list[str]) -> None:
@@ -21,12 +28,14 @@ def run(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m overparam")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    for action in ACTIONS:  # The workflow's rules call these.
-        job = commands.add_parser(action.__name__, description=action.__doc__)
-        job.add_argument("names", nargs="*")
-        job.add_argument("--to", nargs="+", type=Path, default=[], help="the files to write")
+    for kind, module in JOBS.items():
+        job = commands.add_parser(kind, argument_default=argparse.SUPPRESS)
+        job.add_argument("names", nargs="*", default=[])
+        job.add_argument("--to", nargs="+", type=Path, help="the files to write")
+        job.add_argument("--of", help="the exhibit or the sweep that has the runs")
+        job.add_argument("--runs", nargs="+", metavar="KEY", help="the runs to compute")
         job.add_argument("--settings", type=json.loads, default={}, help="the user's, as JSON")
-        job.set_defaults(command=_job, action=action)
+        job.set_defaults(command=_job, kind=kind, module=module)
 
     train = commands.add_parser("train", help="one cell of Table 6.1, without Snakemake")
     train.add_argument("model", choices=list(MODELS))
@@ -51,12 +60,12 @@ def run(arguments: list[str]) -> None:
 
 
 def _job(given: argparse.Namespace) -> None:
-    kind, files = given.action.__name__, {"to": given.to} if given.to else {}
-    name = given.to[0].stem if given.to else " ".join(given.names)
-    is_of_one_exhibit = kind in ("gather", "draw") and name != CHECK
-    with noting_failure(f"{kind} {name}".strip()):
-        plan = Plan(given.settings, [name] if is_of_one_exhibit else None)
-        given.action(plan, *given.names, **files)
+    options = {name: value for name, value in vars(given).items() if name in ("to", "runs")}
+    name = given.to[0].stem if "to" in given else " ".join(given.names)
+    with noting_failure(f"{given.kind} {name}".strip()):
+        planned = [vars(given).get("of", name)] if "to" in given and name != CHECK else None
+        action = resolve_name(f"overparam.{given.module}:{given.kind}")
+        action(Plan(given.settings, planned), *given.names, **options)
 
 
 def _train(given: argparse.Namespace) -> None:
@@ -83,5 +92,5 @@ def _plan(given: argparse.Namespace, models: list[str]) -> Plan:
     user = merge({"scale": "paper", **stored, **flags}, {"image_classifiers": {"models": models}})
     plan = Plan(user, ["table_6_1"])
     refuse_misspelt_arguments(plan)
-    plan.refuse_too_large(plan.runs["table_6_1"])
+    refuse_too_large(plan, plan.runs["table_6_1"])
     return plan

@@ -16,21 +16,19 @@ from snakemake.logging import logger
 
 from overparam.engine import failures, fork_server
 from overparam.engine.build import Build
-from overparam.engine.internals import PlannedJob
 from overparam.engine.steps import Steps
+from overparam.errors import UserError
 from overparam.jobs import forcing
-from overparam.planning.catalog import EXHIBITS, SWEEPS
-from overparam.planning.cpu_time import why_too_long
-from overparam.planning.plan import RECORD, Plan
+from overparam.planning.cpu_time import seconds_here, why_too_long
 from overparam.store.code import remember_digests
+from overparam.store.locations import RECORD
 from overparam.store.machine import duration
 from overparam.store.record import recorded_files
 from overparam.store.runs import Run
-from overparam.studies.chapter_6.cifar10.exhibits import seconds_on_this_cpu
 
-STEP_SECONDS = 1  # Of a job that computes no run, and of any job's start.
+STEP_SECONDS = 1.0  # Of a job that computes no run, and of any job's start.
 LONG_SECONDS = 600
-WARM_FROM = 3  # Jobs.
+FORK_SERVER_FROM = 3  # Fewer jobs would not repay its start.
 
 
 class Console:
@@ -44,7 +42,7 @@ class Console:
             atexit.register(self._idle)
 
     def started(self) -> None:
-        """Claims the build's files, starts the warm process, and tells the logger what runs."""
+        """Claims the build's files, starts the fork server, and tells the logger what runs."""
         atexit.unregister(self._idle)
         self._build.refuse_long_training()
         self._build.claim_files()
@@ -52,18 +50,17 @@ class Console:
         self._forced = self._build.forced_runs()
         forcing.ask_again(self._forced)
         remember_digests()
-        plan, jobs = self._build.plan, self._snakemake.jobs(to_run=True)
-        if self._snakemake.is_local and not self._snakemake.uses_conda and len(jobs) >= WARM_FROM:
-            self._warm = fork_server.start(modules_to_import(plan, jobs))
+        jobs = self._snakemake.jobs(to_run=True)
+        in_this_environment = self._snakemake.is_local and not self._snakemake.uses_conda
+        if in_this_environment and len(jobs) >= FORK_SERVER_FROM:
+            self._fork_server = fork_server.start()
         # While the jobs run, so that the verdicts follow at once.
         threading.Thread(target=import_module, args=["overparam.engine.announcement"]).start()
         runs = self._build.runs_to_compute()
-        times = {run.key: seconds_on_this_cpu(run) for run in runs}
-        seconds = {
-            job.id: STEP_SECONDS
-            + sum(times.get(run.key, 0) for run in (plan.job(job.name).runs if job.name else ()))
-            for job in jobs
-        }
+        keys, seconds = {run.key for run in runs}, {job.id: STEP_SECONDS for job in jobs}
+        for job in (job for job in jobs if job.name):
+            its_runs = self._build.job({"job": job.name}).runs
+            seconds[job.id] += seconds_here(run for run in its_runs if run.key in keys)
         logger.info(self._opening(runs, list(seconds.values())), extra={"job_seconds": seconds})
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
@@ -115,7 +112,10 @@ class Console:
         from overparam.engine.announcement import announce  # pandas is slow to import.
 
         rules = {job.rule for job in self._snakemake.jobs(to_run=False)}
-        return announce(Steps(self._build.plan), rules)
+        try:
+            return announce(Steps(self._build.plan), rules)
+        except UserError as error:  # The files are made, but a user's claim on them is at fault.
+            return f"\noverparam: {error}"
 
     def _idle(self) -> None:
         if self._snakemake.had_nothing_to_do:
@@ -124,30 +124,3 @@ class Console:
             reason := why_too_long(self._build.plan, self._build.runs_to_compute())
         ):
             print(f"\noverparam: A real run would start none of these. {reason}", file=sys.stderr)
-
-
-READING = ("overparam.jobs.gather", "overparam.jobs.draw", "pyarrow.pandas_compat")
-FIGURES = ("matplotlib.style", "matplotlib.backends.backend_pdf", "matplotlib.backends.backend_agg")
-JUDGING = ("overparam.reporting.judging", "overparam.review.page")
-
-
-def modules_to_import(plan: Plan, jobs: Sequence[PlannedJob]) -> list[list[str]]:
-    """Lists of modules, in the order in which Snakemake's `jobs` need them."""
-    experiments = {plan.job(job.name).runs[0].experiment.function for job in jobs if job.name}
-    rules = {job.rule for job in jobs}
-    drawn = [exhibit for name, exhibit in (EXHIBITS | SWEEPS).items() if name in rules]
-    computing = [*_ours(sorted(experiments)), "overparam.jobs.compute"] if experiments else []
-    figures = () if all(exhibit.is_table for exhibit in drawn) else FIGURES
-    return [
-        [*computing, *READING],
-        ["torch._dynamo"] if "train_cnn" in rules else [],  # torch.optim imports it when used.
-        _ours([exhibit.summary for exhibit in drawn]),
-        [*_ours([exhibit.draw for exhibit in drawn]), *figures],
-        list(JUDGING) if "claims" in rules else [],
-    ]
-
-
-def _ours(references: Sequence[object]) -> list[str]:
-    """The modules of this package among "module:function" names. A job imports a user's itself."""
-    modules = (str(reference).partition(":")[0] for reference in references)
-    return [module for module in modules if module.startswith("overparam.")]

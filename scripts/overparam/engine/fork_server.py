@@ -7,7 +7,6 @@ is one, and otherwise does its own work, so it means the same anywhere.
 import importlib
 import json
 import os
-import select
 import signal
 import socket
 import subprocess
@@ -17,18 +16,21 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-ADDRESS = "OVERPARAM_WARM"
+ADDRESS = "OVERPARAM_FORK_SERVER"
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+IMPORTS = {  # What each kind of job needs, besides the module that its command names.
+    "compute": ("overparam.jobs.compute", "overparam.jobs.gather", "pyarrow.pandas_compat"),
+    "gather": ("overparam.jobs.gather", "pyarrow.pandas_compat"),
+    "draw": ("overparam.jobs.draw", "matplotlib.backends.backend_pdf"),
+}
 Main = Callable[[list[str]], None]
 
 
-def start(stages: list[list[str]]) -> object:
-    """Starts the process. It ends with this one, as long as the caller keeps the result.
-
-    It imports one of the `stages` of modules before each job, and more while no job is waiting.
-    """
+def start() -> object:
+    """Starts the process. It ends with this one, as long as the caller keeps the result."""
     if sys.platform != "linux":  # Elsewhere, system libraries may not survive a fork.
         return None
     folder = tempfile.TemporaryDirectory(prefix="overparam-", ignore_cleanup_errors=True)
@@ -36,9 +38,8 @@ def start(stages: list[list[str]]) -> object:
         listener.bind(address := str(Path(folder.name, "jobs")))  # Only its owner may enter.
         listener.listen(1024)
         home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-        told = {"descriptor": listener.fileno(), "stages": stages}
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "overparam", "warm", json.dumps(told)],
+            [sys.executable, "-P", "-m", "overparam", "serve", str(listener.fileno())],
             env=os.environ | dict.fromkeys(THREADS, "1") | {"PYTHONPATH": os.pathsep.join(home)},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -66,40 +67,41 @@ def hand_over(arguments: list[str]) -> int | None:
         return (connection.recv(1) or b"\x01")[0]
 
 
-def serve(main: Main, descriptor: int, stages: list[list[str]]) -> None:
+def serve(main: Main, descriptor: int) -> None:
     """Runs `main` in a fork for each job, until Snakemake closes our standard input."""
+    from overparam.engine.steps import Steps
     from overparam.planning.plan import Plan
 
     threading.Thread(target=_exit_after, args=[lambda: os.read(0, 1)], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    Plan({}).job_of("")  # Builds the settings' models, and digests the code that is imported.
+    Steps(Plan({})).plan.job_of("")  # Builds the settings' models, and reads all our code.
     listener = socket.socket(fileno=descriptor)
     while True:
-        while stages:
-            for module in stages.pop(0):
-                importlib.import_module(module)
-            if select.select([listener], [], [], 0)[0]:
-                break
         with listener.accept()[0] as connection:
+            outputs = socket.recv_fds(connection, 1, 2)[1]
+            kind, *words = arguments = json.loads(connection.makefile("rb").readline())
+            named = [f"overparam.{word.partition(':')[0]}" for word in words[:1] if ":" in word]
+            with suppress(Exception):  # The job will report it.
+                list(map(importlib.import_module, [*IMPORTS.get(kind, ()), *named]))
             if not os.fork():
                 listener.close()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 try:
-                    connection.sendall(bytes([_run(connection, main)]))
+                    connection.sendall(bytes([_run(connection, outputs, partial(main, arguments))]))
                 finally:
                     os._exit(0)
+            list(map(os.close, outputs))
 
 
-def _run(connection: socket.socket, main: Main) -> int:
-    for target, descriptor in enumerate(socket.recv_fds(connection, 1, 2)[1], 1):
+def _run(connection: socket.socket, outputs: list[int], job: Callable[[], None]) -> int:
+    for target, descriptor in enumerate(outputs, 1):
         os.dup2(descriptor, target)
-    arguments = json.loads(connection.makefile("rb").readline())
     connection.sendall(b".")
     # A job that is killed takes its fork with it.
     threading.Thread(target=_exit_after, args=[lambda: connection.recv(1)], daemon=True).start()
     try:
-        main(arguments)
+        job()
     except SystemExit as stop:
         print(stop.code, file=sys.stderr)
     except BaseException:

@@ -11,15 +11,15 @@ from overparam.drawing.caveats import keys_in
 from overparam.engine.locks import alone
 from overparam.engine.steps import runs_behind
 from overparam.errors import UserError
-from overparam.planning.catalog import SWEEPS
-from overparam.planning.plan import CHECK, Plan
+from overparam.planning.catalog import CHECK, SWEEPS
+from overparam.planning.plan import Plan
 from overparam.settings.general import SCALES
 from overparam.store.frames import DamagedFile, read_frame
 from overparam.store.locations import JOBS, RUNS
 from overparam.store.runs import users_module
 
 
-def forget_runs(plan: Plan) -> None:
+def forget(plan: Plan) -> None:
     """Removes the runs of the exhibits that the setting `exhibits` names."""
     if not plan.settings.exhibits:
         raise UserError("forget needs to know what: add --config exhibits=fig_6_2, for example.")
@@ -28,7 +28,7 @@ def forget_runs(plan: Plan) -> None:
         _remove({path for run in runs for path in run.path.parent.glob(f"{run.key}.*")})
 
 
-def prune_runs(plan: Plan) -> None:
+def prune(plan: Plan) -> None:
     """Removes the runs that no stored exhibit was made from, and no plan or scale needs.
 
     It keeps those of a study or an optimiser that the settings do not name.

@@ -36,7 +36,7 @@ class LiveBuild:
         """Stops if another build writes what this one uses, or uses what it writes."""
         files = {"reads": sorted(reads), "writes": sorted(writes)}
         with _register():
-            for other in _others():
+            for other in _other_builds():
                 with suppress(FileNotFoundError):  # It is still planning, and will check in turn.
                     theirs = json.loads(other.with_suffix(".json").read_bytes())
                     shared = {*files["reads"], *files["writes"]} & set(theirs["writes"])
@@ -52,7 +52,7 @@ class LiveBuild:
 def alone(action: str) -> Iterator[None]:
     """Stops if another build, or a run, is under way. Otherwise keeps new builds waiting."""
     with _register():
-        if _others() or any(map(_is_held, RUNS.glob("*/.*.lock"))):
+        if _other_builds() or any(map(_is_held, RUNS.glob("*/.*.lock"))):
             raise UserError(
                 f"Another build is running in this folder, and {action} could remove its runs. "
                 "Nothing was removed. Wait for it to end."
@@ -67,7 +67,7 @@ def _register() -> Iterator[None]:
         yield
 
 
-def _others() -> list[Path]:
+def _other_builds() -> list[Path]:
     """The other live builds. What dead ones left behind is removed."""
     alive = []
     for path in list(BUILDS.iterdir()):

@@ -5,32 +5,31 @@ import json
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from overparam.jobs.own_folder import working_in
-from overparam.planning.catalog import EXHIBITS, SWEEPS
+from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.commands import commands
-from overparam.planning.drawing_files import writing_code
-from overparam.planning.plan import CHECK, RECORD, Plan
+from overparam.planning.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
 from overparam.store.inputs import Inputs
-from overparam.store.locations import CONFIG, PACKAGE, RUNS, STATE
+from overparam.store.locations import CONFIG, PACKAGE, RECORD, RUNS, STATE
 from overparam.store.locks import waiting_for
 
 # The digest of each setting, code or data set, by a name for the reader. What follows a "#" only
 # makes a name unique.
 Dependencies = dict[str, str]
 INPUT = "#input"  # Ends the name of an input of a user's code, which also changes by appearing.
+MOST_CAUSES = 3
 
 
 def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
     """The settings, the code and the data behind an exhibit's runs."""
-    parts = plan.parts(name)
-    blocks = {block for part in parts for block in EXHIBITS[part.exhibit].blocks}
+    blocks = {block for part in plan.parts(name) for block in plan.exhibits[part.exhibit].blocks}
     settings = plan.settings.model_dump(mode="json", include={*blocks, name, "functions"})
     found: Dependencies = {}
     for block, values in settings.items():
@@ -52,30 +51,12 @@ def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
 
 def changed_dependencies(before: Mapping[str, Any], now: Dependencies) -> list[str]:
     """A phrase for each dependency that has changed."""
-    compared = (
-        name
-        for name in {**now, **before}
-        if name.endswith(INPUT) or (name in now and name in before)
-    )
-    names = (name for name in compared if before.get(name) != now.get(name))
-    return unique(f"{name.partition('#')[0]} changed" for name in names)
+    compared = (n for n in {**now, **before} if n.endswith(INPUT) or (n in now and n in before))
+    return [f"{n.partition('#')[0]} changed" for n in compared if before.get(n) != now.get(n)]
 
 
 def _as_dependencies(inputs: Inputs) -> Dependencies:
     return {name + INPUT: content for name, content in sorted(inputs.items())}
-
-
-def unique(phrases: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(phrases))
-
-
-MOST_CAUSES = 3
-GATHERING = {
-    "": "overparam.jobs.gather:summarised",
-    "sweep": "overparam.jobs.gather:swept",
-    "robustness": "overparam.reporting.robustness",
-    CHECK: "overparam.reporting.check:checked",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,11 +115,6 @@ class Steps:
         self.gather, self.draw = cache(self._gather), cache(self._draw)
         self.judge, self.page = cache(self._judge), cache(self._page)
         self.is_stale, self._causes = cache(self._is_stale), cache(self._find_causes)
-        self.verdict_files = [
-            plan.parquet("claims"),
-            plan.figures / "review.md",
-            plan.figures / "claims.tex",
-        ]
         self._makers: dict[Path, Callable[[], Step]] = {
             plan.parquet("claims"): self.judge,
             plan.parquet(CHECK): partial(self.gather, CHECK),
@@ -176,7 +152,7 @@ class Steps:
         ]
         own = changed_dependencies(manifest.get("dependencies", {}), step.dependencies())
         if causes := [*own, *inherited]:
-            return unique(causes)
+            return list(dict.fromkeys(causes))
         if manifest["recipe"] != step.recipe:
             return ["a setting changed"]
         if manifest["outputs"] != _checksums(step.outputs):
@@ -190,42 +166,44 @@ class Steps:
         return not step.is_current() or any(map(self.is_stale, earlier))
 
     def _gather(self, name: str) -> Step:
-        parts = self.plan.parts(name)
-        summaries = {EXHIBITS[part.exhibit].summary for part in parts}
-        code = [GATHERING.get(name, GATHERING[""]), *sorted(filter(None, summaries))]
+        plan, parts = self.plan, self.plan.parts(name)
+        summaries = {plan.functions(part.exhibit).get("summary") for part in parts}
+        code = [plan.functions(name)["gather"], *sorted(filter(None, summaries))]
         columns: list[Any] = [
             [p.columns, *([run.key, p.plan.columns(p.exhibit, run)] for run in p.runs)]
             for p in parts
         ]
-        studies = (EXHIBITS[part.exhibit] for part in parts if EXHIBITS[part.exhibit].study)
-        columns += [[exhibit.outcome] for exhibit in studies]  # It decides which runs diverged.
-        sources = list(dict.fromkeys(run.path for run in self.plan.runs_of(name)))
-        judging = [study.name for study in self.plan.studies if name == CHECK]
-        if name == CHECK:
-            columns += [self.plan.settings.claim, self._user_code(judging)]
+        users = (plan.exhibits[p.exhibit] for p in parts if plan.exhibits[p.exhibit].study)
+        columns += [exhibit.outcome for exhibit in users]  # It decides which runs diverged.
+        sources, studies = list(dict.fromkeys(run.path for run in plan.runs_of(name))), []
+        if name == CHECK:  # It also judges.
+            columns, studies = [columns, plan.settings.claim], list(plan.studies)
             sources += [RECORD / "claims.parquet", RECORD / "robustness.parquet"]
-        outputs, digests = [self.plan.parquet(name)], partial(dependencies_of_runs, self.plan, name)
-        return self._step(f"{name}-gather", code, columns, sources, outputs, digests, judging)
+        step = self._step(f"{name}-gather", code, columns, sources, [plan.parquet(name)], studies)
+        return replace(
+            step, dependencies=lambda: dependencies_of_runs(plan, name) | step.dependencies()
+        )
 
     def _draw(self, name: str) -> Step:
-        plan, exhibit = self.plan, (EXHIBITS | SWEEPS)[name]
-        code = [plan.plot(name), *writing_code(exhibit)]
-        settings = [exhibit.title, asdict(plan.look(name))]
-        digests = {"the style": digest(settings)} | self._user_code([exhibit.study])
-        files = [plan.parquet(name)], plan.drawings(name)
-        return self._step(f"{name}-draw", code, digests, *files, digests.copy, [exhibit.study])
+        plan, functions = self.plan, self.plan.functions(name)
+        code = [functions[job] for job in ("figure", "more", "table") if job in functions]
+        code += ["overparam.drawing.style"]
+        code += [
+            f"overparam.drawing.export:write_{k}" for k in ("figure", "table") if k in functions
+        ]
+        style, files = [plan.title(name), asdict(plan.look(name))], plan.drawings(name)
+        studies = [plan.exhibits[name].study] if name in plan.exhibits else []
+        return self._step(
+            f"{name}-draw", code, {"the style": style}, [plan.parquet(name)], files, studies
+        )
 
     def _judge(self) -> Step:
-        plan = self.plan
-        code = [f"overparam.reporting.judging:{name}" for name in ("verdicts", "write_verdicts")]
-        sources = [plan.parquet(name) for name in plan.reviewed]
-        sources += [tries := self.robustness(), RECORD / "claims.parquet"]
+        plan, code = self.plan, ["overparam.reporting.judging:write_verdicts"]
+        sources = [*map(plan.parquet, plan.reviewed), tries := self.robustness()]
+        sources += [RECORD / "claims.parquet", PACKAGE / "review" / "review.md.jinja"]
         sources += plan.drawings("robustness") if tries in self._makers else []
-        users = self._user_code(studies := [study.name for study in plan.studies])
-        settings = [self._commands(), users]
-        return self._step(
-            "claims", code, settings, sources, self.verdict_files, users.copy, studies
-        )
+        files = [plan.parquet("claims"), plan.figures / "review.md", plan.figures / "claims.tex"]
+        return self._step("claims", code, self._commands(), sources, files, plan.studies)
 
     def _page(self) -> Step:
         plan, code = self.plan, ["overparam.reporting.judging:present"]
@@ -233,20 +211,8 @@ class Steps:
         tested_here = self.robustness() in self._makers
         for name in [*plan.reviewed, "robustness"] if tested_here else plan.reviewed:
             sources += [plan.parquet(name), *plan.drawings(name)]
-        page, studies = [plan.figures / "index.html"], [study.name for study in plan.studies]
-        return self._step("page", code, self._commands(), sources, page, studies=studies)
-
-    def _user_code(self, studies: Collection[str]) -> Dependencies:
-        return {
-            f"{study.name}.py": study.source.whole_digest()
-            for study in self.plan.studies
-            if study.name in studies
-        } | _as_dependencies(self._inputs(studies) or {})
-
-    def _inputs(self, studies: Collection[str]) -> Inputs | None:
-        """All that these studies may read when they draw and judge, or None without a study."""
-        found = [s.inputs(s.source.code.strings) for s in self.plan.studies if s.name in studies]
-        return {name: each[name] for each in found for name in each} if found else None
+        page = [plan.figures / "index.html"]
+        return self._step("page", code, self._commands(), sources, page, plan.studies)
 
     def _commands(self) -> list[Any]:
         return [commands(self.plan, name) for name in self.plan.reviewed]
@@ -255,21 +221,19 @@ class Steps:
         self,
         name: str,
         code: list[str],
-        settings: Any,
+        settings: list[Any] | dict[str, Any],
         sources: list[Path],
         outputs: list[Path],
-        digests: Callable[[], Dependencies] = dict,
-        studies: Collection[str] = (),
+        studies: Collection[str],
     ) -> Step:
-        of_code = digest([code, code_digest(*code)])
-        return Step(
-            _manifest(self.plan.results, name),
-            digest([of_code, settings]),
-            sources,
-            outputs,
-            lambda: digests() | {"the code": of_code},
-            self._inputs(studies),
-        )
+        """A step that calls our `code` and the `studies`. A dry run names `settings` in a dict."""
+        called = [study for study in self.plan.studies.values() if study.name in studies]
+        inputs = {k: v for s in called for k, v in s.inputs(s.source.code.strings).items()}
+        named = {k: digest(v) for k, v in settings.items()} if isinstance(settings, dict) else {}
+        named |= {f"{study.name}.py": study.source.whole_digest() for study in called}
+        named |= _as_dependencies(inputs) | {"the code": digest([code, code_digest(*code)])}
+        manifest, recipe = _manifest(self.plan.results, name), digest([named, settings])
+        return Step(manifest, recipe, sources, outputs, named.copy, inputs if called else None)
 
 
 def runs_behind(parquet: Path) -> set[str] | None:

@@ -22,6 +22,7 @@ from overparam.jobs.devices import claim_device, prepare
 from overparam.jobs.own_folder import working_in
 from overparam.jobs.own_process import can_fork, in_subprocess
 from overparam.jobs.worker import welcoming_workers
+from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here
 from overparam.planning.edits import refuse_edited_code, unchanged_data
 from overparam.planning.guard import InputError
 from overparam.planning.user_studies import imported
@@ -102,8 +103,8 @@ def load(data: Data, data_dir: Path) -> Images | Path:
 
 def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
     """A run's rows and their provenance. It resumes from its checkpoint, and leaves that there."""
-    if device == "cpu" and run.warning_on_cpu:
-        print(f"Warning: {run.warning_on_cpu}", file=sys.stderr, flush=True)
+    if device == "cpu" and is_slow_here(run):
+        print(f"Warning: {SLOW_BFLOAT16}", file=sys.stderr, flush=True)
     refuse_edited_code(run)
     if run.users_module:
         rows, measured = _call_in_subprocess(run, data_dir, device)

@@ -9,10 +9,9 @@ from typing import Any
 import pandas as pd
 
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS
 from overparam.planning.plan import Plan
 from overparam.store.arguments import as_column, decoded
-from overparam.store.frames import read_frame, read_run
+from overparam.store.frames import read_frame
 from overparam.store.migrations import with_later_columns
 from overparam.store.runs import Run
 
@@ -20,18 +19,23 @@ from overparam.store.runs import Run
 SHARED_ARGUMENTS = {"lr", "momentum", "betas", "weight_decay"}
 
 
-def gathered(plan: Plan, exhibit: str, runs: Iterable[Run] | None = None) -> pd.DataFrame:
+def gathered(plan: Plan, exhibit: str, runs: list[Run] | None = None) -> pd.DataFrame:
     """The exhibit's tidy rows, from `runs` or from all of its runs, which must be stored."""
-    labelled = ((run, plan.columns(exhibit, run)) for run in runs or plan.runs[exhibit])
-    return summarised(labelled, EXHIBITS[exhibit].summary)
+    runs = runs or plan.runs[exhibit]
+    failed = (run.failure for run in runs if run.failure.exists() and not run.path.exists())
+    if causes := dict.fromkeys(path.read_text(encoding="utf-8") for path in failed):
+        remedy = "The other runs are stored. Mend that optimiser, or take it out of the settings."
+        raise UserError("\n".join([*causes, remedy]))
+    frames = [(run, _rows(run, plan.columns(exhibit, run))) for run in runs]
+    taken = {str(name) for _, frame in frames for name in frame} - SHARED_ARGUMENTS
+    rows = _joined(frame.assign(**_arguments(run, taken)) for run, frame in frames)
+    summary = plan.functions(exhibit).get("summary")
+    return (resolve_name(summary)(rows) if summary else rows).reset_index(drop=True)
 
 
-def swept(plan: Plan) -> pd.DataFrame:
+def swept(plan: Plan, name: str) -> pd.DataFrame:
     """The swept exhibit's rows at every point, with the point's values as columns."""
-    parts = (
-        gathered(part.plan, part.exhibit).assign(**part.columns) for part in plan.parts("sweep")
-    )
-    rows = _joined(parts)
+    rows = _joined(gathered(p.plan, p.exhibit).assign(**p.columns) for p in plan.parts(name))
     keys = [key.partition(".")[2] for key in plan.settings.sweep.over]
 
     def without_swept(adjusted: str) -> str:  # The axes show those settings.
@@ -53,28 +57,8 @@ def read_exhibit(path: Path) -> pd.DataFrame:
     return with_later_columns(path.stem, read_frame(path))
 
 
-def summarised(runs: Iterable[tuple[Run, dict[str, Any]]], summary: str | None) -> pd.DataFrame:
-    """The runs' rows with their added columns, through the function that `summary` names."""
-    labelled = list(runs)
-    _refuse_failed(run for run, _ in labelled)
-    frames = [_rows(run, columns) for run, columns in labelled]
-    taken = {str(name) for frame in frames for name in frame} - SHARED_ARGUMENTS
-    rows = _joined(
-        frame.assign(**_arguments(run, taken))
-        for frame, (run, _) in zip(frames, labelled, strict=True)
-    )
-    return (resolve_name(summary)(rows) if summary else rows).reset_index(drop=True)
-
-
-def _refuse_failed(runs: Iterable[Run]) -> None:
-    failed = (run.failure for run in runs if run.failure.exists() and not run.path.exists())
-    if causes := dict.fromkeys(path.read_text(encoding="utf-8") for path in failed):
-        remedy = "The other runs are stored. Mend that optimiser, or take it out of the settings."
-        raise UserError("\n".join([*causes, remedy]))
-
-
 def _rows(run: Run, columns: dict[str, Any]) -> pd.DataFrame:
-    frame, settings = read_run(run), run.settings
+    frame, settings = read_frame(run.path, run.key), run.settings
     if plugin := settings.get("plugin"):  # `options` are then not those of the row's optimiser.
         settings = settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
     known = scalars(settings)

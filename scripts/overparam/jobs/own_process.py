@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from overparam.errors import OptimizerError, UserError
@@ -57,7 +57,7 @@ def in_subprocess(call: Callable[[], T], what: str, *, fork: bool) -> T:
 
 
 def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view: Any) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     multiprocessing.set_start_method(method, force=True)  # The user's workers are their choice.
     if view:
         user_code.adopt(*view)
@@ -77,13 +77,17 @@ def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view
     sender.send((result, failure, [name for name in new if is_ours(name)]))
 
 
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    wait([parent.sentinel])
-    for worker in multiprocessing.active_children():  # They would keep the run's lock.
-        worker.kill()
-    os._exit(1)
+def exit_with_parent() -> None:
+    """Has this process end as soon as the one that started it does."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            for worker in multiprocessing.active_children():  # They would keep the run's lock.
+                worker.kill()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -2,9 +2,7 @@
 
 import json
 import multiprocessing
-import os
 import sys
-import threading
 from pathlib import Path
 
 import torch
@@ -12,9 +10,10 @@ import torch
 from overparam.errors import UserError
 from overparam.jobs.compute import compute, load, locked
 from overparam.jobs.devices import claim_device, prepare
+from overparam.jobs.own_process import exit_with_parent
 from overparam.planning.plan import Plan
 from overparam.store.atomic import write_text
-from overparam.store.formats import FORMAT_VERSION
+from overparam.store.migrations import FORMAT_VERSION
 from overparam.store.runs import Run
 
 SHUT_OUT = 75  # The exit status of a process that could not use the card.
@@ -50,7 +49,7 @@ def _in_processes(runs: list[Run], data_dir: Path, device: str) -> list[int | No
 
 
 def _train(run: Run, data_dir: Path, device: str) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     torch.set_num_threads(1)
     try:
         prepare(device)
@@ -66,9 +65,3 @@ def _train(run: Run, data_dir: Path, device: str) -> None:
             run.checkpoint.unlink(missing_ok=True)
     except (UserError, KeyboardInterrupt) as error:
         sys.exit(f"overparam: {run.says} stopped. {error}")
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

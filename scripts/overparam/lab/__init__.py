@@ -10,10 +10,11 @@ from overparam.errors import refuse_windows
 refuse_windows()  # Before the imports that would fail there.
 
 from overparam.drawing.optimizers import palette
-from overparam.lab.parts import Exhibit, grid
+from overparam.lab.parts import grid
 from overparam.lab.statistics import log_slope, mean, paired_difference
 from overparam.review.claims import Claim, Control, above, at_most, below, instead, shuffled
 from overparam.review.estimates import Estimate
+from overparam.studies.exhibit import Exhibit
 
 if TYPE_CHECKING:
     from overparam.lab.cubic_cnn import CubicCnn, train_cubic_cnn

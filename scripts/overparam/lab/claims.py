@@ -21,12 +21,13 @@ def claims(study: Study) -> Iterator[Claim]:
     for claim in study.claims:
         place, doing = study.source.find(claim.id, keyword="id"), f"in the claim {claim.id}"
         guarded = partial(_guarded, place, doing)
-        controls = claim.controls
-        if not isinstance(controls, str):
-            controls = [replace(c, change=partial(guarded, partial(_changed, c))) for c in controls]
+        changes = ((c, partial(guarded, partial(_changed, c))) for c in claim.wrong_versions)
+        wrong = [replace(control, change=change) for control, change in changes]
         others: Any = {name: partial(guarded, getattr(claim, name)) for name in OF_THE_ROWS}
         measure = partial(guarded, partial(_with_interval, claim))
-        yield replace(claim, by_user=True, measure=measure, controls=controls, **others)
+        yield replace(
+            claim, by_user=True, measure=measure, controls=wrong or claim.controls, **others
+        )
 
 
 def _guarded(place: str, doing: str, function: Callable[..., Any], rows: pd.DataFrame) -> Any:

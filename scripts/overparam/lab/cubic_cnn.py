@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from overparam.adam import cubic_cnn as cnn
-from overparam.adam.misspelt import near_misses
+from overparam.adam.misspelt import check_arguments
 from overparam.adam.optimizers import NAMES
 from overparam.adam.patches import Patches
 from overparam.numerics.arguments import count, non_negative, positive, require
@@ -80,8 +80,7 @@ def train_cubic_cnn(
             isinstance(optimizer, type) and issubclass(optimizer, Optimizer),
             f"optimizer must be an Optimizer's class or one of {NAMES}, not {optimizer!r}",
         )
-        for typed, meant in near_misses(optimizer, arguments or {}):
-            raise ValueError(f"{optimizer.__name__} has no argument {typed}. Did you mean {meant}?")
+        check_arguments(optimizer, arguments or {}, optimizer.__name__)
         rate = {} if lr is None else {"lr": lr}
         plugin = {"class": optimizer, "arguments": {**rate, **(arguments or {})}}
     papers_rate = GD_STEP_SIZE if optimizer == "gd" else ADAM_STEP_SIZE

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.lab.loading import declared
-from overparam.review.runs import apart_from
+from overparam.review.runs import other_arguments
 
 
 def ends_badly(values: Sequence[Any]) -> bool:
@@ -26,8 +26,8 @@ def ends_badly(values: Sequence[Any]) -> bool:
     return any(map(math.isinf, numbers[finite[0] :])) or len(numbers) - 1 - finite[-1] > longest_gap
 
 
-def marked(rows: pd.DataFrame) -> pd.DataFrame:
-    """An exhibit's rows, in which `diverged` also marks the runs with a column that ends badly.
+def with_divergence(rows: pd.DataFrame) -> pd.DataFrame:
+    """An exhibit's rows, where a run also counts as `diverged` if a column ends in inf or NaN.
 
     Where the exhibit names its outcome, another column may be one that does not apply to a run.
     It then has no number at any of that run's seeds.
@@ -38,6 +38,8 @@ def marked(rows: pd.DataFrame) -> pd.DataFrame:
         for column in names.split(", "):
             counts = rows["not_finite"].eq(names)
             if outcome and column != outcome and column in rows:
-                counts &= rows[column].notna().groupby(apart_from(rows, "seed")).transform("any")
+                counts &= (
+                    rows[column].notna().groupby(other_arguments(rows, "seed")).transform("any")
+                )
             diverged |= counts
     return rows.assign(diverged=diverged)

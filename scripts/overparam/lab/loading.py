@@ -4,10 +4,9 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from difflib import get_close_matches
+from dataclasses import dataclass, field, replace
 from functools import cache
 from glob import glob
 from pathlib import Path
@@ -16,15 +15,15 @@ from typing import Any
 
 import pandas as pd
 
-from overparam.errors import UserError, located
+from overparam.errors import UserError, hint, located
 from overparam.lab.blame import blaming
-from overparam.lab.parts import Exhibit, Grid
 from overparam.lab.source import StudySource
 from overparam.review.claims import Claim, Control, Criterion
 from overparam.review.runs import RESERVED
 from overparam.store.inputs import Inputs, can_be_input, named, path_in
 from overparam.store.randomness import seeded
 from overparam.store.user_code import import_tracked, track
+from overparam.studies.exhibit import Exhibit, Grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Study:
 
     name: str
     source: StudySource
-    exhibits: dict[str, Exhibit]
+    exhibits: list[Exhibit]
     claims: list[Claim]
     listed: Inputs
     written_on_import: set[Path] = field(default_factory=set)
@@ -42,6 +41,13 @@ class Study:
         """The inputs of code with these strings. A log that the import has opened is none."""
         logs = {str(path_in(str(path))) for path in self.written_on_import}
         return {k: v for k, v in named(strings).items() if k not in logs} | self.listed
+
+    def judged(self, known: Collection[str]) -> list[str]:
+        """The exhibits that its claims are about, which must be among the `known` ones."""
+        for name in (claim.exhibit for claim in self.claims if claim.exhibit not in known):
+            place = self.source.find(name, keyword="exhibit")
+            raise UserError(f"{place}: there is no exhibit {name}.{hint(str(name), known)}")
+        return [claim.exhibit for claim in self.claims]
 
 
 @contextmanager
@@ -64,12 +70,8 @@ def import_study(name: str) -> None:
 
 def declared(rows: pd.DataFrame) -> Exhibit:
     """The exhibit that some rows are of."""
-    return checked(sys.modules[rows["study"].iloc[0]]).exhibits[rows["exhibit"].iloc[0]]
-
-
-def hint(word: str, known: Any) -> str:
-    """ " Did you mean ...?", or nothing."""
-    return "".join(f" Did you mean {near}?" for near in get_close_matches(word, sorted(known), 1))
+    exhibits = checked(sys.modules[rows["study"].iloc[0]]).exhibits
+    return next(exhibit for exhibit in exhibits if exhibit.name == rows["exhibit"].iloc[0])
 
 
 def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
@@ -101,8 +103,8 @@ def checked(module: ModuleType) -> Study:
         for fault in _claim_faults(claim, ids):
             place = source.find(claim.id, keyword="id", last=True)
             raise UserError(f"{place}: the claim {claim.id!r} {fault}.")
-    by_name = dict(zip(names, exhibits, strict=True))
-    return Study(module.__name__, source, by_name, claims, _listed_inputs(module, source))
+    exhibits = [replace(exhibit, study=module.__name__) for exhibit in exhibits]
+    return Study(module.__name__, source, exhibits, claims, _listed_inputs(module, source))
 
 
 def _listed_inputs(module: ModuleType, source: StudySource) -> Inputs:

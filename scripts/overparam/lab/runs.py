@@ -1,46 +1,34 @@
-"""From a user's exhibits to runs and exhibits like ours."""
+"""From the grids of a user's exhibit to its runs."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from itertools import product
 from typing import Any
 
 from overparam.datasets.catalog import DATASETS
-from overparam.errors import UserError
-from overparam.lab import parts
-from overparam.lab.loading import Study, hint, parameters
-from overparam.lab.parts import MOST_RUNS, takes_our_device
+from overparam.errors import UserError, hint
+from overparam.lab.loading import Study, parameters
+from overparam.lab.parts import MOST_RUNS, as_axis, takes_our_device
 from overparam.settings.labels import show
 from overparam.store.arguments import as_column, decoded, encoded
 from overparam.store.runs import Data, Experiment, Run
-from overparam.studies.exhibit import ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Grid
 from overparam.studies.sources import named_data
 
 STUDY = Experiment("study", "overparam.lab.train:run")
 ON_DEVICE = Experiment("study_on_device", STUDY.function, uses_gpu=True)
 
 
-def exhibits(study: Study) -> Iterator[ExhibitEntry]:
-    """The study's exhibits. Their settings are the block of the study's name."""
-    for name, declared in study.exhibits.items():
-        yield ExhibitEntry(
-            name,
-            declared.heading,
-            partial(_runs, study, declared),
-            (study.name,),
-            draw=f"overparam.lab.{'tables:table' if declared.table else 'plots:figure'}",
-            outcome=Outcome(declared.outcome),
-            summary="overparam.lab.divergence:marked",
-            by_default=False,
-            study=study.name,
+def runs_of(study: Study, exhibit: Exhibit, block: Mapping[str, Any]) -> list[Run]:
+    """The exhibit's runs. `block` has the settings under the study's name."""
+    given = decoded(block)
+    known = [name for each in study.exhibits for grid in each.grids for name in parameters(grid)]
+    for name in (name for name in given if name not in known):
+        raise UserError(
+            f"{study.name}.{name}: unknown setting.{hint(name, known)} "
+            f"Allowed here: {', '.join(dict.fromkeys(known))}."
         )
-
-
-def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> list[Run]:
-    given = decoded(getattr(settings, study.name))
-    _refuse_unknown_settings(study, given)
     runs: dict[str, Run] = {}  # Where grids overlap, a run counts once.
     grids = [(grid, _axes(study, grid, given)) for grid in exhibit.grids]
     for grid, axes in grids:
@@ -64,7 +52,7 @@ def _runs(study: Study, exhibit: parts.Exhibit, settings: Any) -> list[Run]:
     return list(runs.values())
 
 
-def _wants_device(grid: parts.Grid, given: Mapping[str, Any]) -> bool:
+def _wants_device(grid: Grid, given: Mapping[str, Any]) -> bool:
     return takes_our_device(grid.function) and "device" not in (*grid.axes, *given)
 
 
@@ -77,25 +65,14 @@ def _data(study: Study, name: Any) -> Data:
     return named_data(name)
 
 
-def _refuse_unknown_settings(study: Study, given: Mapping[str, Any]) -> None:
-    grids = (grid for exhibit in study.exhibits.values() for grid in exhibit.grids)
-    known = list(dict.fromkeys(name for grid in grids for name in parameters(grid)))
-    for name in given:
-        if name not in known:
-            raise UserError(
-                f"{study.name}.{name}: unknown setting.{hint(name, known)} "
-                f"Allowed here: {', '.join(known)}."
-            )
-
-
-def _axes(study: Study, grid: parts.Grid, given: Mapping[str, Any]) -> dict[str, list[Any]]:
+def _axes(study: Study, grid: Grid, given: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Each argument's values as JSON: from the settings, or else the grid, or else its default."""
     axes, function, count = {}, grid.function.__name__, 1
     for name, parameter in parameters(grid).items():
         if name == "device" and _wants_device(grid, given):
             continue
         if name in given:
-            values = parts.as_axis(given[name]) if name in grid.axes else [given[name]]
+            values = as_axis(given[name]) if name in grid.axes else [given[name]]
         elif name in grid.axes:
             values = grid.axes[name]
         elif parameter.default is parameter.empty:

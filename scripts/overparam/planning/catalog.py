@@ -1,8 +1,13 @@
-"""The list of studies: their settings and their exhibits. `ledger` has their claims.
+"""The list of our studies, and the function behind each step of an exhibit. `ledger` has claims."""
 
-`user_studies` adds a user's exhibits to `EXHIBITS` when their settings are read.
-"""
+from functools import cache
+from typing import Annotated, Any
 
+from pydantic import BeforeValidator, create_model
+
+from overparam.settings.fields import added, as_yaml_would, nothing
+from overparam.settings.general import General
+from overparam.store.code import is_defined
 from overparam.studies.chapter_2 import exhibits as chapter_2
 from overparam.studies.chapter_3 import exhibits as chapter_3
 from overparam.studies.chapter_4 import exhibits as chapter_4
@@ -10,51 +15,64 @@ from overparam.studies.chapter_5 import exhibits as chapter_5
 from overparam.studies.chapter_6.cifar10 import exhibits as cifar10
 from overparam.studies.chapter_6.patches import exhibits as patches
 from overparam.studies.custom import exhibits as custom
-from overparam.studies.exhibit import ExhibitEntry
+from overparam.studies.exhibit import Exhibit
 from overparam.studies.volterra import exhibits as volterra
 
-
-class Settings(  # Fields come in the reverse order of these.
-    custom.Settings,
-    volterra.Settings,
-    patches.Settings,
-    cifar10.Settings,
-    chapter_5.Settings,
-    chapter_4.Settings,
-    chapter_3.Settings,
-    chapter_2.Settings,
-):
-    """Every setting."""
-
-
 STUDIES = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, volterra, custom)
-EXHIBITS = {
-    exhibit.name: exhibit
-    for exhibit in sorted(
-        (exhibit.within(study.__package__) for study in STUDIES for exhibit in study.EXHIBITS),
-        key=lambda exhibit: exhibit.name.startswith(("theory", "custom")),  # The papers' go first.
-    )
+DECLARED = [exhibit for study in STUDIES for exhibit in study.EXHIBITS]
+EXHIBITS = {  # The papers' own go first.
+    each.name: each
+    for each in sorted(DECLARED, key=lambda each: each.name.startswith(("theory", "custom")))
 }
 RECORDED = [name for name in EXHIBITS if name != "custom"]
-STANDARD = [name for name in EXHIBITS if EXHIBITS[name].by_default]
+STANDARD = [name for name in RECORDED if name != "theory_optimizers"]  # It takes too long.
 SWEEPS = {  # These targets repeat exhibits under several settings.
-    sweep.name: sweep
-    for sweep in (
-        ExhibitEntry("sweep", "A sweep", list, (), draw="overparam.drawing.sweep:sweep"),
-        ExhibitEntry(
-            "robustness",
-            "Robustness: each claim's statistic under each choice",
-            list,
-            (),
-            draw="overparam.review.curve:specification_curve",
-        ),
-    )
+    "sweep": "A sweep",
+    "robustness": "Robustness: each claim's statistic under each choice",
 }
+CHECK = "check"  # The target that judges one claim, on only the runs that it reads.
+FUNCTIONS = {
+    "sweep": {
+        "gather": "jobs.gather:swept",
+        "figure": "drawing.sweep:sweep",
+        "table": "drawing.sweep:sweep_table",
+    },
+    "robustness": {"gather": "reporting.robustness:robustness", "figure": "review.curve:curves"},
+    CHECK: {"gather": "reporting.check:checked"},
+}
+StudyBlock = Annotated[dict[str, Any], BeforeValidator(lambda v: as_yaml_would(nothing(v) or {}))]
 
 
-def chapter(exhibit: str) -> str:
+@cache
+def settings_model(*studies: str) -> type[General]:
+    """The general settings, the blocks that our exhibits take, and one for each user's study."""
+    blocks: Any = {name: each.parameters[name] for each in DECLARED for name in each.blocks}
+    blocks |= {name: (StudyBlock, added("A study's arguments", default={})) for name in studies}
+    return create_model("Settings", __base__=General, **blocks)
+
+
+def functions_of(exhibit: Exhibit) -> dict[str, str]:
+    """Each "module:function" that makes an exhibit, by its job.
+
+    One of ours is drawn by the function of its name in its study's plots.py. There may be one of
+    that name in summary.py, which reshapes the runs' rows, and a NAME_more for a second picture.
+    """
+    found = {"gather": "jobs.gather:gathered"}
+    if exhibit.study:
+        drawn = {"table": "lab.tables:table"} if exhibit.table else {"figure": "lab.plots:figure"}
+        return found | drawn | {"summary": "lab.divergence:with_divergence"}
+    study, name = _folder(exhibit), exhibit.name
+    found["table" if name.startswith("table") else "figure"] = f"{study}.plots:{name}"
+    optional = {"summary": f"{study}.summary:{name}", "more": f"{study}.plots:{name}_more"}
+    return found | {job: each for job, each in optional.items() if is_defined(f"overparam.{each}")}
+
+
+def chapter(name: str) -> str:
     """The study that an exhibit belongs to, as a heading."""
-    for study in STUDIES:
-        if exhibit in [each.name for each in study.EXHIBITS]:
-            return study.__name__.split(".")[2].replace("_", " ").title()
-    return "Your study" if exhibit in EXHIBITS else ""
+    if name in EXHIBITS:
+        return _folder(EXHIBITS[name]).split(".")[1].replace("_", " ").title()
+    return "" if name in SWEEPS else "Your study"
+
+
+def _folder(exhibit: Exhibit) -> str:
+    return exhibit.runs.__module__.removeprefix("overparam.").removesuffix(".exhibits")

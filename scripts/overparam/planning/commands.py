@@ -6,9 +6,7 @@ import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from overparam.planning.catalog import EXHIBITS
 from overparam.planning.plan import Plan
-from overparam.review.commands import Commands
 from overparam.settings.labels import Setting
 from overparam.settings.merge import merge, shipped
 from overparam.store.locations import COMMAND
@@ -21,21 +19,23 @@ KEPT = {"variant", "data_dir", "studies", "mirrors", "device", "gpus", "max_memo
 KEPT |= {"max_cpu_hours"}
 
 
-def commands(plan: Plan, exhibit: str, claim: "Claim | None" = None) -> Commands:
+def commands(plan: Plan, exhibit: str, claim: "Claim | None" = None) -> dict[str, str]:
     """The command that makes an exhibit again, and those that would test it or one `claim`."""
-    as_run, *testing = configs(plan, exhibit)
-    if claim is None:
-        return Commands(*(command(exhibit, config) for config in (as_run, *testing)))
-    return Commands(command(exhibit, as_run), *(checking(claim, config) for config in testing))
+    return {
+        purpose: checking(claim, config)
+        if claim and purpose != "rerun"
+        else command(exhibit, config)
+        for purpose, config in configs(plan, exhibit).items()
+    }
 
 
-def configs(plan: Plan, exhibit: str) -> list[dict[str, Any]]:
+def configs(plan: Plan, exhibit: str) -> dict[str, dict[str, Any]]:
     """This build's settings, and those that would test claims at its scale, laptop and paper.
 
     The latter drop the user's changes to sizes and to what the papers state, and keep the others.
     If nothing would then differ from this build, they drop the changes to our choices too.
     """
-    s, blocks = plan.settings, EXHIBITS[exhibit].blocks
+    s, blocks = plan.settings, plan.exhibits[exhibit].blocks
     general = s.model_dump(include={*KEPT, "data"})
     general = {key: value for key, value in general.items() if value != shipped(s.scale)[key]}
     as_run = {"scale": s.scale} | general | plan.labels.overrides(blocks)
@@ -47,20 +47,17 @@ def configs(plan: Plan, exhibit: str) -> list[dict[str, Any]]:
         typed = None if scale == s.scale else plan.user
         config = base | plan.labels.overrides(blocks, _leaves_testable, typed)
         if config == as_run:
-            config = base | plan.labels.overrides(blocks, _only_adds_runs)
+            config = base | plan.labels.overrides(blocks, lambda each: each.origin == "user")
         if scale == s.scale and config.keys().isdisjoint(blocks):
             config.pop("variant", None)  # That folder holds the changed run.
         return config
 
-    return [as_run, *map(testing, (s.scale, "laptop", "paper"))]
+    scales = {"own scale": s.scale, "laptop": "laptop", "paper": "paper"}
+    return {"rerun": as_run} | {purpose: testing(scale) for purpose, scale in scales.items()}
 
 
 def _leaves_testable(setting: Setting) -> bool:
     return setting.origin != "stated" and not setting.size
-
-
-def _only_adds_runs(setting: Setting) -> bool:
-    return setting.origin == "user"
 
 
 def checking(claim: "Claim", config: Mapping[str, Any]) -> str:

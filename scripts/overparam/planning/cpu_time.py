@@ -1,4 +1,4 @@
-"""Refuses to start days of CNN training on a CPU, and says what this machine can do instead."""
+"""How long runs take on this CPU. Days of CNN training are refused, with what fits instead."""
 
 import subprocess
 import sys
@@ -10,11 +10,15 @@ from overparam.planning.commands import command
 from overparam.planning.plan import Plan
 from overparam.settings.general import RECORDED_SCALE
 from overparam.settings.merge import merge
-from overparam.store.machine import OLDER_CARDS, visible_gpus
+from overparam.store.machine import OLDER_CARDS, has_bfloat16, visible_gpus
 from overparam.store.runs import Run
-from overparam.studies.chapter_6.cifar10 import exhibits
-from overparam.studies.chapter_6.cifar10.exhibits import IMAGE_CLASSIFIER
 
+SLOWDOWN_OF_BFLOAT16 = 12  # Against float32, on a processor without hardware for it.
+SLOW_BFLOAT16 = (
+    "this processor reports no hardware for bfloat16, which is then about "
+    f"{SLOWDOWN_OF_BFLOAT16} times slower than float32. The remedy is the setting "
+    "'image_classifiers={precision: float32}'."
+)
 TRY_THE_CARD = "import torch; torch.ones(1, device='cuda').add(1).item()"
 # Each target that a CPU may manage, with its changes to `image_classifiers`. Of each group, the
 # first that fits is suggested.
@@ -31,6 +35,17 @@ LESSER: list[dict[str, tuple[str, dict[str, Any]]]] = [
 ]
 
 
+def is_slow_here(run: Run) -> bool:
+    """A run's estimate is for float32, or for bfloat16 on hardware for it."""
+    return run.settings.get("precision") == "bfloat16" and not has_bfloat16()
+
+
+def seconds_here(runs: Iterable[Run]) -> float:
+    """The estimated time on one core of this processor. A run that is listed twice counts once."""
+    distinct = {run.key: run for run in runs}.values()
+    return sum(run.seconds * (SLOWDOWN_OF_BFLOAT16 if is_slow_here(run) else 1) for run in distinct)
+
+
 def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
     """Stops if these runs would take a CPU more than `max_cpu_hours`."""
     if reason := why_too_long(plan, runs):
@@ -39,12 +54,13 @@ def refuse_long_cpu_training(plan: Plan, runs: Iterable[Run]) -> None:
 
 def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
     """The estimate and the commands that fit this machine. Empty if these runs fit it."""
-    cnns = _cnns(runs)
-    hours, limit = _hours(cnns), plan.settings.max_cpu_hours
+    cnns = {run.key: run for run in runs if run.experiment.name == "image_classifier"}.values()
+    hours, limit = seconds_here(cnns) / 3600, plan.settings.max_cpu_hours
     if hours <= limit or plan.device == "cuda":  # Then a job fails at once without a GPU.
         return ""
     has_card = plan.device == "auto" and visible_gpus()
-    if has_card and _card_works():
+    trial = [sys.executable, "-c", TRY_THE_CARD]
+    if has_card and not subprocess.run(trial, capture_output=True).returncode:
         return ""
     lines = [
         f"Without a GPU, the CNNs would train for about {hours:,.0f} "
@@ -52,11 +68,9 @@ def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
     ]
     if has_card:
         lines.append(f"This machine has a GPU that torch cannot use. {OLDER_CARDS}")
-    if not exhibits.has_bfloat16() and plan.settings.image_classifiers.precision == "bfloat16":
+    if any(map(is_slow_here, cnns)):
         in_float32 = sum(run.seconds for run in cnns) / 3600
-        lines.append(
-            f"It is so many because {exhibits.SLOW_BFLOAT16} That leaves about {in_float32:,.0f}."
-        )
+        lines.append(f"It is so many because {SLOW_BFLOAT16} That leaves about {in_float32:,.0f}.")
     lines += ["These fit this machine:", *_commands_that_fit(plan)]
     recorded = {key: value for key, value in plan.user.items() if key in ("style", "variant")}
     shown = command("table_6_1", recorded | {"scale": RECORDED_SCALE})
@@ -65,22 +79,9 @@ def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
     return "\n".join(lines)
 
 
-def _cnns(runs: Iterable[Run]) -> list[Run]:
-    """The runs that train a CNN, each once."""
-    return list({run.key: run for run in runs if run.experiment == IMAGE_CLASSIFIER}.values())
-
-
-def _hours(cnns: Iterable[Run]) -> float:
-    return sum(map(exhibits.seconds_on_this_cpu, cnns)) / 3600
-
-
-def _card_works() -> bool:
-    return not subprocess.run([sys.executable, "-c", TRY_THE_CARD], capture_output=True).returncode
-
-
 def _fastest_here(changes: dict[str, Any]) -> dict[str, Any]:
     """Without hardware for bfloat16 that is float32, in which the short recipe has large tiles."""
-    if exhibits.has_bfloat16():
+    if has_bfloat16():
         return changes
     tiles = {"short": {"large_tiles": True}} if changes.get("recipe") == "short" else {}
     return merge(changes, {"precision": "float32"} | tiles)
@@ -92,8 +93,8 @@ def _commands_that_fit(plan: Plan) -> Iterator[str]:
     for group in LESSER:
         for title, (target, changes) in group.items():
             settings = merge(user, {"image_classifiers": _fastest_here(changes)})
-            cnns = _cnns(Plan(settings, [target]).runs[target])
-            hours = _hours(run for run in cnns if not run.is_stored)
+            runs = Plan(settings, [target]).runs[target]
+            hours = seconds_here(run for run in runs if not run.is_stored) / 3600
             if hours <= plan.settings.max_cpu_hours:
                 cost = f"{hours:.0f} CPU-hours" if hours >= 1.5 else "a CPU-hour or less"
                 yield f"  {title}, about {cost}:\n    {command(target, settings)}"

@@ -1,7 +1,7 @@
 """Runs, grouped into the jobs that compute them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from overparam.store.locations import JOBS
 from overparam.store.runs import Run
 
 SHARED_SECONDS = 15  # Short runs share jobs of about this length.
+MOST_RUNS = 1000  # Of one job, whose command has their keys.
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Job:
     """Runs of one experiment that one process computes."""
 
     runs: list[Run]
+    planned_by: str  # An exhibit or a sweep that has all these runs.
     target: str = ""  # "sweep", "robustness" or "check", if it is no job of the exhibits.
 
     @cached_property
@@ -55,23 +57,16 @@ def grouped(needs: Mapping[str, Iterable[Run]], target: str = "") -> dict[str, J
     Runs share a job only if the same exhibits need them.
     """
     runs: dict[str, Run] = {}
-    needed_by: dict[str, set[str]] = defaultdict(set)
+    needed_by: dict[str, dict[str, None]] = defaultdict(dict)
     for exhibit, needed in needs.items():
         for run in (run for run in needed if not run.recorded):
             runs.setdefault(run.key, run)
-            needed_by[run.key].add(exhibit)
-    groups = defaultdict(list)
+            needed_by[run.key][exhibit] = None
+    jobs, filling = {}, dict[object, Job]()
     for key, run in runs.items():
-        groups[run.experiment, frozenset(needed_by[key])].append(run)
-    jobs = (job for group in groups.values() for job in _packed(group, target))
-    return {run.key: job for job in jobs for run in job.runs}
-
-
-def _packed(runs: list[Run], target: str) -> Iterator[Job]:
-    job = Job([], target)
-    for run in runs:
-        if job.runs and job.seconds + run.seconds > SHARED_SECONDS:
-            yield job
-            job = Job([], target)
+        job = filling.get(kind := (run.experiment, *needed_by[key]))
+        if not job or job.seconds + run.seconds > SHARED_SECONDS or len(job.runs) == MOST_RUNS:
+            job = filling[kind] = Job([], next(iter(needed_by[key])), target)
         job.runs.append(run)
-    yield job
+        jobs[key] = job
+    return jobs

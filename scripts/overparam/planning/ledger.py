@@ -1,6 +1,6 @@
 """Every study's claims."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -16,29 +16,22 @@ from overparam.studies.chapter_4 import claims as chapter_4
 from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6.cifar10 import claims as cifar10
 from overparam.studies.chapter_6.patches import claims as patches
-from overparam.studies.chapter_6.patches import claims_sizes as chapter_6_sizes
-from overparam.studies.chapter_6.patches import claims_theory as chapter_6_theory
+from overparam.studies.chapter_6.patches import claims_sizes as sizes
+from overparam.studies.chapter_6.patches import claims_theory as theory
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_resolvent as resolvent
 
-_DECLARED = [
-    *chapter_2.CLAIMS,
-    *chapter_3.CLAIMS,
-    *chapter_4.CLAIMS,
-    *chapter_5.CLAIMS,
-    *cifar10.CLAIMS,
-    *patches.CLAIMS,
-    *chapter_6_sizes.CLAIMS,
-    *chapter_6_theory.CLAIMS,
-    *volterra.CLAIMS,
-    *resolvent.CLAIMS,
+CHAPTERS = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, sizes, theory)
+CLAIMS = [
+    replace(claim, key_result=claim.id in KEY_CLAIMS)
+    for file in (*CHAPTERS, volterra, resolvent)
+    for claim in file.CLAIMS
 ]
-CLAIMS = [replace(claim, key_result=claim.id in KEY_CLAIMS) for claim in _DECLARED]
 
 
-def claims_with(studies: Iterable[Study]) -> list[Claim]:
+def claims_with(studies: Mapping[str, Study]) -> list[Claim]:
     """Our claims, and those of a user's studies."""
-    return [*CLAIMS, *(claim for study in studies for claim in user.claims(study))]
+    return [*CLAIMS, *(claim for study in studies.values() for claim in user.claims(study))]
 
 
 def runs_read(claim: Claim, runs: list[Run]) -> list[Run]:
@@ -48,8 +41,7 @@ def runs_read(claim: Claim, runs: list[Run]) -> list[Run]:
     """
     if claim.by_user:
         return runs
-    controls = () if isinstance(claim.controls, str) else claim.controls
-    picks = [claim.where, *({**claim.where, **control.where} for control in controls)]
+    picks = [claim.where, *({**claim.where, **control.where} for control in claim.wrong_versions)]
 
     def is_read(run: Run) -> bool:
         known = run.settings | run.columns
@@ -61,9 +53,9 @@ def runs_read(claim: Claim, runs: list[Run]) -> list[Run]:
     return list(filter(is_read, runs))
 
 
-def find_claim(name: str | None, studies: Iterable[Study] = ()) -> Claim:
+def find_claim(name: str | None, studies: Mapping[str, Study] | None = None) -> Claim:
     """The claim of that id, in any letter case."""
-    by_id = {claim.id.lower(): claim for claim in claims_with(studies)}
+    by_id = {claim.id.lower(): claim for claim in claims_with(studies or {})}
     if (typed := (name or "").lower()) in by_id:
         return by_id[typed]
     containing = [known for known in by_id if typed and typed in known]

@@ -1,16 +1,15 @@
 """`overparam --list`: the exhibits, and what each would cost under the user's settings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS, RECORDED
+from overparam.planning.catalog import RECORDED
+from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here, seconds_here
 from overparam.planning.plan import Plan
 from overparam.settings.general import SCALES
 from overparam.store.machine import duration
-from overparam.store.runs import Run
-from overparam.studies.chapter_6.cifar10.exhibits import SLOW_BFLOAT16, seconds_on_this_cpu
 
 
 def exhibits_and_costs(user: Mapping[str, Any]) -> str:
@@ -23,8 +22,8 @@ def exhibits_and_costs(user: Mapping[str, Any]) -> str:
     names = [name for name in asked.exhibits if name in RECORDED or asked.runs[name]]
     rows = [("exhibit", list(SCALES), "")]
     for name in names:
-        costs = [cost(plans[scale].runs[name]) if scale in plans else "-" for scale in SCALES]
-        rows.append((name, costs, EXHIBITS[name].title))
+        costs = [duration(seconds_here(plans[s].runs[name])) if s in plans else "-" for s in SCALES]
+        rows.append((name, costs, asked.title(name)))
     column = max(18, *map(len, names))
     lines = [
         f"{name:<{column}}{''.join(f'{each:>9}' for each in costs)}  {title}"
@@ -32,14 +31,8 @@ def exhibits_and_costs(user: Mapping[str, Any]) -> str:
     ]
     lines += ["", "Estimated time on one CPU core. Exhibits that share runs pay once."]
     lines.append("With --config scale=recorded, our recorded runs cost nothing.")
-    if any(run.warning_on_cpu for plan in plans.values() for run in plan.runs["table_6_1"]):
+    if any(is_slow_here(run) for plan in plans.values() for run in plan.runs["table_6_1"]):
         lines.append(f"The CNNs take so long because {SLOW_BFLOAT16}")
     if not plans.keys() >= set(SCALES):
         lines.append("A dash marks a scale that cannot take your settings.")
     return "\n".join(lines)
-
-
-def cost(runs: Iterable[Run], *, on_this_cpu: bool = True) -> str:
-    """The estimated time of these runs on one core, as every message and page states it."""
-    seconds = {run.key: seconds_on_this_cpu(run) if on_this_cpu else run.seconds for run in runs}
-    return duration(sum(seconds.values()))

@@ -10,16 +10,14 @@ from typing import Any, NamedTuple
 import yaml
 
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS, Settings
-from overparam.settings.general import Sweeping
-from overparam.settings.labels import show
+from overparam.settings.general import General, Sweeping
+from overparam.settings.labels import DEFAULT, show
 from overparam.settings.merge import load_settings, merge
 from overparam.store.arguments import decoded
 from overparam.store.locations import CONFIG
-from overparam.studies.exhibit import ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 
 MOST_POINTS = 1000
-DEFAULT = "our defaults"
 
 
 class Point(NamedTuple):
@@ -30,13 +28,15 @@ class Point(NamedTuple):
     columns: dict[str, Any]
 
 
-def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
+def sweep(
+    user: Mapping[str, Any], settings: General, exhibits: Mapping[str, Exhibit]
+) -> Iterator[Point]:
     """Every combination of the values in `sweep.over`, on top of the user's other settings."""
     name, over = settings.sweep.exhibit or "", settings.sweep.over
     if not (name or over):
         return
-    if name not in EXHIBITS or not (exhibit := EXHIBITS[name]).blocks:
-        allowed = ", ".join(other.name for other in EXHIBITS.values() if other.blocks)
+    if name not in exhibits or not (exhibit := exhibits[name]).blocks:
+        allowed = ", ".join(other.name for other in exhibits.values() if other.blocks)
         raise UserError(f"sweep.exhibit: must be one of {allowed} (got {name!r})")
     wrong = [key for key in over if key.split(".")[0] not in exhibit.blocks]
     if wrong or not over:
@@ -59,7 +59,7 @@ def sweep(user: Mapping[str, Any], settings: Settings) -> Iterator[Point]:
         yield Point(name, point, description | {key: _as_column(typed, key) for key in over})
 
 
-def robustness(settings: Settings) -> Iterator[Point]:
+def robustness(settings: General) -> Iterator[Point]:
     """The committed alternatives. Of the user's settings, only `data` has a say."""
     for study in yaml.safe_load((CONFIG / "robustness.yaml").read_bytes()):
         base = {"scale": study["scale"], "data": settings.data, **study.get("size", {})}
@@ -70,12 +70,12 @@ def robustness(settings: Settings) -> Iterator[Point]:
             yield Point(name, point, {"choice": choice, "only": changes.get("only", "*")})
 
 
-def _outcome(exhibit: ExhibitEntry, sweep: Sweeping) -> list[Any]:
+def _outcome(exhibit: Exhibit, sweep: Sweeping) -> list[Any]:
     """The exhibit's own outcome, with the user's choices in place of its defaults.
 
     A study has no default for `by`, which is then None: its rows show what tells them apart.
     """
-    default = exhibit.outcome or Outcome("")
+    default = Outcome(exhibit.outcome) if isinstance(exhibit.outcome, str) else exhibit.outcome
     if not (column := sweep.outcome or default.column):
         raise UserError(f"sweep.outcome: {exhibit.name} has no default, so name a numeric column.")
     return [column, default.by if sweep.by is None and not exhibit.study else sweep.by, default.at]

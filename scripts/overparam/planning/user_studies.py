@@ -1,20 +1,17 @@
-"""Adds the studies that the setting `studies` names to the catalogue."""
+"""Loads the studies that the setting `studies` names."""
 
 import keyword
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import BeforeValidator, create_model
+from typing import TYPE_CHECKING, Any
 
 from overparam.errors import UserError
-from overparam.planning.catalog import EXHIBITS, SWEEPS, Settings
+from overparam.planning.catalog import EXHIBITS, settings_model
 from overparam.planning.guard import Guard, guarding, is_among
-from overparam.settings.fields import added, as_yaml_would, nothing
 from overparam.settings.merge import load_settings
 from overparam.store import inputs, user_code
 from overparam.store.locations import PACKAGE, ROOT
@@ -22,21 +19,14 @@ from overparam.store.locations import PACKAGE, ROOT
 if TYPE_CHECKING:
     from overparam.lab.loading import Study
 
-StudyBlock = Annotated[dict[str, Any], BeforeValidator(lambda v: as_yaml_would(nothing(v) or {}))]
 
-
-def studies_of(user: Mapping[str, Any]) -> "list[Study]":
-    """Loads the user's studies. Their exhibits then stand in `EXHIBITS`, beside ours."""
+def studies_of(user: Mapping[str, Any]) -> "dict[str, Study]":
+    """The user's studies, by their names."""
     if not user.get("studies"):
-        return []
-    from overparam.lab import runs  # It imports pandas, which is slow.
-
-    typed = load_settings(Settings, {"studies": user["studies"]}).studies
-    studies = [imported(name) for name in dict.fromkeys(map(study_name, typed))]
-    _refuse_clashes(studies)
-    EXHIBITS.update(
-        {exhibit.name: exhibit for study in studies for exhibit in runs.exhibits(study)}
-    )
+        return {}
+    typed = load_settings(settings_model(), {"studies": user["studies"]}).studies
+    studies = {name: imported(name) for name in map(study_name, typed)}
+    _refuse_clashes(studies.values())
     return studies
 
 
@@ -77,46 +67,36 @@ def study_name(typed: str) -> str:
             f"{typed!r} cannot name a study. That is a file NAME.py in the working folder, and "
             "NAME has letters, digits and '_', and starts with a letter."
         )
-    taken = {*Settings.model_fields, *dir(Settings), *sys.stdlib_module_names, PACKAGE.name}
-    if name in taken or (name in EXHIBITS and not EXHIBITS[name].study):
+    taken = {
+        *EXHIBITS,
+        *(model := settings_model()).model_fields,
+        *dir(model),
+        *sys.stdlib_module_names,
+    }
+    if name in taken or name == PACKAGE.name:
         raise UserError(f"{name} cannot name a study: a setting, an exhibit or a module has it.")
     return name
 
 
-@cache
-def settings_model(*studies: str) -> type[Settings]:
-    """Our settings, and a block for each of these studies."""
-    if not studies:
-        return Settings
-    blocks: Any = {name: (StudyBlock, added("A study's arguments", default={})) for name in studies}
-    return create_model("Settings", __base__=Settings, **blocks)
-
-
-def _refuse_clashes(studies: "Sequence[Study]") -> None:
-    """Stops at a name or an id that is taken, and at a claim about no exhibit."""
-    from overparam.lab.loading import hint
+def _refuse_clashes(studies: "Iterable[Study]") -> None:
+    """Stops at an exhibit that has the name of a rule, and at a claim whose id is taken."""
     from overparam.planning.ledger import CLAIMS
 
-    ours = {name for name, exhibit in EXHIBITS.items() if not exhibit.study}
-    names, ids = {*ours, *SWEEPS, *_rules()}, {claim.id.lower() for claim in CLAIMS}
-    known = ours.union(*(study.exhibits for study in studies))
+    names, ids = set(_rules()), {claim.id.lower() for claim in CLAIMS}
     for study in studies:
         find = study.source.find
-        for name in sorted(names & study.exhibits.keys()):
-            raise UserError(f"{find(name, keyword='name')}: the target {name} exists already.")
+        for name in (exhibit.name for exhibit in study.exhibits):
+            if name in names:
+                raise UserError(f"{find(name, keyword='name')}: the target {name} exists already.")
+            names.add(name)
         for claim in study.claims:
             if claim.id.lower() in ids:
                 raise UserError(f"{find(claim.id, keyword='id')}: the id {claim.id} is taken.")
-            if claim.exhibit not in known:
-                place, name = find(claim.exhibit, keyword="exhibit"), str(claim.exhibit)
-                raise UserError(f"{place}: there is no exhibit {name}.{hint(name, known)}")
-        names |= study.exhibits.keys()
-        ids |= {claim.id.lower() for claim in study.claims}
+            ids.add(claim.id.lower())
 
 
 @cache
-def _rules() -> set[str]:
-    """The names of the workflow's rules."""
+def _rules() -> list[str]:
     files = [ROOT / "workflow/Snakefile", *ROOT.glob("workflow/rules/*.smk")]
     text = "\n".join(path.read_text(encoding="utf-8") for path in files)
-    return set(re.findall(r"^(?:rule|use rule \w+ as) (\w+)", text, re.MULTILINE))
+    return re.findall(r"^(?:rule|use rule \w+ as) (\w+)", text, re.MULTILINE)

@@ -14,17 +14,15 @@ import pandas as pd
 from PIL import Image
 
 from overparam.drawing.caveats import keys_in
-from overparam.drawing.style import Look
 from overparam.errors import UserError
-from overparam.jobs.draw import render
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.plan import Plan
 from overparam.reporting import judging, reference
-from overparam.reporting.recording import as_recorded
 from overparam.store.frames import read_frame
 from overparam.store.locations import PACKAGE, ROOT
 from overparam.store.rounding import differences
 
+REPORTS = ("index.html", "review.md", "claims.tex")
 # A redrawn picture matches unless more than this many pixels differ by this many of 255 levels.
 STRAY_PIXELS, VISIBLE = 20, 32
 ROUNDING = 1e-6  # Of a statistic that is computed again from the same numbers.
@@ -99,7 +97,7 @@ def runs(plan: Plan, folder: Path, names: Sequence[str]) -> Finding:
 
 def _unlike_its_runs(plan: Plan, name: str, shown: pd.DataFrame) -> str:
     try:
-        expected = as_recorded(plan, name)
+        expected = reference.as_recorded(plan, name)
     except (UserError, OSError) as error:
         return f"{name}: {error}"
     if missing := keys_in(expected) - keys_in(shown):
@@ -128,8 +126,8 @@ def verdicts(folder: Path, names: Sequence[str]) -> Finding:
     """Each claim, judged again on the recorded numbers."""
     if not (is_readable(folder, "claims") and is_readable(folder, "robustness")):
         return Finding(0, ["claims.parquet or robustness.parquet cannot be read."])
-    plans = reference.recorded_plans(folder, names)
-    today = judging.verdicts(folder, plans, folder / "robustness.parquet", recorded=True)
+    plan = reference.Reference(folder, names)
+    today = judging.verdicts(plan, plan.reviewed, plan.parquet("robustness"))
     recorded = read_frame(folder / "claims.parquet")
     recorded = recorded[recorded["exhibit"].isin(names)].set_index("claim")
     today = today.set_index("claim").drop(columns="command")  # An installed package has its own.
@@ -152,8 +150,7 @@ def drawing(folder: Path, name: str) -> Finding:
     if not is_readable(folder, name):
         return Finding()
     # A PDF is drawn from the same figure as its PNG, and has its checksum.
-    paths = [Path(path.name) for path in reference.recorded_drawings(name) if path.suffix != ".pdf"]
-    render(folder / f"{name}.parquet", paths, Look(), recorded=True)
+    paths = reference.draw(folder, Path(), name, without=".pdf")
     same: bool | None
     mismatches = []
     for path in (path for path in paths if (folder / path).exists()):
@@ -172,12 +169,15 @@ def drawing(folder: Path, name: str) -> Finding:
 
 def reports(folder: Path) -> Finding:
     """Writes the page and the summaries into the working folder, and compares their text."""
-    (figures := Path("reports", folder.name)).mkdir(parents=True)
+    plan = reference.Reference(folder)
+    plan.figures = Path("reports", folder.name)
+    plan.figures.mkdir(parents=True)
     for picture in folder.glob("*.png"):
-        shutil.copy(picture, figures)
+        shutil.copy(picture, plan.figures)
     try:
-        reference.write_reports(folder, figures)
-        texts = {name: (_text(folder / name), _text(figures / name)) for name in reference.REPORTS}
+        judging.write_summaries(plan)
+        judging.present(plan, plan.parquet("robustness"))
+        texts = {name: (_text(folder / name), _text(plan.figures / name)) for name in REPORTS}
     except (UserError, OSError, KeyError, UnicodeError):
         return Finding(0, ["The page cannot be compared, since a file is missing or damaged."])
     differing = [name for name, (theirs, ours) in texts.items() if theirs != ours]

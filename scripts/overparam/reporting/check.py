@@ -1,33 +1,34 @@
 """The target `check`: one claim, judged on only the runs that it reads."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import pandas as pd
 
 from overparam.errors import UserError
 from overparam.jobs.gather import gathered, scalars
 from overparam.planning.commands import checking, configs
+from overparam.planning.cpu_time import seconds_here
 from overparam.planning.grouping import Job
 from overparam.planning.ledger import find_claim, runs_read
-from overparam.planning.listing import cost
-from overparam.planning.plan import CHECK, Plan
+from overparam.planning.plan import Plan
 from overparam.reporting.judging import compared, judged
 from overparam.review.claims import NOT_TESTED, Claim
-from overparam.review.verdicts import NO_COMMANDS, obstacle, selected
+from overparam.review.verdicts import obstacle, selected
 from overparam.settings.merge import merge
+from overparam.store.locations import RECORD
+from overparam.store.machine import duration
 
 FROM_THE_RECORD = "With --config scale=recorded, it is judged on our runs, with no training."
 
 
-def checked(plan: Plan, robustness: Path) -> pd.DataFrame:
+def checked(plan: Plan, name: str) -> pd.DataFrame:
     """The claim's one row. It is an error if the runs turn out not to test it."""
     claim = find_claim(plan.settings.claim, plan.studies)
-    row = judged(claim, gathered(plan, claim.exhibit, plan.runs_of(CHECK)), plan)
+    row = judged(claim, gathered(plan, claim.exhibit, plan.runs_of(name)), plan)
     if row["verdict"] == NOT_TESTED:
         reason = f"{row['reason']} {row['detail']}".strip()
         raise UserError(f"{claim.id} is not tested. {reason}{_remedy(plan, claim)}")
-    return compared([row], robustness)
+    return compared(plan, [row], RECORD / "robustness.parquet")
 
 
 def refuse_untestable(plan: Plan) -> None:
@@ -50,20 +51,21 @@ def _known_obstacle(plan: Plan, claim: Claim) -> str:
     )
     known = {name: value for name, value in claim.where.items() if name in planned}
     with suppress(KeyError):  # The claim asks for a result.
-        return obstacle(claim, selected(planned, known), NO_COMMANDS)[0]
+        return obstacle(claim, selected(planned, known))[0]
     return ""
 
 
 def _remedy(plan: Plan, claim: Claim) -> str:
     """The first command that can test the claim, at this scale, at laptop or at paper."""
-    as_run, *others = configs(plan, claim.exhibit)
+    as_run, *others = configs(plan, claim.exhibit).values()
     for config in () if claim.by_user else others:
         with suppress(UserError):  # That scale's data cannot take the user's other settings.
             other = Plan(settings := merge(config, claim.needs), [claim.exhibit])
             if settings != as_run and not _known_obstacle(other, claim):
                 runs = runs_read(claim, other.runs[claim.exhibit])
-                time = cost(run for run in runs if not run.is_stored)
-                data = " It reads the real data from data_dir." if Job(runs).downloads else ""
+                time = duration(seconds_here(run for run in runs if not run.is_stored))
+                downloads = Job(runs, claim.exhibit).downloads
+                data = " It reads the real data from data_dir." if downloads else ""
                 command = checking(claim, config)
                 told = f"\nThis tests it, in about {time} on one core.{data}\n  {command}"
                 return told if claim.needs else f"{told}\n{FROM_THE_RECORD}"

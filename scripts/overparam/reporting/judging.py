@@ -1,6 +1,9 @@
-"""From a folder of exhibits to its verdicts and its page."""
+"""From a plan's exhibits to their verdicts and their page.
 
-from collections.abc import Mapping
+`robustness` is the parquet of the test of robustness: the plan's own, or else the recorded one.
+"""
+
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,7 +14,7 @@ import pandas as pd
 from overparam.drawing.caveats import keys_in
 from overparam.drawing.style import look, using
 from overparam.jobs.gather import read_exhibit
-from overparam.planning.catalog import EXHIBITS, SWEEPS, chapter
+from overparam.planning.catalog import chapter
 from overparam.planning.commands import command, commands
 from overparam.planning.ledger import claims_with
 from overparam.planning.plan import Plan
@@ -20,26 +23,21 @@ from overparam.review.agreement import agreement, runs_of
 from overparam.review.claims import Claim
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.macros import macros
-from overparam.review.summary import provenance, review
+from overparam.review.summary import review
 from overparam.review.verdicts import COLUMNS, judge, selected
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest
 from overparam.store.frames import read_frame, write_frame
-from overparam.store.locations import REFERENCE, ROOT
-
-Plans = Mapping[str, Plan]  # For each exhibit, the plan that made it.
+from overparam.store.locations import RECORD
 
 
-def verdicts(
-    results: Path, plans: Plans, robustness: Path, *, recorded: bool = False
-) -> pd.DataFrame:
+def verdicts(plan: Plan, names: Iterable[str], robustness: Path) -> pd.DataFrame:
     """One row per claim of those exhibits, beside the recorded verdict and the other choices'."""
-    rows = []
-    for name, plan in plans.items():
-        frame = read_exhibit(results / f"{name}.parquet")
-        for claim in (claim for claim in claims_with(plan.studies) if claim.exhibit == name):
-            rows.append(judged(claim, frame, plan))
-    return compared(rows, robustness, recorded=recorded)
+    rows, claims = [], claims_with(plan.studies)
+    for name in names:
+        frame = read_exhibit(plan.parquet(name))
+        rows += [judged(claim, frame, plan) for claim in claims if claim.exhibit == name]
+    return compared(plan, rows, robustness)
 
 
 def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
@@ -47,73 +45,64 @@ def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
     rows = selected(frame, claim.where, by_user=claim.by_user)
     keys = keys_in(rows)
     codes = {run.code for run in plan.runs.get(claim.exhibit, ()) if run.key in keys}
-    judging = filter(None, ["overparam.planning.ledger:CLAIMS", EXHIBITS[claim.exhibit].summary])
+    judging = ["overparam.planning.ledger:CLAIMS", plan.functions(claim.exhibit).get("summary")]
     return judge(claim, frame, commands(plan, claim.exhibit, claim)) | {
-        "code": "+".join([*sorted(codes), code_digest(*judging)]),
+        "code": "+".join([*sorted(codes), code_digest(*filter(None, judging))]),
         "from_record": bool(rows["from_record"].any()),
     }
 
 
-def compared(
-    rows: list[dict[str, Any]], robustness: Path, *, recorded: bool = False
-) -> pd.DataFrame:
+def compared(plan: Plan, rows: list[dict[str, Any]], robustness: Path) -> pd.DataFrame:
     """The claims' rows, beside the recorded verdicts and those under other choices."""
     claims = pd.DataFrame(rows, columns=[*COLUMNS, "code", "from_record"])
     claims = claims.astype(dict.fromkeys(("counted", "by_user", "key_result", "from_record"), bool))
     tries = read_frame(robustness) if robustness.exists() else None
-    from_the_record = recorded or robustness.parent.name == REFERENCE.name
-    claims = with_choices(claims, tries, "recorded" if from_the_record else "this run")
-    return beside_recorded(claims, claims if recorded else _recorded_claims(claims))
+    is_own = robustness.parent == plan.results and not plan.is_record
+    claims = with_choices(claims, tries, "this run" if is_own else "recorded")
+    return beside_recorded(claims, _recorded_claims(plan, claims))
 
 
-def write_verdicts(
-    claims: pd.DataFrame, exhibits: list[Path], paths: list[Path], origin: str, *, recorded: bool
-) -> None:
-    """Writes the parquet, the summary for a review, and the LaTeX macros."""
-    write_frame(claims, paths[0])
-    write_summaries(claims, exhibits, paths, origin, recorded=recorded)
+def write_verdicts(plan: Plan, robustness: Path) -> None:
+    """Writes claims.parquet and its summaries."""
+    write_frame(verdicts(plan, plan.reviewed, robustness), plan.parquet("claims"))
+    write_summaries(plan)
 
 
-def write_summaries(
-    claims: pd.DataFrame, exhibits: list[Path], paths: list[Path], origin: str, *, recorded: bool
-) -> None:
-    """As `write_verdicts`, where the parquet is written already."""
-    parquet, summary, latex = paths
-    frames = list(map(read_exhibit, exhibits))
-    sums = {path.name: sha256(path.read_bytes()).hexdigest() for path in (*exhibits, parquet)}
-    text = review(claims, origin, None if recorded else agreement(claims, frames))
-    write_text(summary, text + provenance(runs_of(frames), sums))
-    write_text(latex, macros(claims))
+def write_summaries(plan: Plan) -> None:
+    """Writes the summary for a review, and the LaTeX macros."""
+    paths = list(map(plan.parquet, [*plan.reviewed, "claims"]))
+    frames, claims = list(map(read_exhibit, paths[:-1])), read_frame(paths[-1])
+    sums = {path.name: sha256(path.read_bytes()).hexdigest() for path in paths}
+    origin = "Recorded results" if plan.is_record else f"A run at scale {plan.results.name}"
+    agreed = None if plan.is_record else agreement(claims, frames)
+    write_text(plan.figures / "review.md", review(claims, origin, agreed, runs_of(frames), sums))
+    write_text(plan.figures / "claims.tex", macros(claims))
 
 
-def present(
-    results: Path, figures: Path, plans: Plans, *, curve: bool, recorded: bool = False
-) -> None:
-    """Writes the page. With `curve`, the figure of the test of robustness is its last section."""
+def present(plan: Plan, robustness: Path) -> None:
+    """Writes the page. The plan's own test of robustness is its last section."""
     from overparam.review.page import Section, write_page
 
+    reruns = {name: commands(plan, name)["rerun"] for name in plan.reviewed}
+    if robustness.parent == plan.results and robustness.exists():
+        settings = {"data": "full"} if plan.is_record else plan.user
+        reruns["robustness"] = command("robustness", settings)
     sections = []
-    for name in [*plans, "robustness"] if curve else plans:
-        exhibit, path = (EXHIBITS | SWEEPS)[name], results / f"{name}.parquet"
-        frame = read_exhibit(path)
-        if name in plans:
-            rerun = commands(plans[name], name).rerun
-        else:
-            rerun = command(name, {"data": "full"} if recorded else next(iter(plans.values())).user)
-        table = None
-        if exhibit.is_table:
-            with using(look(plans[name].settings.style)):
-                table = resolve_name(plans[name].plot(name))(frame)
-        place = path.name if recorded else path.as_posix()
-        sections.append(Section(name, exhibit.title, chapter(name), frame, table, place, rerun))
-    claims = read_frame(results / "claims.parquet")
-    found = headlines(claims if recorded else _recorded_claims(claims))
-    frames = (section.frame for section in sections if section.name in plans)
-    agreed = None if recorded else agreement(claims, frames)
-    write_page(claims, sections, figures, headlines=found, agreement=agreed, recorded=recorded)
+    for name, rerun in reruns.items():
+        frame, table = read_exhibit(path := plan.parquet(name)), plan.functions(name).get("table")
+        with using(look(plan.settings.style)):
+            made = resolve_name(table)(frame) if table else None
+        place = path.name if plan.is_record else path.as_posix()
+        sections.append(Section(name, plan.title(name), chapter(name), frame, made, place, rerun))
+    claims = read_frame(plan.parquet("claims"))
+    frames = (section.frame for section in sections if section.name in plan.reviewed)
+    agreed = None if plan.is_record else agreement(claims, frames)
+    found = headlines(_recorded_claims(plan, claims))
+    write_page(claims, sections, plan.figures, found, agreed, recorded=plan.is_record)
 
 
-def _recorded_claims(like: pd.DataFrame) -> pd.DataFrame:
-    """The project's recorded verdicts; if there are none, no rows with the columns of `like`."""
-    path = ROOT / REFERENCE / "claims.parquet"
-    return read_frame(path) if path.exists() else like[:0]
+def _recorded_claims(plan: Plan, own: pd.DataFrame) -> pd.DataFrame:
+    """The project's recorded verdicts; if there are none, no rows with the columns of `own`."""
+    if plan.is_record:
+        return own
+    return read_frame(path) if (path := RECORD / "claims.parquet").exists() else own[:0]

@@ -8,12 +8,12 @@ import pandas as pd
 from overparam.jobs.gather import read_exhibit
 from overparam.review.runs import RESERVED
 from overparam.store.frames import read_frame
-from overparam.store.locations import REFERENCE, ROOT
+from overparam.store.locations import RECORD
 
 
 def rows_of(exhibit: str, scale: str | None, *, provenance: bool) -> pd.DataFrame:
     """See `overparam.load`."""
-    folder = Path("results", scale) if scale else ROOT / REFERENCE
+    folder = Path("results", scale) if scale else RECORD
     names = sorted(path.stem for path in folder.glob("*.parquet"))
     if exhibit not in names:
         has = f"It has {', '.join(names)}." if names else "Build it there first."

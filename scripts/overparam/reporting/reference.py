@@ -1,63 +1,112 @@
-"""The recorded results in figures/reference/."""
+"""The recorded results in figures/reference/: the targets `record` and `redraw`."""
 
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from hashlib import sha256
 from multiprocessing import get_context
 from pathlib import Path
 
-from overparam.drawing.style import Look
+import pandas as pd
+
 from overparam.errors import UserError
 from overparam.jobs.draw import render
+from overparam.jobs.gather import gathered
 from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
-from overparam.reporting.judging import Plans, present, verdicts, write_summaries
-from overparam.reporting.recording import record_exhibits
+from overparam.reporting.judging import present, write_verdicts
 from overparam.reporting.robustness import renewed
 from overparam.settings.general import RECORDED_SCALE
 from overparam.settings.merge import shipped
 from overparam.store.atomic import write_text
-from overparam.store.frames import read_frame, write_frame
+from overparam.store.frames import read_frame, take_in, write_frame
 from overparam.store.locations import REFERENCE
+from overparam.store.record import recorded_files, write_record
+from overparam.store.runs import Run
+from overparam.studies.chapter_4.summary import thinned
+from overparam.studies.volterra.summary import in_single_precision
 
-DRAWING_PROCESSES = 2
-REPORTS = ("index.html", "review.md", "claims.tex")
+PROCESSES = 2
 CHECKSUMS = "SHA256SUMS"
 ROBUSTNESS = REFERENCE / "robustness.parquet"
 
 
-def record_runs() -> None:
+class Reference(Plan):
+    """The exhibits that `folder` has, with the settings that would compute their runs again."""
+
+    is_record = True
+
+    def __init__(self, folder: Path, names: Sequence[str] = RECORDED) -> None:
+        found = [name for name in names if (folder / f"{name}.parquet").exists()]
+        super().__init__(shipped(RECORDED_SCALE) | {"scale": "paper"}, found)
+        self.results = self.figures = folder
+
+
+def plan_of_the_record(folder: Path) -> Plan:
+    """What recorded.yaml asks for, with the runs that the record in `folder` has."""
+    return Plan({"scale": RECORDED_SCALE}, RECORDED, record=folder)
+
+
+def record(plan: Plan) -> None:
     """Records the exhibits, and the test of robustness, as far as their runs are stored."""
     record_exhibits()
     recorded = read_frame(ROBUSTNESS) if ROBUSTNESS.exists() else None
     if (rows := renewed(Plan({"scale": "paper"}, []), recorded)) is not None:
         write_frame(rows, ROBUSTNESS)
         print("Recorded robustness", file=sys.stderr)
+    redraw(Plan({}, []))
 
 
-def redraw_reference() -> None:
+def record_exhibits() -> None:
+    """Records each finished run that recorded.yaml asks for, and each exhibit that is then whole.
+
+    A recorded run is never replaced. It is dropped once nothing asks for it and nothing is missing.
+    """
+    planned = {run.key: run for runs in plan_of_the_record(REFERENCE).runs.values() for run in runs}
+    kept = {key: (run.experiment.name, _small(run)) for key, run in planned.items() if take_in(run)}
+    if len(kept) < len(planned):
+        for key, path in recorded_files(REFERENCE).items():
+            kept.setdefault(key, (path.stem.rpartition("-")[0], read_frame(path, key)))
+    write_record(REFERENCE, kept.values())
+    plan = plan_of_the_record(REFERENCE)
+    for name, runs in plan.runs.items():
+        if missing := {run.key for run in runs if not run.recorded}:
+            print(f"{name} stays as it was: {len(missing)} runs are not stored.", file=sys.stderr)
+        else:
+            write_frame(as_recorded(plan, name), REFERENCE / f"{name}.parquet")
+
+
+def as_recorded(plan: Plan, name: str) -> pd.DataFrame:
+    """An exhibit's rows from the recorded runs, which were computed at the scale `paper`."""
+    return gathered(plan, name).assign(scale="paper")
+
+
+def redraw(plan: Plan) -> None:
     """Draws, judges and presents the recorded parquet. Needs no runs and no data."""
-    if not (plans := recorded_plans(REFERENCE)):
+    if given := sorted({"style", "exhibits"} & plan.user.keys()):
         raise UserError(
-            f"{Path.cwd() / REFERENCE} holds no results. Build exhibits, then `record`."
+            f"redraw renews the whole record in its own style, so it takes no {given[0]}. To draw "
+            "our results your way, name the exhibits as targets and add --config scale=recorded."
         )
-    with ProcessPoolExecutor(DRAWING_PROCESSES, get_context("spawn")) as pool:
-        list(pool.map(_redraw, [*plans, "robustness"] if ROBUSTNESS.exists() else plans))
-    write_frame(verdicts(REFERENCE, plans, ROBUSTNESS, recorded=True), REFERENCE / "claims.parquet")
-    write_reports(REFERENCE, REFERENCE)
+    if not (names := (reference := Reference(REFERENCE)).reviewed):
+        raise UserError(f"{REFERENCE.absolute()} holds no results. Build exhibits, then `record`.")
+    with ProcessPoolExecutor(PROCESSES, get_context("spawn")) as pool:
+        drawn = [*names, "robustness"] if ROBUSTNESS.exists() else names
+        list(pool.map(partial(draw, REFERENCE, REFERENCE), drawn))
+    write_verdicts(reference, ROBUSTNESS)
+    present(reference, ROBUSTNESS)
     sums = checksums(REFERENCE).items()
     write_text(REFERENCE / CHECKSUMS, "".join(f"{sum}  {name}\n" for name, sum in sums))
     print(f"Recorded page: {REFERENCE / 'index.html'}", file=sys.stderr)
 
 
-def write_reports(folder: Path, figures: Path) -> None:
-    """Writes the `REPORTS` on the record in `folder` into `figures`, which has its pictures."""
-    plans, parquet = recorded_plans(folder), folder / "claims.parquet"
-    exhibits = [folder / f"{name}.parquet" for name in plans]
-    paths = [parquet, figures / "review.md", figures / "claims.tex"]
-    write_summaries(read_frame(parquet), exhibits, paths, "Recorded results", recorded=True)
-    present(folder, figures, plans, curve=(folder / ROBUSTNESS.name).exists(), recorded=True)
+def draw(folder: Path, into: Path, name: str, without: str = "") -> list[Path]:
+    """Draws one exhibit of the record in `folder`, but for the files with the suffix `without`."""
+    plan = Reference(folder, [])
+    paths = [into / path.name for path in plan.drawings(name) if path.suffix != without]
+    render(plan, plan.parquet(name), paths)
+    return paths
 
 
 def checksums(folder: Path) -> dict[str, str]:
@@ -66,17 +115,9 @@ def checksums(folder: Path) -> dict[str, str]:
     return {str(path.relative_to(folder)): sha256(path.read_bytes()).hexdigest() for path in files}
 
 
-def recorded_plans(folder: Path, names: Sequence[str] = RECORDED) -> Plans:
-    """For each exhibit that is recorded in `folder`, the plan that computes its runs again."""
-    plan = Plan(shipped(RECORDED_SCALE) | {"scale": "paper"}, names)
-    return {name: plan for name in names if (folder / f"{name}.parquet").exists()}
-
-
-def recorded_drawings(name: str) -> list[Path]:
-    """An exhibit's recorded figure or table. The pieces of a table for LaTeX are left out."""
-    paths = (REFERENCE / path.name for path in Plan({}, []).drawings(name))
-    return [path for path in paths if not path.name.endswith((".tabular.tex", ".numbers.tex"))]
-
-
-def _redraw(name: str) -> None:
-    render(REFERENCE / f"{name}.parquet", recorded_drawings(name), Look(), recorded=True)
+def _small(run: Run) -> pd.DataFrame:
+    """A run's rows as the record keeps them."""
+    rows = read_frame(run.path, run.key)
+    if run.experiment.name == "relu_descent" and not run.recorded:
+        return thinned(rows, run.columns["target_loss"])
+    return in_single_precision(rows) if run.experiment.name.startswith("volterra") else rows

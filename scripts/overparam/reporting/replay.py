@@ -17,7 +17,7 @@ from overparam.datasets.catalog import DATASETS
 from overparam.datasets.files import missing
 from overparam.errors import UserError
 from overparam.reporting.audit import Finding
-from overparam.store.frames import read_run
+from overparam.store.frames import read_frame
 from overparam.store.rounding import BETWEEN_PROCESSORS, differences
 from overparam.store.runs import Run
 from overparam.studies.chapter_4.exhibits import RELU_DESCENT, first_steps
@@ -80,7 +80,7 @@ def again(data_dir: Path | None, deadline: float, run: Run, *, start: bool = Fal
     if time.time() > deadline:
         return Finding()
     try:
-        old = read_run(run)
+        old = read_frame(run.path, run.key)
     except (UserError, OSError) as error:
         return Finding(1, [str(error)])
     fresh = replace(first_steps(run, FIRST_STEPS) if start else run, recorded=None)

@@ -8,14 +8,14 @@ import pandas as pd
 from overparam.jobs.gather import gathered
 from overparam.planning.ledger import CLAIMS
 from overparam.planning.plan import Part, Plan
-from overparam.planning.sweeps import DEFAULT
 from overparam.review.verdicts import judge, selected
+from overparam.settings.labels import DEFAULT
 from overparam.store.frames import take_in
 
 
-def robustness(plan: Plan) -> pd.DataFrame:
+def robustness(plan: Plan, name: str) -> pd.DataFrame:
     """One row per claim and choice that bears on it."""
-    return _judged(plan.parts("robustness"))
+    return _judged(plan.parts(name))
 
 
 def renewed(plan: Plan, recorded: pd.DataFrame | None) -> pd.DataFrame | None:

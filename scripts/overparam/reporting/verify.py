@@ -16,11 +16,10 @@ from overparam.errors import UserError
 from overparam.planning.catalog import RECORDED
 from overparam.reporting import audit, replay
 from overparam.reporting.audit import Finding
-from overparam.reporting.recording import plan_of_the_record
+from overparam.reporting.reference import PROCESSES, plan_of_the_record
 from overparam.store import machine
-from overparam.store.locations import REFERENCE, ROOT
+from overparam.store.locations import RECORD
 
-PROCESSES = 2
 MOST_MINUTES = 24 * 60
 
 
@@ -31,7 +30,7 @@ def verify(arguments: Sequence[str]) -> None:
         raise UserError(f"--minutes must be from 0 to {MOST_MINUTES} (got {given.minutes:g}).")
     if given.data_dir and not given.data_dir.expanduser().is_dir():
         raise UserError(f"--data-dir: there is no folder {given.data_dir}")
-    folder, names = ROOT / REFERENCE, list(dict.fromkeys(given.only or RECORDED))
+    folder, names = RECORD, list(dict.fromkeys(given.only or RECORDED))
     print(f"Auditing {folder}", file=sys.stderr)
     files = audit.files(folder)
     findings = {"files": files}

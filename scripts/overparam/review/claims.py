@@ -174,3 +174,8 @@ class Claim:
     counted: bool = True
     key_result: bool = False
     by_user: bool = False
+
+    @property
+    def wrong_versions(self) -> Sequence[Control]:
+        """Its controls, of which there are none if a sentence stands in their place."""
+        return () if isinstance(self.controls, str) else self.controls

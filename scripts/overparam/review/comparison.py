@@ -8,8 +8,8 @@ import pandas as pd
 
 from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED
+from overparam.settings.labels import DEFAULT
 
-DEFAULT = "our defaults"  # As the test of robustness names them.
 RECORDED_COLUMNS = ["verdict", "value", "low", "high", "scale", "reduced", "runs_digest", "code"]
 CODE, SIZE, SETTINGS = "code", "size", "settings"
 CLOSE = 0.05  # Two statistics agree within this share, even where their intervals do not meet.

@@ -3,7 +3,6 @@
 import math
 import textwrap
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -23,8 +22,8 @@ COLUMN_EMS = 26  # The least width of a panel with its names, in font sizes.
 SHOWN_IF_NONE_FLIPS = 4
 
 
-def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
-    """One panel for each claim that a choice flips, with one named row for each choice."""
+def curves(frame: pd.DataFrame) -> theme.Drawing:
+    """A specification curve for each claim that a choice flips: one named row for each choice."""
     tested = frame[(frame["verdict"] != NOT_TESTED) & np.isfinite(frame["value"])]
     if "counted" in tested:
         tested = tested[tested["counted"]]
@@ -32,7 +31,7 @@ def specification_curve(frame: pd.DataFrame) -> theme.Drawing:
     flipping = [rows for rows in claims if changes_the_verdict(rows["verdict"])]
     shown = flipping or claims[:SHOWN_IF_NONE_FLIPS]
 
-    width, em = mpl.rcParams["figure.figsize"][0], mpl.rcParams["font.size"] / 72
+    width, em = theme.width_and_em()
     across = 2 if width >= 2 * COLUMN_EMS * em else 1
     down = max(1, math.ceil(len(shown) / across))
     most_choices = max(map(len, shown), default=1)

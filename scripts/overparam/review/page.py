@@ -57,9 +57,9 @@ def write_page(
     claims: pd.DataFrame,
     sections: Sequence[Section],
     figures: Path,
-    *,
     headlines: Mapping[str, str],
     agreement: Agreement | None = None,
+    *,
     recorded: bool = False,
 ) -> None:
     """Writes index.html into `figures`, which holds the sections' pictures.

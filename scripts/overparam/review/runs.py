@@ -36,8 +36,8 @@ def holds(column: pd.Series, value: Any) -> pd.Series:
     return (column == (str(value) if as_text else value)).fillna(False)
 
 
-def apart_from(rows: pd.DataFrame, name: str) -> pd.Series:
-    """For each row, text that stands for its run's function and all its arguments but one."""
+def other_arguments(rows: pd.DataFrame, name: str) -> pd.Series:
+    """A label for each row, which is the same for runs that differ only in the argument `name`."""
     others = {
         text: repr([(key, value) for key, value in each.items() if key != name])
         for text, each in _arguments(rows).items()
@@ -80,7 +80,9 @@ def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.Data
         levels = rows["settings"].map({text: repr(value) for text, value in values.items()})
         outcomes = rows[list(columns)].itertuples(index=False, name=None)
         found: dict[str, dict[str, list[Any]]] = {}  # By level and by the other arguments.
-        for level, other, outcome in zip(levels, apart_from(rows, name), outcomes, strict=True):
+        for level, other, outcome in zip(
+            levels, other_arguments(rows, name), outcomes, strict=True
+        ):
             found.setdefault(level, {}).setdefault(other, []).append(list(map(_text, outcome)))
         first = {repr(sorted(runs.items())): level for level, runs in reversed(found.items())}
         if len(first) < len(found) and (name == "seed" or len(first) == 1):

@@ -1,7 +1,7 @@
 """Judges a claim, and its controls, on the rows of its exhibit."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,17 +19,15 @@ from overparam.review.claims import (
     Claim,
     Control,
 )
-from overparam.review.commands import Commands
 from overparam.review.estimates import Estimate
 from overparam.store.code import digest
 
-NO_COMMANDS = Commands("", "", "", "")
 CHANGED = "A setting that the paper states was changed"
 STAND_IN = "Stand-in data: digits take the place of CIFAR-10."
 ROUNDING = 1e-9
 MOST_TELLING = (NOT_TESTED, REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE)  # Of a control's verdicts.
 NONE_FAILS = "No wrong version clearly fails its criterion here, so passing it shows little."
-CONTROL_KINDS = WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
+WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
 COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
     *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
@@ -52,10 +50,12 @@ class Tried(NamedTuple):
         return f"{self.says} gives {value}: {self.verdict}"
 
 
-def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -> dict[str, Any]:
+def judge(
+    claim: Claim, frame: pd.DataFrame, commands: Mapping[str, str] | None = None
+) -> dict[str, Any]:
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
     rows = selected(frame, claim.where, by_user=claim.by_user)
-    reason, command = obstacle(claim, rows, commands)
+    reason, purpose = obstacle(claim, rows)
     if claim.by_user:
         reason = _unmatched(claim, frame) or reason or _diverged_control(claim, frame)
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
@@ -85,9 +85,10 @@ def judge(claim: Claim, frame: pd.DataFrame, commands: Commands = NO_COMMANDS) -
         "stand_in": bool(rows["stand_in"].any()),
         "remark": claim.remark,
         "scale": (rows if len(rows) else frame)["scale"].iloc[0],
-        "command": command,
+        # The papers' scales and stated settings do not bind a user's claim.
+        "command": commands["rerun" if claim.by_user else purpose] if commands else "",
         "detail": detail,
-        **_described(claim.controls),
+        **_described(claim),
         "control_verdict": control.verdict,
         "control_value": control.value,
         "control_outcomes": "; ".join(map(str, tried)),
@@ -124,7 +125,7 @@ def _measured(claim: Claim, rows: pd.DataFrame) -> Estimate:
 def _tried(claim: Claim, frame: pd.DataFrame) -> list[Tried]:
     """What comes of each of the claim's controls."""
     tried = []
-    for control in () if isinstance(claim.controls, str) else claim.controls:
+    for control in claim.wrong_versions:
         estimate = _measured(claim, control.change(_rows_of(control, claim, frame)))
         if claim.by_user and _fault(estimate):
             tried.append(Tried(control.says, NOT_TESTED, math.nan))
@@ -212,17 +213,16 @@ def _widened(estimate: Estimate, claim: Claim, distinct: pd.DataFrame) -> Estima
 
 def _diverged_control(claim: Claim, frame: pd.DataFrame) -> str:
     """Names a control that has a run which diverged, or "". It could not have passed."""
-    for control in () if isinstance(claim.controls, str) else claim.controls:
+    for control in claim.wrong_versions:
         if told := runs.diverged(_rows_of(control, claim, frame)):
             return f'The control "{control.says}" is none: {told}'
     return ""
 
 
-def _described(controls: Sequence[Control] | str) -> dict[str, str]:
-    if isinstance(controls, str) or not controls:
-        return {"control": str(controls or "None."), "control_kind": NO_CONTROL}
-    says = "; ".join(control.says for control in controls)
-    if all(control.by_chance for control in controls):
+def _described(claim: Claim) -> dict[str, str]:
+    if not (says := "; ".join(control.says for control in claim.wrong_versions)):
+        return {"control": str(claim.controls or "None."), "control_kind": NO_CONTROL}
+    if all(control.by_chance for control in claim.wrong_versions):
         return {"control": f"only its own runs, rearranged: {says}", "control_kind": CHANCE}
     return {"control": says, "control_kind": WRONG_VERSION}
 
@@ -237,7 +237,7 @@ def _reductions(rows: pd.DataFrame) -> str:
 def _unmatched(claim: Claim, frame: pd.DataFrame) -> str:
     """Names a `where` that picks no rows, or "". A control without rows could never pass."""
     picks = {"Its": claim.where}
-    for control in () if isinstance(claim.controls, str) else claim.controls:
+    for control in claim.wrong_versions:
         picks[f'The control "{control.says}": its'] = {**claim.where, **control.where}
     for whose, where in picks.items():
         if selected(frame, where, by_user=True).empty:
@@ -251,24 +251,18 @@ def _unmatched(claim: Claim, frame: pd.DataFrame) -> str:
     return ""
 
 
-def obstacle(claim: Claim, rows: pd.DataFrame, commands: Commands) -> tuple[str, str]:
-    """Why the rows cannot test the claim, or ""; and the command that goes with that."""
-    if claim.by_user:  # The papers' scales and stated settings do not bind a user's claim.
-        commands = Commands(*[commands.rerun] * len(commands))
-    larger = commands.at_laptop if claim.testable_at == "laptop" else commands.at_paper
+def obstacle(claim: Claim, rows: pd.DataFrame) -> tuple[str, str]:
+    """Why the rows cannot test the claim, or ""; and the key of the command that goes with that."""
     if rows.empty:
-        return "Its runs are not among these results.", larger
+        return "Its runs are not among these results.", claim.testable_at
     if (rows["stand_in"] & ~rows["stand_in_alike"]).any():
-        return STAND_IN, larger
+        return STAND_IN, claim.testable_at
     if not claim.by_user and (changed := listed(rows, "changed")):
-        return (
-            f"{CHANGED}: {in_words(changed)}.",
-            commands.at_own_scale,
-        )
+        return f"{CHANGED}: {in_words(changed)}.", "own scale"
     if told := runs.diverged(rows):
-        return told, commands.at_own_scale
+        return told, "own scale"
     reason = claim.untestable(rows)
-    return reason, larger if reason else commands.rerun
+    return reason, claim.testable_at if reason else "rerun"
 
 
 def _doubt(claim: Claim, rows: pd.DataFrame, estimate: Estimate) -> str:
@@ -279,7 +273,5 @@ def _doubt(claim: Claim, rows: pd.DataFrame, estimate: Estimate) -> str:
         return "Too few seeds for an interval."
     if estimate.low > claim.criterion.most:
         return claim.cause or "It misses the criterion by less than these sizes can decide."
-    count = (
-        f"{rows['run_key'].nunique()} runs{' of a reduced size' if rows['reduced'].any() else ''}"
-    )
+    count = f"{rows['run_key'].nunique()} runs{' of a reduced size' * any(rows['reduced'])}"
     return f"The effect, if there is one, is too small for {count} to tell it from chance."

@@ -38,21 +38,15 @@ def tally(claims: pd.DataFrame) -> str:
     return ", ".join(f"{(claims['verdict'] == verdict).sum()} {verdict}" for verdict in VERDICTS)
 
 
-def short_tally(claims: pd.DataFrame) -> str:
-    """The count of each verdict that occurs among the rows."""
-    counts = claims["verdict"].value_counts()
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if verdict in counts)
-
-
 def label(claim: Row) -> str:
     """A row's verdict, or that it is a comparison and has none that counts."""
     return str(claim["verdict"]) if claim["counted"] else "comparison"
 
 
-def marked(claim: Row) -> str:
+def label_with_warnings(claim: Row) -> str:
     """A row's verdict, with what must be seen beside it."""
-    marks = ", ".join(warnings(claim))
-    return f"{label(claim)} ({marks})" if marks else label(claim)
+    beside = ", ".join(warnings(claim))
+    return f"{label(claim)} ({beside})" if beside else label(claim)
 
 
 def measured(claim: Row) -> str:

@@ -1,6 +1,7 @@
 """The settings that say how the workflow runs. Each study adds its own blocks to them."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -114,3 +115,9 @@ class General(Block):
 
     style: Style
     sweep: Sweeping
+
+    def optimizers(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Each optimiser that the user has added: its block's name, its own, and its entry."""
+        for key, block in self:
+            for name, entry in getattr(block, "optimizers", {}).items():
+                yield key, name, entry

@@ -9,6 +9,8 @@ from overparam.settings.fields import Block
 from overparam.settings.general import General
 from overparam.settings.merge import load_settings
 
+DEFAULT = "our defaults"  # The first choice in the test of robustness.
+
 
 class Setting(NamedTuple):
     """One setting of a block, by its dotted path."""

@@ -1,6 +1,5 @@
 """Merges the papers' settings, the scale's overlay and the user's, and checks the result."""
 
-import difflib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -9,12 +8,12 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import ValidationError
 
-from overparam.errors import UserError
+from overparam.errors import UserError, hint
 from overparam.settings.fields import nothing
 from overparam.settings.files import check_given, typed_variant
 from overparam.settings.general import RECORDED_SCALE, SCALES, General
-from overparam.store.formats import refuse_newer
 from overparam.store.locations import CONFIG
+from overparam.store.migrations import refuse_newer
 
 Layer = Mapping[str, Any]
 Settings = TypeVar("Settings", bound=General)
@@ -73,9 +72,7 @@ def _explain(problem: Any, known: Any) -> str:
     if problem["type"] == "extra_forbidden":
         for part in path[:-1]:
             known = known[part]
-        close = difflib.get_close_matches(path[-1], known, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
-        return f"{key}: unknown setting.{hint} Allowed here: {', '.join(known)}."
+        return f"{key}: unknown setting.{hint(path[-1], known)} Allowed here: {', '.join(known)}."
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
     if problem["type"] == "model_type":
         message = "must be a block of settings, such as {key: value}"

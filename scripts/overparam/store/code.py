@@ -6,7 +6,7 @@ Comments, docstrings, types, error messages, unused definitions and the names of
 import ast
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -53,7 +53,7 @@ class Code:
     def reached(self, *references: str) -> set[Place]:
         """The definitions that the references name, and all that those use."""
         places: set[Place] = set()
-        waiting = [place for name in references for place in self._places(name.replace(":", "."))]
+        waiting = [place for name in references for place in self.places(name.replace(":", "."))]
         while waiting:
             if (place := waiting.pop()) not in places:
                 places.add(place)
@@ -69,7 +69,7 @@ class Code:
         module, name = place
         definitions, imports = self._parsed(module)
         names: list[str] = []
-        outline = _outline(definitions[name], names)
+        shape = outline(definitions[name], names)
         used, foreign = [(module, _LOOSE)], set()
         for dotted in names:
             first, dot, rest = dotted.partition(".")
@@ -78,12 +78,12 @@ class Code:
             elif imports.get(first, "").startswith(_IMPORTER):
                 continue
             elif imports.get(first, "").startswith("overparam."):
-                used += self._places(imports[first] + dot + rest)
+                used += self.places(imports[first] + dot + rest)
             elif first in imports:
                 foreign.add((first, imports[first]))
-        return digest([outline, sorted(foreign)]), used
+        return digest([shape, sorted(foreign)]), used
 
-    def _places(self, dotted: str) -> list[Place]:
+    def places(self, dotted: str) -> list[Place]:
         """What a name such as overparam.linear.sgd.sgd_risk stands for. A module is all it has."""
         module, *rest = dotted.split(".")
         while rest and self.file(f"{module}.{rest[0]}"):
@@ -96,7 +96,7 @@ class Code:
         origin = imports.get(rest[0], "")
         if not origin.startswith("overparam."):
             return []
-        return self._places(".".join([origin, *rest[1:]]))
+        return self.places(".".join([origin, *rest[1:]]))
 
     def _parse(self, module: str) -> _Module:
         path = self.file(module)
@@ -130,6 +130,11 @@ def code_digest(*references: str) -> str:
     return known[label]
 
 
+def is_defined(reference: str) -> bool:
+    """Whether this package has that "module:name", found out without importing it."""
+    return bool(_RUNNING.places(reference.replace(":", ".")))
+
+
 def edited_since_read(*references: str) -> list[Path]:
     """The files whose edits have given the references another digest than this process has."""
     if not (paths := edited(_files())):
@@ -143,16 +148,6 @@ def edited_since_read(*references: str) -> list[Path]:
 def remember_digests() -> None:
     """Saves the digests found so far, so that jobs and later builds need not parse the package."""
     write_text(REMEMBERED, json.dumps(_remembered()))
-
-
-def source_digest(source: str | bytes) -> str:
-    """Identifies a whole file, without its wording."""
-    return syntax_digest(ast.parse(source))
-
-
-def syntax_digest(nodes: ast.AST | Sequence[ast.AST]) -> str:
-    """Identifies parsed code, without its wording."""
-    return digest(_outline(nodes, []))
 
 
 @cache
@@ -183,11 +178,11 @@ def _defined(statement: ast.stmt) -> list[str]:
     return [_LOOSE]
 
 
-def _outline(node: Any, names: list[str]) -> Any:
+def outline(node: Any, names: list[str]) -> Any:
     """`node` as plain lists. The dotted names that it uses are added to `names`."""
     match node:
         case list():
-            return [_outline(item, names) for item in node if not _is_wording(item)]
+            return [outline(item, names) for item in node if not _is_wording(item)]
         case ast.Name(name):
             names.append(name)
             return name
@@ -197,12 +192,12 @@ def _outline(node: Any, names: list[str]) -> Any:
         case ast.Raise():
             return "raise"
         case ast.Call(ast.Name("require"), [condition, _]):
-            return ["require", _outline(condition, names)]
+            return ["require", outline(condition, names)]
         case ast.JoinedStr(parts):  # Some 3.12 releases add empty pieces to f-strings.
-            return _outline([part for part in parts if getattr(part, "value", None) != ""], names)
+            return outline([part for part in parts if getattr(part, "value", None) != ""], names)
         case ast.AST():
             fields = {
-                name: _outline(value, names)
+                name: outline(value, names)
                 for name, value in ast.iter_fields(node)
                 if name not in _WORDING and value is not None and value != []
             }

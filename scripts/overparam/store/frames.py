@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from overparam.errors import UserError
 from overparam.store.atomic import replacing
-from overparam.store.formats import FORMAT_VERSION, refuse_newer
+from overparam.store.migrations import FORMAT_VERSION, refuse_newer
 from overparam.store.runs import Run
 
 if TYPE_CHECKING:
@@ -34,11 +34,6 @@ def write_frame(frame: "pd.DataFrame", path: Path) -> None:
 def read_frame(path: Path, key: str | None = None) -> "pd.DataFrame":
     """A stored frame, or its rows of the run `key`. A damaged file or a newer format is refused."""
     return _verified(path, key).to_pandas(use_threads=False)
-
-
-def read_run(run: Run) -> "pd.DataFrame":
-    """A stored run's rows, whether it is the user's or the record's."""
-    return read_frame(run.path, run.key)
 
 
 def is_intact(path: Path, key: str) -> bool:

@@ -50,12 +50,6 @@ def version(top: str) -> str:
     return ", ".join(f"{name} {release}" for name, release in sorted(found.items()))
 
 
-def forget() -> None:
-    """Lets this process see the packages that have been installed since it looked."""
-    for remembered in (version, _providers, _all):
-        remembered.cache_clear()
-
-
 @cache
 def _all() -> tuple[str, ...]:
     """The libraries' folders, with those that `pip install --target` has filled."""

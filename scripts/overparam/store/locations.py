@@ -9,6 +9,7 @@ CONFIG = ROOT / "workflow" / "config"
 COMMAND = "overparam" if INSTALLED else "snakemake"
 
 REFERENCE = Path("figures/reference")
+RECORD = ROOT / REFERENCE  # The workflow's own, wherever a build runs.
 RUNS = Path("results/runs")
 JOBS = Path("results/jobs")
 STATE = Path("results/.state")

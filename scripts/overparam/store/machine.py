@@ -90,6 +90,13 @@ def _limits(*files: str) -> list[int]:
     return [int(word) for text in texts for word in text.split() if word.isdigit()]
 
 
+@cache
+def has_bfloat16() -> bool:
+    """Whether Linux lists x86's instructions for it. oneDNN cannot train with ARM's."""
+    flags = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    return bool(re.search(r"\b(avx512|amx)_bf16\b", flags))
+
+
 def _torch_has_cuda() -> bool:
     """conda's CPU build has no +cpu in its version, so this reads what torch was built with."""
     spec = find_spec("torch")

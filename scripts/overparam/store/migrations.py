@@ -1,4 +1,4 @@
-"""All that lets today's code read what older versions of it stored."""
+"""The format version of stored files, and all that lets today's code read older ones."""
 
 import json
 import math
@@ -6,8 +6,21 @@ from collections.abc import Mapping
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
+from overparam.errors import UserError
+
 if TYPE_CHECKING:
     import pandas as pd
+
+FORMAT_VERSION = 1
+
+
+def refuse_newer(version: int, what: object) -> None:
+    """Stops at a file that a later release wrote, and leaves it as it is."""
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{what} has format version {version}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade overparam to open it."
+        )
 
 
 def _unknown(*columns: str) -> dict[str, Any]:

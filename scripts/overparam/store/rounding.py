@@ -11,7 +11,6 @@ from overparam.store.machine import CIRCUMSTANCES
 NOT_COMPARED = {*CIRCUMSTANCES, "run_key", "code_digest"}
 Tolerance = tuple[float, float]  # A share of each value, plus a share of its column's largest.
 BETWEEN_PROCESSORS = (2e-3, 2e-3)
-ON_ONE_PROCESSOR = (1e-4, 1e-6)
 
 
 def differences(
@@ -29,16 +28,11 @@ def differences(
         before, after = (_values(result[name]) for result in (old, new))
         if {before.dtype.kind, after.dtype.kind} != {"f"} or before.shape != after.shape:
             return np.array_equal(before, after)
-        return bool(are_close(after, before, tolerance).all())
+        largest = np.abs(before[np.isfinite(before)]).max(initial=0)
+        return np.allclose(after, before, tolerance[0], tolerance[1] * largest, equal_nan=True)
 
     names = {*map(str, old), *map(str, new)} - NOT_COMPARED
     return sorted(name for name in names if not agree(name))
-
-
-def are_close(new: np.ndarray, old: np.ndarray, tolerance: Tolerance) -> np.ndarray:
-    """Entry by entry, as numpy broadcasts the two."""
-    largest = np.abs(old[np.isfinite(old)]).max(initial=0)
-    return np.isclose(new, old, tolerance[0], tolerance[1] * largest, equal_nan=True)
 
 
 def _values(column: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,10 +58,8 @@ class Run:
     `says` describes it to a reader. `seconds` on one core and `memory` are estimates; the latter
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
-    `reduced` names a reduction that the settings do not show. `warning_on_cpu` is printed before
-    the run starts on a CPU. `named` has the inputs that a study's code names. In a
-    `sensitive` run, rounding can grow until two processors give other numbers. A run that is
-    taken from the record is in the file `recorded`.
+    `named` has the inputs that a study's code names. In a `sensitive` run, rounding can grow until
+    two processors give other numbers. A run that is taken from the record is in `recorded`.
     """
 
     experiment: Experiment
@@ -72,11 +70,14 @@ class Run:
     memory: Mapping[str, float] = field(default_factory=dict)
     columns: dict[str, Any] = field(default_factory=dict)
     rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    reduced: str = ""
-    warning_on_cpu: str = ""
     named: Inputs = field(default_factory=dict)
     sensitive: bool = False
     recorded: Path | None = None
+
+    def labelled(self, remark: str = "", /, **columns: Any) -> "Run":
+        """The same run, with a remark after its description and with more columns."""
+        says = f"{self.says}, {remark}" if remark else self.says
+        return replace(self, says=says, columns=self.columns | columns)
 
     @property
     def megabytes(self) -> int:

@@ -48,12 +48,6 @@ def adopt(contents: Mapping[Path, bytes]) -> None:
     _read.update(contents)
 
 
-def forget(paths: Iterable[Path]) -> None:
-    """Has `source` read these files again."""
-    for path in paths:
-        _read.pop(path, None)
-
-
 class _Loader(SourceFileLoader):
     def get_data(self, path: str) -> bytes:
         if path == self.path:

@@ -12,7 +12,7 @@ import torch
 from tqdm import tqdm
 
 from overparam.store.atomic import replacing
-from overparam.store.formats import FORMAT_VERSION, refuse_newer
+from overparam.store.migrations import FORMAT_VERSION, refuse_newer
 
 SECONDS_BETWEEN_SAVES = 30.0
 SECONDS_BETWEEN_REPORTS = 20.0

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from overparam.errors import UserError
-from overparam.store import inputs, installed, sources, syntax
+from overparam.store import installed, sources, syntax
 from overparam.store.code import digest
 from overparam.store.locations import PACKAGE
 
@@ -85,21 +85,6 @@ def adopt(path: Sequence[str], files: Mapping[Path, bytes]) -> None:
     """Gives a new process the `view` of the one that started it, and so the same digests."""
     starting_path[:] = path
     sources.adopt(files)
-
-
-def forget() -> None:
-    """Lets a long-lived process, such as a notebook's, see the user's files as they now are."""
-    for name in [name for name in sys.modules if name.partition(".")[0] in _tops]:
-        origin = getattr(sys.modules.pop(name), "__file__", None)
-        sources.forget([Path(origin)] if origin else [])
-    sources.forget(tracked)
-    for known in (tracked, _tops, set_on_import):
-        known.clear()
-    _followed.cache_clear()
-    inputs.as_planned.cache_clear()
-    starting_path[:] = sys.path
-    installed.forget()
-    importlib.invalidate_caches()
 
 
 def working_folder() -> Path:

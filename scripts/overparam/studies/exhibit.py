@@ -1,9 +1,14 @@
-"""What a study declares about each of its figures and tables, and about a run's cost."""
+"""How a study, ours or a user's, declares a figure or a table."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypedDict
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from pydantic.alias_generators import to_snake
+
+from overparam.settings.general import General
 from overparam.store.runs import Run
 
 
@@ -16,47 +21,63 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ExhibitEntry:
-    """One figure or table.
+class Grid:
+    """One run of `function` for each combination of the values in `axes`."""
 
-    `runs` gives its runs under some settings, of which it depends on the `blocks`. `borrows` says
-    that the paper states those for another exhibit, so here they are our choice. `addition` says
-    that the papers have no such exhibit. A user's exhibit names its `study`.
+    function: Callable[..., Any]
+    axes: Mapping[str, list[Any]]
 
-    The function of the exhibit's name in its study's plots.py draws it. `more` names one there that
-    draws a second picture for the page, and `summary` one in summary.py that first reshapes the
-    runs' rows. The catalogue turns all three into "module:function", which only a job imports.
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Exhibit:
+    """One figure or table. Give yours either `draw` or `table`; ours name theirs in their rules.
+
+    Attributes:
+        name: Its target, and the name of its files.
+        runs: A `grid`, or a list of them. Ours have a function that lists their runs.
+        draw: `draw(rows, axes)` plots the runs' rows. `axes` is one matplotlib Axes, or a list of
+            them if there are several `panels`.
+        table: `table(rows)` returns the DataFrame to print.
+        title: Its heading on the page, and the start of its caption.
+        note: What a reader must know, printed under it.
+        panels: The number of panels.
+        outcome: The column that a sweep shows, unless the setting `sweep.outcome` names another.
+        seconds: A rough time of one run. Shorter runs share a job, and a cluster's time limit is
+            five times this, plus five minutes.
+        study: The name of your study, which is filled in when that is loaded.
     """
 
     name: str
-    title: str
-    runs: Callable[[Any], Iterable[Run]]
-    blocks: tuple[str, ...]
-    draw: str = ""
-    outcome: Outcome | None = None
-    summary: str = ""
-    more: str = ""
-    addition: bool = False
-    borrows: bool = False
-    by_default: bool = True
+    runs: Grid | Sequence[Grid] | Callable[..., Iterable[Run]]
+    draw: Callable[[Any, Any], object] | None = None
+    table: Callable[[Any], Any] | None = None
+    title: str = ""
+    note: str = ""
+    panels: int = 1
+    outcome: str | Outcome = ""
+    seconds: float = 20
     study: str = ""
 
-    def within(self, package: str | None) -> "ExhibitEntry":
-        """The exhibit, with its functions in the study that is that package."""
-        return replace(
-            self,
-            draw=f"{package}.plots:{self.name}",
-            summary=self.summary and f"{package}.summary:{self.summary}",
-            more=self.more and f"{package}.plots:{self.more}",
-        )
+    @property
+    def heading(self) -> str:
+        return self.title or self.name.replace("_", " ").capitalize()
 
     @property
-    def is_table(self) -> bool:
-        return self.draw.endswith(":table") if self.study else self.name.startswith("table")
+    def grids(self) -> list[Any]:
+        return list(self.runs) if isinstance(self.runs, list | tuple) else [self.runs]
 
+    @cached_property
+    def parameters(self) -> dict[str, type]:
+        """The types of the settings that our function `runs` takes, by their keys.
 
-class Cost(TypedDict):
-    """A run's seconds on one core, and the bytes of its arrays by the settings that size them."""
+        A parameter of the type `DeepRelu` gets the block `deep_relu`, and one of the type `General`
+        gets the settings that belong to no study.
+        """
+        taken = inspect.signature(self.runs).parameters.values() if callable(self.runs) else ()
+        return {to_snake(each.annotation.__name__): each.annotation for each in taken}
 
-    seconds: float
-    memory: dict[str, float]
+    @cached_property
+    def blocks(self) -> list[str]:
+        """The blocks of settings that its runs depend on."""
+        ours = [name for name, kind in self.parameters.items() if kind is not General]
+        return [self.study] if self.study else ours

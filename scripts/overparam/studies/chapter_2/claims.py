@@ -1,20 +1,15 @@
 """Chapter 2's claims."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from overparam.review.claims import HIDDEN, Claim, Control, at_most, instead
+from overparam.review.claims import HIDDEN, Claim, at_most, instead
 from overparam.review.estimates import Estimate, exact, log_slope, slope
-from overparam.studies.chapter_2.summary import slack
+from overparam.studies.chapter_2.summary import BOUNDS, slack
 
-RISK_OVER_BOUND = (
-    "largest ratio of exact risk to bound, over the problems, for bias and variance apart"
-)
-BOUND_OVER_RISK = (
-    "largest ratio of bound to exact risk, over the problems, for bias and variance apart"
-)
 POWER_OF_LOG = "the power of log N by which risk / rate grows, from N = 2^24 to 2^32"
 HARDER_PROBLEMS = (
     "The bound held on our first problems, but so did a control that lacks a term, which made it "
@@ -89,48 +84,46 @@ def falls_as(id: str, spectrum: str, rate: str, slower_spectrum: str) -> Claim:
     )
 
 
-def without_each_term(bound: str) -> list[Control]:
-    """An upper bound's wrong versions."""
-    terms = {
-        "bias": "without its effective bias",
-        "sampling": "without its term for SGD's own noise",
-        "tail": "with only the top directions in its noise term",
-    }
-    return [
-        instead(f"the bound {says}", **{bound: f"{bound}_without_{term}"})
-        for term, says in terms.items()
-    ]
-
-
-CLAIMS = [
-    Claim(
-        id="T2.2.4",
+def bound_holds(id: str, says: str, wrong: dict[str, str], **notes: Any) -> Claim:
+    """That a bound is on its side of the exact risk. `wrong` describes its controls' columns."""
+    [place] = (place for place in BOUNDS if place.endswith(f" {id[1:]}"))
+    averaging, bound = BOUNDS[place]
+    ratio = "bound to exact risk" if bound == "lower" else "exact risk to bound"
+    return Claim(
+        id=id,
         exhibit="theory_bounds",
-        place="Theorem 2.2.4",
-        says="The risk of averaged SGD on least squares is at most a bound set by the spectrum, in "
-        "any dimension.",
-        statistic=RISK_OVER_BOUND,
-        measure=partial(tightest, "upper"),
-        criterion=at_most(1),
-        controls=without_each_term("upper"),
-        where={"averaging": "all"},
-        detail=partial(slack_in_words, "upper"),
-    ),
-    Claim(
-        id="T2.2.6",
-        exhibit="theory_bounds",
-        place="Theorem 2.2.6",
-        says="The risk of averaged SGD is at least a lower bound with nearly the upper bound's "
-        "terms.",
-        statistic=BOUND_OVER_RISK,
-        measure=partial(tightest, "lower"),
+        place=place,
+        says=says,
+        statistic=f"largest ratio of {ratio}, over the problems, for bias and variance apart",
+        measure=partial(tightest, bound),
         criterion=at_most(1),
         controls=[
-            instead("the bound with d / N in its noise term", lower="lower_every_dimension"),
-            instead("the bound with all of w* as its bias", lower="lower_whole_signal"),
+            instead(f"the bound {how}", **{bound: f"{bound}_{c}"}) for c, how in wrong.items()
         ],
-        where={"averaging": "all"},
-        detail=partial(slack_in_words, "lower"),
+        where={"averaging": averaging},
+        detail=partial(slack_in_words, bound),
+        **notes,
+    )
+
+
+WITHOUT_TAIL = {"without_tail": "with only the top directions in its noise term"}
+WITHOUT_EACH_TERM = {
+    "without_bias": "without its effective bias",
+    "without_sampling": "without its term for SGD's own noise",
+    **WITHOUT_TAIL,
+}
+EVERY_DIMENSION = {"every_dimension": "with d / N in its noise term"}
+CLAIMS = [
+    bound_holds(
+        "T2.2.4",
+        "The risk of averaged SGD on least squares is at most a bound set by the spectrum, in any "
+        "dimension.",
+        WITHOUT_EACH_TERM,
+    ),
+    bound_holds(
+        "T2.2.6",
+        "The risk of averaged SGD is at least a lower bound with nearly the upper bound's terms.",
+        EVERY_DIMENSION | {"whole_signal": "with all of w* as its bias"},
     ),
     Claim(
         id="T2.2.6-tight",
@@ -157,67 +150,31 @@ CLAIMS = [
         "noise has the constant 1 / 16,000 and has yet to take over. The two bounds have the same "
         "terms, so the factor may level off beyond our sizes.",
     ),
-    Claim(
-        id="T2.2.7",
-        exhibit="theory_bounds",
-        place="Corollary 2.2.7",
-        says="At a large step size, the risk of averaged SGD is at most a simpler bound.",
-        statistic=RISK_OVER_BOUND,
-        measure=partial(tightest, "large_step"),
-        criterion=at_most(1),
-        controls=without_each_term("large_step"),
-        where={"averaging": "all"},
+    bound_holds(
+        "T2.2.7",
+        "At a large step size, the risk of averaged SGD is at most a simpler bound.",
+        WITHOUT_EACH_TERM,
         post_hoc=HARDER_PROBLEMS,
-        detail=partial(slack_in_words, "large_step"),
     ),
-    Claim(
-        id="T2.2.8",
-        exhibit="theory_bounds",
-        place="Corollary 2.2.8",
-        says="At a large step size, the risk of averaged SGD is at most a bias of the order of "
-        "1 / N, plus a term for the noise.",
-        statistic=RISK_OVER_BOUND,
-        measure=partial(tightest, "crude"),
-        criterion=at_most(1),
-        controls=[
-            instead(
-                "the bound with only the top directions in its noise term",
-                crude="crude_without_tail",
-            )
-        ],
-        where={"averaging": "all"},
+    bound_holds(
+        "T2.2.8",
+        "At a large step size, the risk of averaged SGD is at most a bias of the order of 1 / N, "
+        "plus a term for the noise.",
+        WITHOUT_TAIL,
         post_hoc=HARDER_PROBLEMS,
-        detail=partial(slack_in_words, "crude"),
     ),
-    Claim(
-        id="T2.2.10",
-        exhibit="theory_bounds",
-        place="Theorem 2.2.10",
-        says="The risk of SGD averaged after a burn-in is at most the stated upper bound.",
-        statistic=RISK_OVER_BOUND,
-        measure=partial(tightest, "upper"),
-        criterion=at_most(1),
-        controls=without_each_term("upper"),
-        where={"averaging": "tail"},
-        detail=partial(slack_in_words, "upper"),
+    bound_holds(
+        "T2.2.10",
+        "The risk of SGD averaged after a burn-in is at most the stated upper bound.",
+        WITHOUT_EACH_TERM,
     ),
-    Claim(
-        id="T2.2.11",
-        exhibit="theory_bounds",
-        place="Theorem 2.2.11",
-        says="The risk of SGD averaged after a burn-in is at least the lower bound that the proof "
+    bound_holds(
+        "T2.2.11",
+        "The risk of SGD averaged after a burn-in is at least the lower bound that the proof "
         "gives.",
-        statistic=BOUND_OVER_RISK,
-        measure=partial(tightest, "lower"),
-        criterion=at_most(1),
-        controls=[
-            instead("the bound with d / N in its noise term", lower="lower_every_dimension"),
-            instead("the bound as our copy of the theorem prints it", lower="lower_as_printed"),
-        ],
-        where={"averaging": "tail"},
+        EVERY_DIMENSION | {"as_printed": "as our copy of the theorem prints it"},
         remark="Our copy of the statement has k* where its proof has k-dagger, and is false as it "
         "reads. The slip may be the text extraction's.",
-        detail=partial(slack_in_words, "lower"),
     ),
     falls_as("T2.2.9-two-level", "two levels of eigenvalues", "N^-1/2", "N^0.6 large eigenvalues"),
     falls_as("T2.2.9-polynomial", "eigenvalues k^-3/2", "N^-1/3", "eigenvalues k^-1.4"),

@@ -1,6 +1,7 @@
 """Chapter 2: the settings, what a run costs, and the runs behind each exhibit."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Annotated
 
@@ -16,9 +17,8 @@ from overparam.settings.fields import (
     Sweep,
     chosen,
 )
-from overparam.settings.general import General
 from overparam.store.runs import Experiment, Run
-from overparam.studies.exhibit import Cost, ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 
 SPECTRA = {
     "two_level": "Two levels",
@@ -53,81 +53,58 @@ class TheoryRates(Block):
     noise_variance: Positive = chosen("Variance of the label noise")
 
 
-class Settings(General):
-    """The chapter's blocks."""
-
-    theory_bounds: TheoryBounds
-    theory_rates: TheoryRates
+experiment = partial(Experiment.of, __package__)
 
 
-def risk_bounds_cost(s: TheoryBounds, N: int) -> Cost:
-    return Cost(seconds=N * 5e-5, memory={"theory_bounds.dimension": 200 * s.dimension})
-
-
-def risk_rate_cost(s: TheoryRates, case: str, N: int) -> Cost:
-    entries = N**1.5 if case == "two_level" else 5 * s.dimension
-    return Cost(
-        seconds=N * (entries + 10000) * 6e-9,
-        memory={"theory_rates.dimension or .steps": 150 * entries},
-    )
-
-
-RISK_BOUNDS = Experiment.of(__package__, "risk_bounds")
-RANDOM_BOUNDS = Experiment.of(__package__, "random_bounds")
-SPECIAL_BOUNDS = Experiment.of(__package__, "special_bounds")
-RATE_LIMIT = Experiment.of(__package__, "rate_limit")
-SLACK_LIMIT = Experiment.of(__package__, "slack_limit")
-RISK_RATE = Experiment.of(__package__, "risk_rate")
-
-
-def bounds(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_bounds
+def bounds(s: TheoryBounds) -> Iterator[Run]:
     shared = s.model_dump(include={"dimension", "target_decay", "noise_variance"})
     for decay, N, averaging in product(s.spectrum_decays, s.steps, ("all", "tail")):
         burn_in = N if averaging == "tail" else 0
         yield Run(
-            RISK_BOUNDS,
+            experiment("risk_bounds"),
             f"SGD's exact risk and its bounds, N = {N}",
             shared | {"spectrum_decay": decay, "steps": N, "burn_in": burn_in},
             columns={"averaging": averaging, "panel": "power laws"},
-            **risk_bounds_cost(s, N),
+            seconds=N * 5e-5,
+            memory={"theory_bounds.dimension": 200 * s.dimension},
         )
     for instance in range(s.instances):
         yield Run(
-            RANDOM_BOUNDS,
+            experiment("random_bounds"),
             f"SGD's exact risk and its bounds on random problem {instance}",
             {"instance": instance, "seed": s.seed},
             columns={"panel": "random"},
         )
     for problem in ("sampling", "bias", "tail", "burn_in"):
         yield Run(
-            SPECIAL_BOUNDS,
+            experiment("special_bounds"),
             f"SGD's exact risk and its bounds on our problem {problem!r}",
             {"problem": problem},
             columns={"panel": "special"},
         )
 
 
-def rates(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_rates
+def rates(s: TheoryRates) -> Iterator[Run]:
     for case, N in product(SPECTRA, s.steps):
+        entries = N**1.5 if case == "two_level" else 5 * s.dimension
         yield Run(
-            RISK_RATE,
+            experiment("risk_rate"),
             f"SGD's exact risk on a spectrum of Corollary 2.2.9, N = {N}",
             s.model_dump() | {"case": case, "steps": N},
             columns={"panel": "stepped"},
-            **risk_rate_cost(s, case, N),
+            seconds=N * (entries + 10000) * 6e-9,
+            memory={"theory_rates.dimension or .steps": 150 * entries},
         )
     for case, name in SPECTRA.items():
         yield Run(
-            RATE_LIMIT,
+            experiment("rate_limit"),
             f"SGD's exact risk up to N = 2^32: {name.lower()}",
             s.model_dump(include={"step_size", "noise_variance"}) | {"case": case},
             columns={"panel": "limit"},
         )
     for case in ("polynomial", "logarithmic", "exponential"):
         yield Run(
-            SLACK_LIMIT,
+            experiment("slack_limit"),
             f"SGD's exact risk and its bounds up to N = 2^32: {case}",
             {"case": case, "step_size": s.step_size},
             columns={"panel": "slack"},
@@ -135,20 +112,16 @@ def rates(settings: Settings) -> Iterator[Run]:
 
 
 EXHIBITS = [
-    ExhibitEntry(
-        "theory_bounds",
-        "Chapter 2: the exact risk between its bounds",
-        bounds,
-        ("theory_bounds",),
+    Exhibit(
+        name="theory_bounds",
+        title="Chapter 2: the exact risk between its bounds",
+        runs=bounds,
         outcome=Outcome("exact", ("averaging", "part"), ("steps",)),
-        addition=True,
     ),
-    ExhibitEntry(
-        "theory_rates",
-        "Corollary 2.2.9: four spectra and their rates",
-        rates,
-        ("theory_rates",),
+    Exhibit(
+        name="theory_rates",
+        title="Corollary 2.2.9: four spectra and their rates",
+        runs=rates,
         outcome=Outcome("risk", ("case",), ("steps",)),
-        addition=True,
     ),
 ]

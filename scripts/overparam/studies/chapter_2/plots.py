@@ -11,6 +11,7 @@ from overparam.studies.chapter_2.summary import BOUNDS, slack
 
 AVERAGING = {"all": "Average of all iterates", "tail": "Tail average, s = N"}
 PARTS = {"bias": "Bias", "variance": "Variance"}
+BOUND_LINES = {"upper": "--", "lower": ":"}
 FORMULAS = {  # The spectrum, and the stated rate.
     "two_level": (r"$s = N^{1/2}$, $d = N^{3/2}$", "$N^{-1/2}$"),
     "polynomial": (r"$\lambda_k = k^{-3/2}$", "$N^{-1/3}$"),
@@ -27,29 +28,17 @@ def theory_bounds(frame: pd.DataFrame) -> theme.Drawing:
         appearance, label = theme.style(index), theme.power(r"\lambda_i", decay)
         for ax, (averaging, part) in zip(axes[:, :2].flat, product(AVERAGING, PARTS), strict=True):
             c = spectrum[(spectrum["averaging"] == averaging) & (spectrum["part"] == part)]
-            ax.fill_between(
-                c["steps"], c["lower"], c["upper"], color=appearance["color"], alpha=0.08, lw=0
-            )
-            ax.plot(
-                c["steps"],
-                c["upper"],
-                "--",
-                c["steps"],
-                c["lower"],
-                ":",
-                c=appearance["color"],
-                lw=0.9,
-            )
+            theme.shade(ax, c, "steps", ("lower", "upper"), color=appearance["color"], alpha=0.08)
+            for bound, dash in BOUND_LINES.items():
+                ax.plot(c["steps"], c[bound], dash, c=appearance["color"], lw=0.9)
             ax.plot(c["steps"], c["exact"], **appearance, label=label)
             ax.set(title=AVERAGING[averaging], ylabel=PARTS[part])
         dimension.plot(c["steps"], c["k_star"].clip(lower=0.5), **appearance)
     dimension.set(title="Both averages", ylabel="Effective dimension, $k^*$")
     for ax in (*axes[:, :2].flat, dimension):
-        theme.log_ticks(ax, c["steps"].iloc[::2])
-        theme.log_y(ax)
-        ax.set_xlabel("Iterates averaged, $N$")
-    for dash, label in (("--", "Upper bound"), (":", "Lower bound")):
-        dimension.plot([], [], dash, color=theme.GREY, label=label)
+        theme.log_axes(ax, c["steps"].iloc[::2], xlabel="Iterates averaged, $N$")
+    for bound, dash in BOUND_LINES.items():
+        dimension.plot([], [], dash, color=theme.GREY, label=f"{bound.title()} bound")
     _slacks(slacks, frame)
     theme.legend(figure)
     first = laws.iloc[0]
@@ -70,14 +59,8 @@ def _slacks(ax: Axes, frame: pd.DataFrame) -> None:
     for row, (averaging, column) in enumerate(BOUNDS.values()):
         rows = frame[frame["averaging"] == averaging]
         for index, (part, factors) in enumerate(slack(rows, column).groupby(rows["part"])):
-            y, label = [row + 0.3 * index - 0.15] * 2, f"Slack of the {part}"
-            ax.plot(
-                [factors.min(), factors.median()],
-                y,
-                **theme.style(2 + index),
-                markevery=2,
-                label=label,
-            )
+            y, line = [row + 0.3 * index - 0.15] * 2, theme.style(2 + index, markevery=2)
+            ax.plot([factors.min(), factors.median()], y, **line, label=f"Slack of the {part}")
     ax.axvline(1, color=theme.GREY, linewidth=0.5)
     ax.set_yticks(range(len(BOUNDS)), [place.split()[1] for place in BOUNDS])
     ax.set(title="Every bound", xlabel="Slack", xscale="log", ylim=(len(BOUNDS) - 0.5, -0.5))
@@ -92,13 +75,8 @@ def theory_rates(frame: pd.DataFrame) -> theme.Drawing:
         stepped, limit = (rows[rows["panel"] == panel] for panel in ("stepped", "limit"))
         ax.plot(stepped["steps"], stepped["risk"], **theme.style(2), label="Step by step")
         ax.plot(limit["steps"], limit["risk"], **theme.style(0), label="In bins")
-        ax.plot(
-            limit["steps"],
-            limit["slower_risk"],
-            "--",
-            color=theme.RED,
-            label="Control: a slower spectrum",
-        )
+        control = "Control: a slower spectrum"
+        ax.plot(limit["steps"], limit["slower_risk"], "--", color=theme.RED, label=control)
         ax.set(title=f"{SPECTRA[case]}: {spectrum}", xlabel="Samples, $N$", xscale="log")
         ax.set_ylabel(f"Risk over {rate}")
         theme.log_y(ax)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Annotated
 
@@ -19,9 +20,8 @@ from overparam.settings.fields import (
     chosen,
     stated,
 )
-from overparam.settings.general import General
 from overparam.store.runs import Experiment, Run
-from overparam.studies.exhibit import Cost, ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 
 THEOREMS = {
     number: f"{'Corollary' if number in ('3.4.3', '3.4.4') else 'Theorem'} {number}"
@@ -69,156 +69,99 @@ class TheoryOrders(Block):
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
-class Settings(General):
-    """The chapter's blocks."""
-
-    sgd_vs_ridge: SgdVsRidge
-    theory_inflation: TheoryInflation
-    theory_orders: TheoryOrders
+experiment = partial(Experiment.of, __package__)
 
 
-def tuned_sgd_cost(s: SgdVsRidge, n: int) -> Cost:
-    return Cost(
-        seconds=n * s.dimension * 4e-7,
-        memory={
-            "sgd_vs_ridge.dimension and .step_sizes": 80 * s.dimension * s.step_sizes,
-            "sgd_vs_ridge.dimension and .runs": 60 * s.dimension * s.runs,
-        },
-    )
-
-
-def tuned_ridge_cost(s: SgdVsRidge) -> Cost:
-    d, ridge_sizes = s.dimension, 2 * math.log2(s.max_ridge_samples / 5)
-    return Cost(
-        seconds=s.runs * d**2 * 1.8e-6,
-        memory={
-            "sgd_vs_ridge.dimension and .runs": 16 * d**2 * s.runs * ridge_sizes,
-            "sgd_vs_ridge.penalties": 50 * s.penalties * (d + s.runs),
-        },
-    )
-
-
-def hard_problem_cost(s: SgdVsRidge, n: int) -> Cost:
-    return Cost(seconds=n * 5e-5 + s.runs * 2e-3, memory={"sgd_vs_ridge.runs": 1000 * s.runs})
-
-
-def sample_inflation_cost(theorem: str, setting: str, N: int, runs: int) -> Cost:
-    """`setting` is the one that lists N."""
-    seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N * 8e-3, "3.4.5": N**4 * 4e-7}
-    size = {"3.3.2": 5000 * N, "3.4.5": 5 * N**4}.get(theorem, 80 * N**2)
-    return Cost(
-        seconds=0.05 + seconds.get(theorem, N**2 * 1e-5),
-        memory={f"theory_inflation.{setting}": size, "theory_inflation.runs": 1000 * runs},
-    )
-
-
-def risk_orders_cost(s: TheoryOrders, N: int) -> Cost:
-    return Cost(
-        seconds=N * 1e-4 + s.runs * s.dimension**3 * 1e-8,
-        memory={"theory_orders.dimension and .runs": 16 * s.dimension**2 * (s.runs + 4)},
-    )
-
-
-TUNED_SGD = Experiment.of(__package__, "tuned_sgd")
-TUNED_RIDGE = Experiment("tuned_ridge", f"{__package__}.train:ridge_curve")
-HARD_PROBLEM = Experiment.of(__package__, "hard_problem")
-SAMPLE_INFLATION = Experiment.of(__package__, "sample_inflation")
-RISK_ORDERS = Experiment.of(__package__, "risk_orders")
-
-
-def sgd_vs_ridge(settings: Settings) -> Iterator[Run]:
+def sgd_vs_ridge(s: SgdVsRidge) -> Iterator[Run]:
     """Runs that share a decomposition are neighbours, so that they share a job."""
-    s = settings.sgd_vs_ridge
+    d, ridge_sizes = s.dimension, 2 * math.log2(s.max_ridge_samples / 5)
     for decay in s.spectrum_decays:
         shared = s.model_dump(include={"dimension", "noise_variance", "runs", "seed"})
         problems = [shared | {"spectrum_decay": decay, "target_decay": t} for t in s.target_decays]
         for n, problem in product(s.sgd_samples, problems):
             yield Run(
-                TUNED_SGD,
+                experiment("tuned_sgd"),
                 f"SGD at its best step size, {n} samples",
                 problem | {"n_sgd": n, "step_sizes": s.step_sizes},
-                **tuned_sgd_cost(s, n),
+                seconds=n * d * 4e-7,
+                memory={
+                    "sgd_vs_ridge.dimension and .step_sizes": 80 * d * s.step_sizes,
+                    "sgd_vs_ridge.dimension and .runs": 60 * d * s.runs,
+                },
             )
         for problem in problems:
             yield Run(
-                TUNED_RIDGE,
+                Experiment("tuned_ridge", f"{__package__}.train:ridge_curve"),
                 f"Ridge regression at its best penalty, eigenvalues i^-{decay:g}",
                 problem | {"max_samples": s.max_ridge_samples, "penalties": s.penalties},
-                **tuned_ridge_cost(s),
+                seconds=s.runs * d**2 * 1.8e-6,
+                memory={
+                    "sgd_vs_ridge.dimension and .runs": 16 * d**2 * s.runs * ridge_sizes,
+                    "sgd_vs_ridge.penalties": 50 * s.penalties * (d + s.runs),
+                },
             )
     for n in s.sgd_samples:
         yield Run(
-            HARD_PROBLEM,
+            experiment("hard_problem"),
             f"SGD against ridge on section 3.4's two-dimensional problem, {n} samples",
             {"n_sgd": n, "runs": s.runs, "seed": s.seed},
-            **hard_problem_cost(s, n),
+            seconds=n * 5e-5 + s.runs * 2e-3,
+            memory={"sgd_vs_ridge.runs": 1000 * s.runs},
         )
 
 
-def inflation(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_inflation
+def inflation(s: TheoryInflation) -> Iterator[Run]:
     best_cases = {"3.3.2": "one_hot_sizes", "3.4.5": "gaussian_sizes"}
     for theorem, place in THEOREMS.items():
         signal = 1.0 if theorem in (*best_cases, "3.4.6") else s.signal_to_noise
+        problem = {"theorem": theorem, "runs": s.runs, "signal_to_noise": signal}
         key = best_cases.get(theorem, "sizes")
         for N, seed in product(dict(s)[key], s.seeds):
+            seconds = {"3.3.2": N**2 * 1e-7, "3.4.2": N * 8e-3, "3.4.5": N**4 * 4e-7}
+            size = {"3.3.2": 5000 * N, "3.4.5": 5 * N**4}.get(theorem, 80 * N**2)
             yield Run(
-                SAMPLE_INFLATION,
+                experiment("sample_inflation"),
                 f"Tuned SGD against tuned ridge for {place}, N = {N}, seed {seed}",
-                {
-                    "theorem": theorem,
-                    "size": N,
-                    "runs": s.runs,
-                    "seed": seed,
-                    "signal_to_noise": signal,
-                },
-                **sample_inflation_cost(theorem, key, N, s.runs),
+                problem | {"size": N, "seed": seed},
+                seconds=0.05 + seconds.get(theorem, N**2 * 1e-5),
+                memory={f"theory_inflation.{key}": size, "theory_inflation.runs": 1000 * s.runs},
             )
 
 
-def orders(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_orders
+def orders(s: TheoryOrders) -> Iterator[Run]:
     for N, seed in product(s.sizes, s.seeds):
         yield Run(
-            RISK_ORDERS,
+            experiment("risk_orders"),
             f"The risks of SGD and ridge beside their orders, N = {N}, seed {seed}",
             s.model_dump(exclude={"sizes", "seeds"}) | {"size": N, "seed": seed},
-            **risk_orders_cost(s, N),
+            seconds=N * 1e-4 + s.runs * s.dimension**3 * 1e-8,
+            memory={"theory_orders.dimension and .runs": 16 * s.dimension**2 * (s.runs + 4)},
         )
 
 
 EXHIBITS = [
-    ExhibitEntry(
-        "fig_3_1",
-        "Figure 3.1: SGD against ridge regression",
-        sgd_vs_ridge,
-        ("sgd_vs_ridge",),
+    Exhibit(
+        name="fig_3_1",
+        title="Figure 3.1: SGD against ridge regression",
+        runs=sgd_vs_ridge,
         outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
-        summary="with_control",
     ),
-    ExhibitEntry(
-        "table_3_1",
-        "Table 3.1: the numbers behind Figure 3.1",
-        sgd_vs_ridge,
-        ("sgd_vs_ridge",),
+    Exhibit(
+        name="table_3_1",
+        title="Table 3.1: the numbers behind Figure 3.1",
+        runs=sgd_vs_ridge,
         outcome=Outcome("n_ridge", ("spectrum_decay", "target_decay"), ("n_sgd",)),
-        summary="with_control",
-        addition=True,
     ),
-    ExhibitEntry(
-        "theory_inflation",
-        "Chapter 3: ridge's sample size against SGD's",
-        inflation,
-        ("theory_inflation",),
+    Exhibit(
+        name="theory_inflation",
+        title="Chapter 3: ridge's sample size against SGD's",
+        runs=inflation,
         outcome=Outcome("sgd_risk", ("theorem",), ("size",)),
-        addition=True,
     ),
-    ExhibitEntry(
-        "theory_orders",
-        "Theorems 3.7.1 and 3.7.2: the orders of the two risks",
-        orders,
-        ("theory_orders",),
+    Exhibit(
+        name="theory_orders",
+        title="Theorems 3.7.1 and 3.7.2: the orders of the two risks",
+        runs=orders,
         outcome=Outcome("ridge_risk", ("spectrum_decay", "target_decay"), ("size",)),
-        addition=True,
     ),
 ]

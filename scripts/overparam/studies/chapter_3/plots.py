@@ -8,6 +8,7 @@ from overparam.drawing.tables import Cell, Math, Stack, Table
 from overparam.studies.chapter_3.exhibits import THEOREMS
 
 DATA = {"one_hot": "One-hot data", "gaussian": "Gaussian data"}
+MATCHING = "Samples for ridge to match"
 
 
 def fig_3_1(frame: pd.DataFrame) -> theme.Drawing:
@@ -15,30 +16,14 @@ def fig_3_1(frame: pd.DataFrame) -> theme.Drawing:
     for ax, spectrum in panels:
         decay = spectrum["spectrum_decay"].iloc[0]
         for index, (target, curve) in enumerate(spectrum.groupby("target_decay")):
-            n, appearance = curve["n_sgd"], theme.style(index)
-            ax.fill_between(
-                n,
-                curve["n_ridge_low"],
-                curve["n_ridge_high"],
-                color=appearance["color"],
-                alpha=0.22,
-                linewidth=0,
-            )
-            ax.plot(n, curve["n_ridge"], color=appearance["color"])
-            ax.plot(
-                n,
-                curve["n_ridge_simulated"],
-                **appearance,
-                linestyle="none",
-                markerfacecolor="white",
-            )
-            ax.plot(
-                [], [], **appearance, markerfacecolor="white", label=theme.power("w^*[i]", target)
-            )
+            n, hollow = curve["n_sgd"], theme.style(index, markerfacecolor="white")
+            theme.shade(ax, curve, "n_sgd", ("n_ridge_low", "n_ridge_high"), color=hollow["color"])
+            ax.plot(n, curve["n_ridge"], color=hollow["color"])
+            ax.plot(n, curve["n_ridge_simulated"], **hollow, linestyle="none")
+            ax.plot([], [], **hollow, label=theme.power("w^*[i]", target))
         ax.plot(n, n, color=theme.GREY, linestyle=":", label="Equal sizes")
         theme.log_ticks(ax, n)
-        ax.set(title=theme.power(r"\lambda_i", decay), xlabel="Samples for SGD")
-        ax.set_ylabel("Samples for ridge to match")
+        ax.set(title=theme.power(r"\lambda_i", decay), xlabel="Samples for SGD", ylabel=MATCHING)
     theme.log_y(ax)
     theme.legend(figure)
     runs, flagged = frame["runs"].iloc[0], (frame["flag"] != "").sum()
@@ -55,36 +40,29 @@ def theory_inflation(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(2, 2)
     for index, (theorem, rows) in enumerate(frame.groupby("theorem")):
         top, bottom = axes[:, list(DATA).index(rows["data_model"].iloc[0])]
-        appearance, sizes = theme.style(index), rows.drop_duplicates("size")
-        theme.band(
-            top, rows, "n_sgd", "n_ridge_matching", **appearance, label=THEOREMS[str(theorem)]
-        )
-        top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=appearance["color"], linewidth=0.8)
-        theme.band(bottom, rows, "size", "ratio", **appearance)
+        look, sizes = theme.style(index), rows.drop_duplicates("size")
+        theme.band(top, rows, "n_sgd", "n_ridge_matching", **look, label=THEOREMS[str(theorem)])
+        top.plot(sizes["n_sgd"], sizes["n_ridge"], "--", color=look["color"], linewidth=0.8)
+        theme.band(bottom, rows, "size", "ratio", **look)
     for (top, bottom), (data, title) in zip(axes.T, DATA.items(), strict=True):
-        top.set(
-            title=title, xscale="log", xlabel="Samples for SGD", ylabel="Samples for ridge to match"
-        )
+        top.set(title=title, xscale="log", xlabel="Samples for SGD", ylabel=MATCHING)
+        theme.log_y(top)
         bottom.set(title=title, xlabel="The theorem's $N$", ylabel="SGD's risk / ridge's risk")
         bottom.axhline(1, color=theme.GREY, linewidth=0.5)
-        theme.log_ticks(bottom, frame.loc[frame["data_model"] == data, "size"])
-        theme.log_y(top)
-        theme.log_y(bottom)
+        theme.log_axes(bottom, frame.loc[frame["data_model"] == data, "size"])
     theme.legend(figure)
     note = (
         "Both methods are tuned. Top: dashed lines are each theorem's pair of sample sizes, with "
         "hidden constants at 1. Bottom: the risks at those sizes; the theorems say that the ratio "
         f"stays bounded. {theme.seeds_note(frame)}"
     )
-    edge = frame["at_edge"].sum()
-    return theme.Drawing(
-        figure, note + (f" {edge} of {len(frame)} runs were tuned to a grid's end." if edge else "")
-    )
+    if edge := frame["at_edge"].sum():
+        note += f" {edge} of {len(frame)} runs were tuned to a grid's end."
+    return theme.Drawing(figure, note)
 
 
 def theory_orders(frame: pd.DataFrame) -> theme.Drawing:
-    figure, axes = theme.panels(1, 2, height=2.5)
-    sgd, ridge = axes[0]
+    figure, [[sgd, ridge]] = theme.panels(1, 2, height=2.5)
     frame = frame.assign(ratio=frame["ridge_order"] / frame["ridge_risk"])
     for index, (decay, rows) in enumerate(frame.groupby("spectrum_decay")):
         look, exact = theme.style(index), rows.groupby("size").max(numeric_only=True)
@@ -96,9 +74,7 @@ def theory_orders(frame: pd.DataFrame) -> theme.Drawing:
     sgd.set(title="Theorem 3.7.1: SGD", ylabel="Risk / its upper order, at worst")
     ridge.set(title="Theorem 3.7.2: ridge", ylabel="Its lower order / risk, at worst")
     for ax in (sgd, ridge):
-        theme.log_ticks(ax, frame["size"])
-        theme.log_y(ax)
-        ax.set_xlabel("Samples, $N$")
+        theme.log_axes(ax, frame["size"], xlabel="Samples, $N$")
     theme.legend(figure)
     note = (
         "The theorems say that the solid lines stay bounded. Gaussian data with d = "
@@ -139,11 +115,10 @@ def table_3_1(frame: pd.DataFrame) -> Table:
         note += f" Flagged: {'; '.join(flags)}."
     title = "The samples that tuned ridge regression needs to match tuned SGD"
     head, *body = ([row[i] for i in NARROW] for row in (header, *rows))
+    problems = frame.groupby(["spectrum_decay", "target_decay", "n_sgd"])
     results = {
         (f"{spectrum:g}", f"{target:g}", n_sgd, column): Result.of(row[column], digits)
-        for (spectrum, target, n_sgd), row in frame.groupby(
-            ["spectrum_decay", "target_decay", "n_sgd"]
-        )
+        for (spectrum, target, n_sgd), row in problems
         for column, digits in (("sgd_risk", "#.3g"), ("n_ridge", ",.0f"))
     }
     narrow = Table(title, head, body, note, labels=2)
@@ -157,8 +132,5 @@ def _power(decay: float) -> Cell:
 def _ridge(row: pd.Series) -> list[str]:
     if row["flag"]:
         return ["-", "flagged", "-"]
-    return [
-        f"{row['penalty']:.3g}",
-        f"{row['n_ridge']:,.0f}",
-        f"{row['n_ridge'] / row['n_sgd']:.2f}",
-    ]
+    n = row["n_ridge"]
+    return [f"{row['penalty']:.3g}", f"{n:,.0f}", f"{n / row['n_sgd']:.2f}"]

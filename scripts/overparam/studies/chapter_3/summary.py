@@ -9,19 +9,22 @@ INSTANCE = ["spectrum_decay", "target_decay"]
 STANDARD_ERRORS = 1.96
 
 
-def with_control(rows: pd.DataFrame) -> pd.DataFrame:
-    """The table, each row with ridge's sample size on the two-dimensional problem."""
-    hard = rows[rows["experiment"] == "hard_problem"].set_index("n_sgd")["n_ridge_hard"]
-    table = table_3_1(rows).astype({"dimension": int})
-    return table.assign(n_ridge_hard=table["n_sgd"].map(hard))
+def fig_3_1(rows: pd.DataFrame) -> pd.DataFrame:
+    """One row per instance and SGD sample size. A flagged row has no `n_ridge`.
+
+    Each row also has ridge's sample size on the two-dimensional problem, as a control.
+    """
+    names = ("tuned_sgd", "tuned_ridge", "hard_problem")
+    sgd, ridge, hard = (rows[rows["experiment"] == name] for name in names)
+    curves = dict(iter(ridge.groupby(INSTANCE)))
+    parts = [_matched(part, curves[instance]) for instance, part in sgd.groupby(INSTANCE)]
+    table = pd.concat(parts).astype({"n_sgd": int, "step_size_at_edge": bool, "dimension": int})
+    return table.assign(n_ridge_hard=table["n_sgd"].map(hard.set_index("n_sgd")["n_ridge_hard"]))
 
 
 def table_3_1(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per instance and SGD sample size. A flagged row has no `n_ridge`."""
-    sgd, ridge = (rows[rows["experiment"] == name] for name in ("tuned_sgd", "tuned_ridge"))
-    curves = dict(iter(ridge.groupby(INSTANCE)))
-    parts = [_matched(part, curves[instance]) for instance, part in sgd.groupby(INSTANCE)]
-    return pd.concat(parts).astype({"n_sgd": int, "step_size_at_edge": bool})
+    """The figure's rows. The dissertation has no such table."""
+    return fig_3_1(rows).assign(addition=True)
 
 
 def _matched(sgd: pd.DataFrame, ridge: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Chapter 4: the settings, what a run costs, and the runs behind each exhibit."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Annotated, Any, Literal
@@ -24,7 +24,7 @@ from overparam.settings.fields import (
 from overparam.settings.general import General
 from overparam.store.migrations import as_in_the_key
 from overparam.store.runs import Experiment, Run
-from overparam.studies.exhibit import ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import images
 
 DATASETS = {"mnist": "MNIST", "cifar10": "CIFAR-10"}
@@ -90,13 +90,6 @@ class TheoryGradients(Block):
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
-class Settings(General):
-    """The chapter's blocks."""
-
-    deep_relu: DeepRelu
-    theory_gradients: TheoryGradients
-
-
 INPUTS = {"mnist": 785, "cifar10": 3073}
 SECONDS_PER_FLOP = 1 / 80e9
 # A wide network reaches the loss 0.05 in about this many steps, over its width and its step size.
@@ -122,69 +115,46 @@ def descent_cost(dataset: str, run: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def initial_gradients_cost(*, examples: int, depth: int, width: int) -> dict[str, Any]:
-    """The `seconds` and the `memory` of one measurement at the initialisation."""
-    return {
-        "seconds": depth * width**2 * (1e-8 + 8 * examples * SECONDS_PER_FLOP),
-        "memory": {"theory_gradients.widths and .depth": 12 * depth * width * (width + examples)},
-    }
-
-
 RELU_DESCENT = Experiment.of(__package__, "relu_descent", uses_gpu=True)
-INITIAL_GRADIENTS = Experiment.of(__package__, "initial_gradients")
 
 
-def descents(settings: Settings) -> Iterator[Run]:
+def descents(s: DeepRelu, general: General) -> Iterator[Run]:
     """Section 4.6's runs, at the size that the settings give each data set."""
-    s = settings.deep_relu
     reading = "equal_loss" if s.stop_at_target and not s.budget else "both"
-    for dataset in _in_order(s.datasets):
-        yield from _every_width(settings, dataset, getattr(s, dataset), reading)
-    for name, dataset in WIDE.items():
-        if name in s.datasets:
-            yield from _wide_descents(settings, name, dataset)
+    for dataset in (name for name in DATASETS if name in s.datasets):
+        yield from _every_width(s, general, dataset, getattr(s, dataset), reading)
+    wide = s.model_copy(update={"widths": s.wide.widths})
+    for name in (name for name in WIDE if name in s.datasets):
+        problem = getattr(s, WIDE[name])
+        problem = problem.model_copy(update={"step_size": problem.step_size * s.wide.step_factor})
+        for run in _every_width(wide, general, WIDE[name], problem, "equal_loss"):
+            yield run.labelled("smaller step", dataset=name, images=WIDE[name], networks="wide")
 
 
-def _wide_descents(settings: Settings, name: str, dataset: str) -> Iterator[Run]:
-    s = settings.deep_relu
-    problem = getattr(s, dataset)
-    problem = problem.model_copy(update={"step_size": problem.step_size * s.wide.step_factor})
-    wide = settings.model_copy(update={"deep_relu": s.model_copy(update={"widths": s.wide.widths})})
-    for run in _every_width(wide, dataset, problem, "equal_loss"):
-        columns = {"dataset": name, "images": dataset, "networks": "wide"}
-        yield replace(run, says=f"{run.says}, smaller step", columns=run.columns | columns)
-
-
-def descents_for_both_readings(settings: Settings) -> Iterator[Run]:
+def descents_for_both_readings(s: DeepRelu, general: General) -> Iterator[Run]:
     """Those runs and, where they stop at the target loss, smaller ones that take equal steps."""
-    yield from descents(settings)
-    s = settings.deep_relu
+    yield from descents(s, general)
     if s.budget or not s.stop_at_target or not s.equal_iterations.examples:
         return
-    for dataset in _in_order(s.datasets):
+    for dataset in (name for name in DATASETS if name in s.datasets):
         full = getattr(s, dataset)
         small = DeepReluData(
             classes=full.classes,
-            examples=min(s.equal_iterations.examples, full.examples),
+            examples=(n := min(s.equal_iterations.examples, full.examples)),
             step_size=getattr(s.equal_iterations, f"{dataset}_step_size"),
             iterations=getattr(s.equal_iterations, f"{dataset}_iterations"),
         )
-        reduced = f"{dataset}.examples {small.examples} of {full.examples} at equal iterations"
-        for run in _every_width(settings, dataset, small, "equal_iterations"):
-            yield replace(
-                run,
-                says=f"{run.says}, {small.examples} examples",
-                reduced=reduced if small.examples < full.examples else "",
-            )
+        reduced = f"{dataset}.examples {n} of {full.examples} at equal iterations"
+        for run in _every_width(s, general, dataset, small, "equal_iterations"):
+            yield run.labelled(f"{n} examples", reduced=reduced if n < full.examples else "")
 
 
 def _every_width(
-    settings: Settings, dataset: str, problem: DeepReluData, reading: str
+    s: DeepRelu, general: General, dataset: str, problem: DeepReluData, reading: str
 ) -> Iterator[Run]:
     """`reading` says how the widths are compared: at "equal_loss", "equal_iterations" or "both"."""
-    s = settings.deep_relu
     key = f"deep_relu.{dataset}.examples"
-    data = images(settings, dataset, key, problem.examples, problem.classes)
+    data = images(general, dataset, key, problem.examples, problem.classes)
     stops = reading == "equal_loss" or s.budget
     shared = problem.model_dump(exclude={"iterations"})
     shared |= s.model_dump(include={"depth", "last_entry"})
@@ -217,58 +187,42 @@ def first_steps(run: Run, steps: int) -> Run:
     return replace(run, settings=settings, **descent_cost(dataset, settings))
 
 
-def _in_order(datasets: Collection[str]) -> list[str]:
-    return [name for name in DATASETS if name in datasets]
-
-
-def gradients(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_gradients
-    data = images(settings, "mnist", "theory_gradients.examples", s.examples, [3, 8])
-    for width, seed in product(s.widths, s.seeds):
-        sizes = {"examples": s.examples, "depth": s.depth, "width": width}
+def gradients(s: TheoryGradients, general: General) -> Iterator[Run]:
+    data = images(general, "mnist", "theory_gradients.examples", n := s.examples, [3, 8])
+    for m, seed in product(s.widths, s.seeds):
         yield Run(
-            INITIAL_GRADIENTS,
-            f"The loss and the gradients at the start, width {width}, seed {seed}",
-            sizes | {"seed": seed},
+            Experiment.of(__package__, "initial_gradients"),
+            f"The loss and the gradients at the start, width {m}, seed {seed}",
+            {"examples": n, "depth": s.depth, "width": m, "seed": seed},
             data,
-            **initial_gradients_cost(**sizes),
+            seconds=s.depth * m**2 * (1e-8 + 8 * n * SECONDS_PER_FLOP),
+            memory={"theory_gradients.widths and .depth": 12 * s.depth * m * (m + n)},
         )
 
 
 EXHIBITS = [
-    ExhibitEntry(
-        "fig_4_1",
-        "Figure 4.1: training loss by width",
-        descents,
-        ("deep_relu",),
-        summary="fig_4_1",
+    Exhibit(
+        name="fig_4_1",
+        title="Figure 4.1: training loss by width",
+        runs=descents,
         outcome=Outcome("iterations_to_common_loss", ("dataset", "width"), ("iteration",)),
     ),
-    ExhibitEntry(
-        "fig_4_2",
-        "Figure 4.2: distance from the initialisation",
-        descents_for_both_readings,
-        ("deep_relu",),
-        more="against_the_width",
-        summary="fig_4_2",
+    Exhibit(
+        name="fig_4_2",
+        title="Figure 4.2: distance from the initialisation",
+        runs=descents_for_both_readings,
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
     ),
-    ExhibitEntry(
-        "fig_4_3",
-        "Figure 4.3: activations changed",
-        descents_for_both_readings,
-        ("deep_relu",),
-        more="against_the_width",
-        summary="fig_4_3",
+    Exhibit(
+        name="fig_4_3",
+        title="Figure 4.3: activations changed",
+        runs=descents_for_both_readings,
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
     ),
-    ExhibitEntry(
-        "theory_gradients",
-        "Lemmas 4.5.1 and 4.5.2: the loss and the gradients at the start",
-        gradients,
-        ("theory_gradients",),
+    Exhibit(
+        name="theory_gradients",
+        title="Lemmas 4.5.1 and 4.5.2: the loss and the gradients at the start",
+        runs=gradients,
         outcome=Outcome("last_ratio", ("width",)),
-        summary="lemma_ratios",
-        addition=True,
     ),
 ]

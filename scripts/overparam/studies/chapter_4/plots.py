@@ -78,6 +78,9 @@ def against_the_width(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, theme.seeds_note(frame))
 
 
+fig_4_2_more = fig_4_3_more = against_the_width
+
+
 def theory_gradients(frame: pd.DataFrame) -> theme.Drawing:
     figure, axes = theme.panels(1, 3)
     for ax, (column, (title, label)) in zip(axes.flat, LEMMAS.items(), strict=True):

@@ -93,7 +93,7 @@ def _share_of_rises(run: pd.DataFrame) -> float:
     return float(np.sum(np.diff(run["loss"]) > 0) / max(1, len(run) - 1))
 
 
-def lemma_ratios(rows: pd.DataFrame) -> pd.DataFrame:
+def theory_gradients(rows: pd.DataFrame) -> pd.DataFrame:
     """Each side of Lemma 4.5.2 over its order in the width, sqrt(m) times the mean of -l'."""
     order = rows["width"] ** 0.5 * rows["mean_slope"]
     return rows.assign(

@@ -1,6 +1,7 @@
 """Chapter 5: the settings, what a run costs, and the runs behind each exhibit."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Annotated
@@ -21,7 +22,7 @@ from overparam.settings.fields import (
 )
 from overparam.settings.general import General
 from overparam.store.runs import Experiment, Run
-from overparam.studies.exhibit import Cost, ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import file_data, images
 
 WIDTHS = [factor * 2**k for k in range(1, 12) for factor in (2, 3)]  # 4, 6, 8, 12, 16, 24, ...
@@ -72,86 +73,36 @@ class TheorySeparation(Block):
     seeds: Sweep[Index] = chosen("Seeds", size=True)
 
 
-class Settings(General):
-    """The chapter's blocks."""
-
-    least_width: LeastWidth
-    theory_ntrf: TheoryNtrf
-    theory_separation: TheorySeparation
+experiment = partial(Experiment.of, __package__)
 
 
-def least_width_cost(s: LeastWidth, n: int, widest: int) -> Cost:
-    return Cost(
-        seconds=s.max_iterations * (5e-4 + n * min(n, 6144) * 3e-9),
-        memory={
-            "least_width.samples": 20 * 3072 * n,
-            "least_width.layers and .max_width": 12 * s.layers * widest * (n + widest),
-        },
-    )
-
-
-def ntrf_digits_cost(s: TheoryNtrf, panel: str, m: int, n: int, iterations: int) -> Cost:
-    kernels = s.layers * n**2 if panel == "optimisation" else 0
-    return Cost(
-        seconds=0.2 + iterations * (2e-4 + n * m * 4e-8),
-        memory={
-            "theory_ntrf.width, .widths and .layers": 24 * s.layers * m * (m + n + 2000),
-            "theory_ntrf.examples and .samples": 40 * kernels,
-        },
-    )
-
-
-def online_sgd_cost(s: TheoryNtrf, n: int) -> Cost:
-    return Cost(
-        seconds=0.2 + n * 5e-4 + n**2 * 3e-6,
-        memory={"theory_ntrf.samples and .layers": 40 * s.layers * n**2},
-    )
-
-
-def separation_cost(s: TheorySeparation, setting: str, n: int, margin: float) -> Cost:
-    """`setting` is the one that gives n."""
-    m = max(s.width, 40 / margin**2)
-    return Cost(
-        seconds=0.4,
-        memory={
-            f"theory_separation.{setting}": 150 * n * (n + m + s.dimension),
-            "theory_separation.width and .dimension": 12 * (s.width**2 + m * s.dimension),
-        },
-    )
-
-
-PUBLISHED_BOUNDS = Experiment.of(__package__, "published_bounds")
-LEAST_WIDTH = Experiment.of(__package__, "least_width")
-NTRF_DIGITS = Experiment.of(__package__, "ntrf_digits")
-ONLINE_SGD = Experiment.of(__package__, "online_sgd")
-SEPARATION_RADIUS = Experiment.of(__package__, "separation_radius")
-
-
-def published_bounds(settings: Settings) -> Iterator[Run]:
+def published_bounds() -> Iterator[Run]:
     data = file_data("table_5_1", "Published bounds", Path(__file__).with_name("table_5_1.csv"))
-    yield Run(PUBLISHED_BOUNDS, "The entries of Table 5.1", {}, data)
+    yield Run(experiment("published_bounds"), "The entries of Table 5.1", {}, data)
 
 
-def least_width(settings: Settings) -> Iterator[Run]:
-    s = settings.least_width
-    data = images(settings, "cifar10", "least_width.samples", max(s.samples), s.classes)
+def least_width(s: LeastWidth, general: General) -> Iterator[Run]:
+    data = images(general, "cifar10", "least_width.samples", max(s.samples), s.classes)
     m = max(width for width in WIDTHS if width <= s.max_width)
     for n, seed in product(s.samples, s.seeds):
         yield Run(
-            LEAST_WIDTH,
+            experiment("least_width"),
             f"The least width that fits {n} images, seed {seed}",
             s.model_dump(exclude={"samples", "seeds"}) | {"samples": n, "seed": seed},
             data,
             rounded={"max_width": (s.max_width, m)},
             sensitive=True,  # Its step is large, and a narrow network may fit or die by a hair.
-            **least_width_cost(s, n, m),
+            seconds=s.max_iterations * (5e-4 + n * min(n, 6144) * 3e-9),
+            memory={
+                "least_width.samples": 20 * 3072 * n,
+                "least_width.layers and .max_width": 12 * s.layers * m * (n + m),
+            },
         )
 
 
-def ntrf(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_ntrf
+def ntrf(s: TheoryNtrf, general: General) -> Iterator[Run]:
     needed = max(s.examples, *s.samples)
-    data = images(settings, "mnist", "theory_ntrf.samples and .examples", needed, s.classes)
+    data = images(general, "mnist", "theory_ntrf.samples and .examples", needed, s.classes)
     points: list[tuple[str, int, int, list[float], int]] = [
         ("optimisation", s.width, s.examples, s.radii, s.max_iterations),
         *(("linearisation", m, s.examples, [s.linearisation_radius], 0) for m in s.widths),
@@ -159,75 +110,74 @@ def ntrf(settings: Settings) -> Iterator[Run]:
     ]
     for (panel, m, n, radii, iterations), seed in product(points, s.seeds):
         point = {"panel": panel, "width": m, "samples": n, "radii": radii, "iterations": iterations}
+        kernels = s.layers * n**2 if panel == "optimisation" else 0
         yield Run(
-            NTRF_DIGITS,
+            experiment("ntrf_digits"),
             f"The NTRF class on {n} digits ({panel}), width {m}, seed {seed}",
             point | {"classes": s.classes, "layers": s.layers, "seed": seed},
             data,
-            **ntrf_digits_cost(s, panel, m, n, iterations),
+            seconds=0.2 + iterations * (2e-4 + n * m * 4e-8),
+            memory={
+                "theory_ntrf.width, .widths and .layers": 24 * s.layers * m * (m + n + 2000),
+                "theory_ntrf.examples and .samples": 40 * kernels,
+            },
         )
     for n, seed in product(s.samples, s.seeds):
         network = s.model_dump(include={"classes", "layers", "width"})
         yield Run(
-            ONLINE_SGD,
+            experiment("online_sgd"),
             f"Online SGD on {n} digits, seed {seed}",
             network | {"samples": n, "radius": s.online_radius, "seed": seed},
             data,
             columns={"panel": "online"},
-            **online_sgd_cost(s, n),
+            seconds=0.2 + n * 5e-4 + n**2 * 3e-6,
+            memory={"theory_ntrf.samples and .layers": 40 * s.layers * n**2},
         )
 
 
-def separation(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_separation
-    shared = s.model_dump(include={"dimension", "width", "losses"})
+def separation(s: TheorySeparation) -> Iterator[Run]:
+    shared, d = s.model_dump(include={"dimension", "width", "losses"}), s.dimension
     panels = {
         "least radius": ("sizes", s.sizes, s.margins),
         "by loss": ("examples", [s.examples], [s.margin]),
     }
     for panel, (setting, sizes, margins) in panels.items():
+        m = max(s.width, 40 / min(margins) ** 2)
         for proposition, n, seed in product(("5.4.2", "5.4.4", "5.4.6"), sizes, s.seeds):
             for margin in [0.0] if proposition == "5.4.6" else margins:
+                point = {"proposition": proposition, "examples": n, "margin": margin, "seed": seed}
                 yield Run(
-                    SEPARATION_RADIUS,
+                    experiment("separation_radius"),
                     f"The least radius for Proposition {proposition}: {n} points, "
                     f"margin {margin:g}, seed {seed}",
-                    shared
-                    | {"proposition": proposition, "examples": n, "margin": margin, "seed": seed},
+                    shared | point,
                     columns={"panel": panel},
-                    **separation_cost(s, setting, n, min(margins)),
+                    seconds=0.4,
+                    memory={
+                        f"theory_separation.{setting}": 150 * n * (n + m + d),
+                        "theory_separation.width and .dimension": 12 * (s.width**2 + m * d),
+                    },
                 )
 
 
 EXHIBITS = [
-    ExhibitEntry(
-        "table_5_1",
-        "Table 5.1: published bounds",
-        published_bounds,
-        (),
-    ),
-    ExhibitEntry(
-        "fig_5_1",
-        "Figure 5.1: the least width that fits",
-        least_width,
-        ("least_width",),
-        summary="fig_5_1",
+    Exhibit(name="table_5_1", title="Table 5.1: published bounds", runs=published_bounds),
+    Exhibit(
+        name="fig_5_1",
+        title="Figure 5.1: the least width that fits",
+        runs=least_width,
         outcome=Outcome("least_width", ("samples",)),
     ),
-    ExhibitEntry(
-        "theory_ntrf",
-        "Chapter 5: the NTRF class on digits",
-        ntrf,
-        ("theory_ntrf",),
+    Exhibit(
+        name="theory_ntrf",
+        title="Chapter 5: the NTRF class on digits",
+        runs=ntrf,
         outcome=Outcome("gd_error", ("samples",)),
-        addition=True,
     ),
-    ExhibitEntry(
-        "theory_separation",
-        "Section 5.4: the radius that separated data needs",
-        separation,
-        ("theory_separation",),
+    Exhibit(
+        name="theory_separation",
+        title="Section 5.4: the radius that separated data needs",
+        runs=separation,
         outcome=Outcome("least_radius", ("proposition", "panel"), ("target_loss",)),
-        addition=True,
     ),
 ]

@@ -8,29 +8,26 @@ from matplotlib.axes import Axes
 from overparam.drawing import theme
 from overparam.drawing.tables import Math, Stack, Table
 
-REFERENCES = {"n": "$n$", "log3": r"$\log^3 n$", "log2": r"$\log^2 n$", "log1": r"$\log n$"}
-DASHES = ((6, 2), (4, 1.5, 1, 1.5), (3, 1.5), (1, 1.5))
+REFERENCES = {  # Each curve's label and dashes.
+    "reference_n": ("$n$", (6, 2)),
+    "reference_log3": (r"$\log^3 n$", (4, 1.5, 1, 1.5)),
+    "reference_log2": (r"$\log^2 n$", (3, 1.5)),
+    "reference_log1": (r"$\log n$", (1, 1.5)),
+}
 
 
 def fig_5_1(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[ax]] = theme.panels(1, 1, height=3.0)
     curve, first = frame.drop_duplicates("samples"), frame.iloc[0]
-    seeds = frame.groupby("samples")["least_width"]
-    ax.fill_between(
-        curve["samples"], seeds.min(), seeds.max(), color=theme.BLUE, alpha=0.22, linewidth=0
-    )
+    seeds = frame.groupby("samples", as_index=False)["least_width"].agg(["min", "max"])
+    theme.shade(ax, seeds, "samples", ("min", "max"), color=theme.BLUE)
     ax.plot(curve["samples"], curve["width"], **theme.style(0), linewidth=1.8, label="Least width")
-    for (name, label), colour, dashes in zip(
-        REFERENCES.items(), theme.COLOURS[1:], DASHES, strict=False
-    ):
-        ax.plot(
-            curve["samples"], curve[f"reference_{name}"], color=colour, dashes=dashes, label=label
-        )
+    for index, (name, (label, dashes)) in enumerate(REFERENCES.items(), 1):
+        ax.plot(curve["samples"], curve[name], c=theme.COLOURS[index], dashes=dashes, label=label)
     if len(unfitted := frame.loc[frame["least_width"].isna(), "samples"]):
         top = [first["max_width"]] * len(unfitted)
         ax.plot(unfitted, top, "^", color=theme.BLACK, label="A seed fitted at no width")
-    theme.log_ticks(ax, curve["samples"])
-    theme.log_y(ax)
+    theme.log_axes(ax, curve["samples"])
     ax.set(title=first["data"], xlabel="Training examples, $n$", ylabel="Width")
     theme.legend(figure)
     note = (
@@ -39,10 +36,9 @@ def fig_5_1(frame: pd.DataFrame) -> theme.Drawing:
         f"{first['step_scale']:g}/m. The band is the seeds' range. The references start at the "
         "curve's first point."
     )
-    blown = frame["tries_diverged"].sum()
-    return theme.Drawing(
-        figure, note + (f" Tries that diverged, counted as failures: {blown}." if blown else "")
-    )
+    if blown := frame["tries_diverged"].sum():
+        note += f" Tries that diverged, counted as failures: {blown}."
+    return theme.Drawing(figure, note)
 
 
 def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
@@ -51,11 +47,8 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
     radii, widths, sizes = (panels[p] for p in ("optimisation", "linearisation", "generalisation"))
 
     theme.band(best, radii, "radius", "ntrf_loss", **theme.style(0))
-    best.set(
-        title="The best loss in the NTRF class",
-        xlabel="Radius, $R$",
-        ylabel=r"$\epsilon_\mathrm{NTRF}$",
-    )
+    least = r"\epsilon_\mathrm{NTRF}"
+    best.set(title="The best loss in the NTRF class", xlabel="Radius, $R$", ylabel=f"${least}$")
 
     theme.band(linear, widths, "width", "linearisation_error", **theme.style(0), label="Measured")
     mean = widths.groupby("width")["linearisation_error"].mean()
@@ -65,17 +58,9 @@ def theory_ntrf(frame: pd.DataFrame) -> theme.Drawing:
     linear.set(title=title, xlabel="Width, $m$", ylabel=r"$\mathrm{max}_i\, |f(x_i) - F(x_i)|$")
 
     tripled = radii.assign(bound=3 * radii["ntrf_loss"])
-    theme.band(
-        descent, tripled, "radius", "bound", **theme.style(1), label=r"$3\epsilon_\mathrm{NTRF}$"
-    )
-    theme.band(
-        descent,
-        radii,
-        "radius",
-        "gd_loss",
-        **theme.style(0),
-        label=r"GD, within $L^2R^2/\epsilon_\mathrm{NTRF}$ steps",
-    )
+    theme.band(descent, tripled, "radius", "bound", **theme.style(1), label=f"$3{least}$")
+    within = f"GD, within $L^2R^2/{least}$ steps"
+    theme.band(descent, radii, "radius", "gd_loss", **theme.style(0), label=within)
     descent.axhline(math.log(2), color=theme.GREY, linestyle=":", label="Outputs of 0")
     descent.set(title="Theorem 5.3.3", xlabel="Radius, $R$", ylabel="Training loss")
 
@@ -137,25 +122,14 @@ def theory_separation(frame: pd.DataFrame) -> theme.Drawing:
 def _radii(ax: Axes, rows: pd.DataFrame, swept: str) -> None:
     for index, (column, label) in enumerate(LINES.items()):
         theme.band(ax, rows, swept, column, **theme.style(index), label=label)
-    theme.log_ticks(ax, rows[swept])
-    theme.log_y(ax)
     title = f"Proposition {rows['proposition'].iloc[0]}"
-    ax.set(title=title, xlabel=SWEPT[swept], ylabel="Radius, $R$")
+    theme.log_axes(ax, rows[swept], title=title, xlabel=SWEPT[swept], ylabel="Radius, $R$")
 
 
 def table_5_1(frame: pd.DataFrame) -> Table:
     header: list[str | Math] = ["Source", "Data", "Method", "Width", "Samples", "Network"]
-    rows: list[list[str | Math]] = [
-        [
-            row["source"],
-            row["assumption"],
-            row["algorithm"],
-            _formula(row, "width"),
-            _formula(row, "samples"),
-            row["network"],
-        ]
-        for _, row in frame.iterrows()
-    ]
+    columns = ("source", "assumption", "algorithm", "width", "samples", "network")
+    rows = [[_cell(row, name) for name in columns] for _, row in frame.iterrows()]
     cited = frame[frame["citation"] != ""].drop_duplicates("source")
     note = (
         "No experiment: typeset from the bounds as Zou (2022), Table 5.1, gives them. n is the "
@@ -170,5 +144,7 @@ def table_5_1(frame: pd.DataFrame) -> Table:
     return Table(title, header, rows, note, 6, narrow=Table(title, head, body, note, 3))
 
 
-def _formula(row: pd.Series, name: str) -> str | Math:
+def _cell(row: pd.Series, name: str) -> str | Math:
+    if name not in ("width", "samples"):
+        return str(row[name])
     return Math(row[f"{name}_tex"], row[f"{name}_text"]) if row[f"{name}_tex"] else "-"

@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from overparam.errors import OptimizerError, UserError, located
-from overparam.settings.fields import (
-    as_yaml_would,
-)
+from overparam.errors import OptimizerError, UserError, hint, located
+from overparam.settings.fields import as_yaml_would
 from overparam.store.code import code_digest, digest
 from overparam.store.user_code import import_tracked, track
 
@@ -47,10 +44,9 @@ def load_class(name: str) -> type:
         raise
     except Exception as error:  # The file is the user's, and may raise anything.
         known = dir(error.obj) if isinstance(error, AttributeError) else []
-        hint = "".join(
-            f" Did you mean {n}?" for n in get_close_matches(name.split(".")[-1], known, 1)
-        )
-        raise OptimizerError(f"{name} cannot be imported: {located(error)}.{hint}") from error
+        raise OptimizerError(
+            f"{name} cannot be imported: {located(error)}.{hint(name.split('.')[-1], known)}"
+        ) from error
     if not (isinstance(kind, type) and issubclass(kind, Optimizer)):
         raise OptimizerError(f"{name} must be a subclass of torch.optim.Optimizer.")
     return kind

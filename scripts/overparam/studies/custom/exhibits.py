@@ -17,9 +17,9 @@ from overparam.settings.fields import (
     added,
     chosen,
 )
-from overparam.settings.general import General, Names
+from overparam.settings.general import Names
 from overparam.store.runs import Experiment, Run
-from overparam.studies.exhibit import ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import file_data, user_file
 
 
@@ -47,18 +47,10 @@ class Custom(Block):
     seed: Index = chosen("Seed")
 
 
-class Settings(General):
-    """The study's block."""
-
-    custom: Custom
-
-
-OWN_PROBLEM = Experiment.of(__package__, "own_problem")
 MINIBATCH = {"method", "step_size", "momentum", "batch_fraction", "steps", "runs"}
 
 
-def custom(settings: Settings) -> Iterator[Run]:
-    s = settings.custom
+def custom(s: Custom) -> Iterator[Run]:
     if s.path is None:
         return
     from overparam.datasets.regression import Reading, check  # pandas is slow to import.
@@ -67,7 +59,7 @@ def custom(settings: Settings) -> Iterator[Run]:
     n, d = check(path, Reading(**reading))
     others = s.model_dump(exclude={"path", *reading, *MINIBATCH})
     yield Run(
-        OWN_PROBLEM,
+        Experiment.of(__package__, "own_problem"),
         f"Both papers' tools on {path.name}",
         others | {"reading": reading, "minibatch": s.model_dump(include=MINIBATCH)},
         file_data("custom", path.name, path),
@@ -81,12 +73,10 @@ def custom(settings: Settings) -> Iterator[Run]:
 
 
 EXHIBITS = [
-    ExhibitEntry(
-        "custom",
-        "Your own regression problem",
-        custom,
-        ("custom",),
+    Exhibit(
+        name="custom",
+        title="Your own regression problem",
+        runs=custom,
         outcome=Outcome("loss", at=("step",)),
-        by_default=False,
-    )
+    ),
 ]

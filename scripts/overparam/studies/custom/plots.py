@@ -29,35 +29,20 @@ def custom(frame: pd.DataFrame) -> theme.Drawing:
 
     for column, (label, marks) in RISKS.items():
         risks.plot(sizes["samples"], sizes[column], **marks, label=label)
-    risks.set(
-        title="The Gaussian model fitted to your data",
-        xlabel="Samples",
-        ylabel="Excess risk",
-        xscale="log",
-    )
+    risks.set_title("The Gaussian model fitted to your data")
+    risks.set(xlabel="Samples", ylabel="Excess risk", xscale="log")
 
     above = runs.assign(loss=runs["loss"] - runs["floor"], psi=runs["psi"] - runs["floor"])
     theme.around(psi, above, "loss", "psi")
     psi.set(title=r"$\Psi$ against mini-batch runs on your data", ylabel="Loss above its floor")
 
+    n = checks["samples"]
     for index, (name, label) in enumerate(ENTRIES.items()):
-        resolvent.plot(
-            checks["samples"], checks[f"resolvent_{name}"], **theme.style(index), label=label
-        )
-    resolvent.plot(
-        checks["samples"],
-        checks["resolvent_limit"],
-        "--",
-        color=theme.GREY,
-        label="Limit, $n^{-1/4}$",
-    )
+        resolvent.plot(n, checks[f"resolvent_{name}"], **theme.style(index), label=label)
+    resolvent.plot(n, checks["resolvent_limit"], "--", color=theme.GREY, label="Limit, $n^{-1/4}$")
     verdict = r"holds: trust $\Psi$" if checks["holds"].iloc[-1] else r"fails: doubt $\Psi$"
-    resolvent.set(
-        title=f"At the largest $n$, Assumption 3 {verdict}",
-        xlabel="Rows, $n$",
-        ylabel="Resolvent entry",
-        xscale="log",
-    )
+    resolvent.set_title(f"At the largest $n$, Assumption 3 {verdict}")
+    resolvent.set(xlabel="Rows, $n$", ylabel="Resolvent entry", xscale="log")
 
     for ax in figure.axes:
         theme.log_y(ax)

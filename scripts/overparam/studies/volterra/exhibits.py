@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -26,7 +27,7 @@ from overparam.settings.fields import (
 from overparam.settings.general import General
 from overparam.store.migrations import as_in_the_key
 from overparam.store.runs import Data, Experiment, Run
-from overparam.studies.exhibit import Cost, ExhibitEntry, Outcome
+from overparam.studies.exhibit import Exhibit, Outcome
 from overparam.studies.sources import file_data, images, user_file
 
 METHODS = {
@@ -142,83 +143,19 @@ class TheoryAssumptions(Block):
     seed: Index = chosen("Seed")
 
 
-class Settings(General):
-    """The paper's blocks."""
-
-    concentration: Concentration
-    resolvent: Resolvent
-    theory_volterra: TheoryVolterra
-    theory_assumptions: TheoryAssumptions
-
-
-def gaussian_cost(s: Concentration | TheoryVolterra, n: int, d: int, runs: int) -> Cost:
-    """A prediction, and `runs` simulations."""
-    block = "concentration" if isinstance(s, Concentration) else "theory_volterra"
-    return Cost(
-        seconds=n * d * (n * 5e-10 + s.steps * runs * 1.5e-10),
-        memory=_memory(s, block, "samples and .ratio", n, d),
-    )
-
-
-def digits_cost(s: TheoryVolterra) -> Cost:
-    memory = _memory(s, "theory_volterra", "digits", s.digits, 784)
-    memory["theory_volterra.digits_runs"] = s.digits_runs * (40 * s.digits + 200 * s.steps)
-    return Cost(seconds=s.digits * (4e-4 + s.digits_runs * s.steps * 1e-7), memory=memory)
-
-
-def tuning_cost(s: TheoryVolterra, n: int, d: int) -> Cost:
-    memory = _memory(s, "theory_volterra", "tuning_samples and .ratio", n, d)
-    return Cost(seconds=n**2 * 2e-5, memory=memory)
-
-
-def resolvent_cost(s: Resolvent, n: int, features: int) -> Cost:
-    return Cost(
-        seconds=s.draws * (0.05 + n * 2e-4 + n**3 * (4 + s.contour_points) * 8e-11),
-        memory={
-            "resolvent.samples": 64 * n * (n + 2000),
-            "resolvent.random_features": 32 * features * (n + 3072),
-        },
-    )
-
-
-def assumptions_cost(s: TheoryAssumptions, n: int, features: int) -> Cost:
-    return Cost(
-        seconds=s.draws * (0.05 + n * 2e-4 + n**3 * 3e-10),
-        memory={
-            "theory_assumptions.samples": 48 * n * (n + 2000),
-            "theory_assumptions.random_features": 32 * features * (n + 3072),
-            "theory_assumptions.contour_points": 200 * n * s.contour_points**2,
-        },
-    )
-
-
-def _memory(s: GaussianProblem, block: str, sizes: str, n: int, d: int) -> dict[str, float]:
-    return {
-        f"{block}.{sizes}": 64 * n * d,
-        f"{block}.runs and .steps": s.runs * (40 * (n + d) + 200 * s.steps) + 1500 * s.steps,
-    }
-
-
-GAUSSIAN = Experiment.of(__package__, "volterra_gaussian")
-CONTROLS = Experiment.of(__package__, "volterra_controls")
-DIGITS = Experiment.of(__package__, "volterra_digits")
-TUNING = Experiment.of(__package__, "volterra_tuning")
-RESOLVENT_ENTRIES = Experiment.of(__package__, "resolvent_entries")
-ASSUMPTIONS = Experiment.of(__package__, "volterra_assumptions")
+experiment = partial(Experiment.of, __package__)
 METHOD_SETTINGS = ("method", "step_size", "step_decay", "momentum", "batch_fraction", "steps")
 SEEDS_APART = 1000  # Between the problems of one seed, so that nearby seeds share none.
 
 
-def loss_concentration(settings: Settings) -> Iterator[Run]:
-    s = settings.concentration
+def loss_concentration(s: Concentration) -> Iterator[Run]:
     for (n, number), method in product(_problems(s), ("momentum", "nesterov")):
         yield from gaussian(s, n, number, method)
 
 
-def risk_concentration(settings: Settings) -> Iterator[Run]:
-    s = settings.concentration
+def risk_concentration(s: Concentration) -> Iterator[Run]:
     for n, number in _problems(s):
-        yield from gaussian(s, n, number, "momentum")
+        yield from (run.labelled(borrowed=True) for run in gaussian(s, n, number, "momentum"))
 
 
 def gaussian(
@@ -236,69 +173,72 @@ def gaussian(
     if number:
         problem |= {"seed": s.seed + SEEDS_APART * number, "runs": max(2, s.runs // 5)}
     d = problem["dimension"]
+    block = "concentration" if isinstance(s, Concentration) else "theory_volterra"
     run = Run(
-        GAUSSIAN,
+        experiment("volterra_gaussian"),
         f"{METHODS[columns.get('series', method)]} on Gaussian problem {number}, n = {n}",
         problem | stepping | {"method": method, "followed": followed, "step_decay": step_decay},
         columns={"problem": number, **columns},
         rounded={"ratio": (s.ratio, d / n), **_whole_rows(s.batch_fraction, n)},
-        **gaussian_cost(s, n, d, problem["runs"]),
+        seconds=n * d * (n * 5e-10 + s.steps * problem["runs"] * 1.5e-10),
+        memory=_memory(s, block, "samples and .ratio", n, d),
     )
     yield run
-    method_settings = {key: run.settings[key] for key in METHOD_SETTINGS}
     rest = {k: v for k, v in run.settings.items() if k not in (*METHOD_SETTINGS, "runs")}
     yield replace(
         run,
-        experiment=CONTROLS,
+        experiment=experiment("volterra_controls"),
         says=f"Wrong predictions, as controls: {run.says}",
-        settings=method_settings | {"problem": rest},
-        **gaussian_cost(s, n, d, runs=0),
+        settings={key: run.settings[key] for key in METHOD_SETTINGS} | {"problem": rest},
+        seconds=n * d * n * 5e-10,
     )
 
 
-def resolvent(settings: Settings) -> Iterator[Run]:
-    s = settings.resolvent
-    sources = {
-        name: images(settings, name, "resolvent.samples", max(s.samples))
-        for name in ("mnist", "cifar10")
-    }
-    if s.cifar5m:
-        sources["cifar10"] = _cifar5m(s.cifar5m, max(s.samples))
-    else:
-        sources["cifar10"] = _for_cifar5m(sources["cifar10"])
+def resolvent(s: Resolvent, general: General) -> Iterator[Run]:
+    needed = max(s.samples)
+    mnist, cifar = (images(general, d, "resolvent.samples", needed) for d in ("mnist", "cifar10"))
+    cifar = _cifar5m(s.cifar5m, needed) if s.cifar5m else _for_cifar5m(cifar)
+    sources = {"mnist": mnist, "cifar10": cifar}
     for (name, data), features, n in product(sources.items(), (0, s.random_features), s.samples):
         shared = s.model_dump(include={"z", "percentile", "draws", "seed"})
         later = s.model_dump(include={"scaling", "features", "contour_points", "contour_norm"})
-        shared = as_in_the_key(RESOLVENT_ENTRIES.name, shared | later)
+        shared = as_in_the_key("resolvent_entries", shared | later)
         if not features:
             shared.pop("features", None)
         yield Run(
-            RESOLVENT_ENTRIES,
+            experiment("resolvent_entries"),
             f"The resolvent of {n} images' {'features' if features else 'pixels'}, {data.label}",
             shared | {"samples": n, "random_features": features},
             data,
             columns={"dataset": name, **later},
-            **resolvent_cost(s, n, features),
+            seconds=s.draws * (0.05 + n * 2e-4 + n**3 * (4 + s.contour_points) * 8e-11),
+            memory={
+                "resolvent.samples": 64 * n * (n + 2000),
+                "resolvent.random_features": 32 * features * (n + 3072),
+            },
         )
 
 
-def assumptions(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_assumptions
+def assumptions(s: TheoryAssumptions, general: General) -> Iterator[Run]:
     for name, features, n in product(("cifar10", "mnist"), (0, s.random_features), s.samples):
-        data = images(settings, name, "theory_assumptions.samples", max(s.samples))
+        data = images(general, name, "theory_assumptions.samples", max(s.samples))
         inputs = "features" if features else "pixels"
         yield Run(
-            ASSUMPTIONS,
+            experiment("volterra_assumptions"),
             f"Assumptions 3 to 5 on {n} images' {inputs}, {data.label}",
             s.model_dump() | {"samples": n, "random_features": features},
             _for_cifar5m(data) if name == "cifar10" else data,
             columns={"dataset": name},
-            **assumptions_cost(s, n, features),
+            seconds=s.draws * (0.05 + n * 2e-4 + n**3 * 3e-10),
+            memory={
+                "theory_assumptions.samples": 48 * n * (n + 2000),
+                "theory_assumptions.random_features": 32 * features * (n + 3072),
+                "theory_assumptions.contour_points": 200 * n * s.contour_points**2,
+            },
         )
 
 
-def theorem_7(settings: Settings) -> Iterator[Run]:
-    s = settings.theory_volterra
+def theorem_7(s: TheoryVolterra, general: General) -> Iterator[Run]:
     for (n, number), series in product(_problems(s), METHODS):
         method, decay = ("momentum", s.step_decay) if series == "decaying" else (series, 0.0)
         yield from gaussian(
@@ -308,24 +248,35 @@ def theorem_7(settings: Settings) -> Iterator[Run]:
     shared = s.model_dump(include={"penalty", "momentum", "steps", "seed"})
     shared |= {"step_size": s.digits_step_size, "batch_fraction": s.digits_batch_fraction}
     yield Run(
-        DIGITS,
+        experiment("volterra_digits"),
         f"Heavy-ball momentum on {s.digits} digits",
         shared | {"samples": s.digits, "runs": s.digits_runs, "method": "momentum"},
-        images(settings, "mnist", "theory_volterra.digits", s.digits),
+        images(general, "mnist", "theory_volterra.digits", s.digits),
         columns={"panel": "digits", "problem": 0},
         rounded=_whole_rows(s.digits_batch_fraction, s.digits),
-        **digits_cost(s),
+        seconds=s.digits * (4e-4 + s.digits_runs * s.steps * 1e-7),
+        memory=_memory(s, "theory_volterra", "digits", s.digits, 784)
+        | {"theory_volterra.digits_runs": s.digits_runs * (40 * s.digits + 200 * s.steps)},
     )
 
     problem = _problem(s, n := s.tuning_samples) | {"batch_fraction": s.batch_fraction}
+    d = int(problem["dimension"])
     yield Run(
-        TUNING,
+        experiment("volterra_tuning"),
         "Heavy-ball momentum over a grid of step sizes and momenta",
         problem | {"step_sizes": s.tuning_step_sizes, "momenta": s.tuning_momenta},
         columns={"panel": "tuning", "problem": 0},
         rounded=_whole_rows(s.batch_fraction, n),
-        **tuning_cost(s, n, int(problem["dimension"])),
+        seconds=n**2 * 2e-5,
+        memory=_memory(s, "theory_volterra", "tuning_samples and .ratio", n, d),
     )
+
+
+def _memory(s: GaussianProblem, block: str, sizes: str, n: int, d: int) -> dict[str, float]:
+    return {
+        f"{block}.{sizes}": 64 * n * d,
+        f"{block}.runs and .steps": s.runs * (40 * (n + d) + 200 * s.steps) + 1500 * s.steps,
+    }
 
 
 def _problems(s: Concentration | TheoryVolterra) -> list[tuple[int, int]]:
@@ -363,46 +314,34 @@ def _cifar5m(typed: str, needed: int) -> Data:
 
 
 EXHIBITS = [
-    ExhibitEntry(
-        "volterra_fig_1",
-        "Volterra Figure 1: the loss around Psi",
-        loss_concentration,
-        ("concentration",),
+    Exhibit(
+        name="volterra_fig_1",
+        title="Volterra Figure 1: the loss around Psi",
+        runs=loss_concentration,
         outcome=Outcome("loss", ("method", "samples"), ("step",)),
-        summary="with_controls",
     ),
-    ExhibitEntry(
-        "volterra_fig_2",
-        "Volterra Figure 2: the resolvent's entries",
-        resolvent,
-        ("resolvent",),
+    Exhibit(
+        name="volterra_fig_2",
+        title="Volterra Figure 2: the resolvent's entries",
+        runs=resolvent,
         outcome=Outcome("value", ("series",), ("samples",)),
-        summary="volterra_fig_2",
     ),
-    ExhibitEntry(
-        "volterra_fig_3",
-        "Volterra Figure 3: the risk around Omega",
-        risk_concentration,
-        ("concentration",),
+    Exhibit(
+        name="volterra_fig_3",
+        title="Volterra Figure 3: the risk around Omega",
+        runs=risk_concentration,
         outcome=Outcome("statistic", ("samples",), ("step",)),
-        summary="with_controls",
-        borrows=True,
     ),
-    ExhibitEntry(
-        "theory_volterra",
-        "Volterra Theorems 4 and 7 in use",
-        theorem_7,
-        ("theory_volterra",),
+    Exhibit(
+        name="theory_volterra",
+        title="Volterra Theorems 4 and 7 in use",
+        runs=theorem_7,
         outcome=Outcome("loss", ("series",), ("samples", "step")),
-        summary="with_controls",
-        addition=True,
     ),
-    ExhibitEntry(
-        "theory_assumptions",
-        "Volterra Assumptions 3 to 5 on images",
-        assumptions,
-        ("theory_assumptions",),
+    Exhibit(
+        name="theory_assumptions",
+        title="Volterra Assumptions 3 to 5 on images",
+        runs=assumptions,
         outcome=Outcome("diagonal", ("dataset", "random_features"), ("samples",)),
-        addition=True,
     ),
 ]

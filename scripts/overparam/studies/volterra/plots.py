@@ -73,13 +73,8 @@ def theory_volterra(frame: pd.DataFrame) -> theme.Drawing:
     for index, (series, label) in enumerate(METHODS.items()):
         runs = worst[worst["series"] == series]
         theme.band(errors, runs, "samples", "gap", cover=0.5, **theme.style(index), label=label)
-    theme.log_ticks(errors, worst["samples"])
-    theme.log_y(errors)
-    errors.set(
-        title="Theorem 7: the error falls with n",
-        xlabel="Samples, $n$",
-        ylabel=r"$\mathrm{max}_t\, |L(x_t) / \Psi(t) - 1|$",
-    )
+    theme.log_axes(errors, worst["samples"], title="Theorem 7: the error falls with n")
+    errors.set(xlabel="Samples, $n$", ylabel=r"$\mathrm{max}_t\, |L(x_t) / \Psi(t) - 1|$")
 
     n = gaussian["samples"].max()
     largest = _first_problem(gaussian).query("samples == @n and series == 'momentum'")
@@ -113,15 +108,7 @@ def _grid(ax: Axes, runs: pd.DataFrame) -> None:
     picks = {"psi": (r"Best by $\Psi$", "o", 9), "loss": ("Best simulated", "X", 5)}
     for column, (label, marker, size) in picks.items():
         row, position = divmod(int(cells[column].fillna(float("inf")).argmin()), table.shape[1])
-        ax.plot(
-            position + 0.5,
-            row + 0.5,
-            marker,
-            markersize=size,
-            color="white",
-            markeredgecolor="black",
-            label=label,
-        )
+        ax.plot(position + 0.5, row + 0.5, marker, ms=size, c="white", mec="black", label=label)
     ax.grid(False)
     ax.tick_params(axis="y", rotation=0)
     ax.set(title=r"Tuning by $\Psi$", xlabel=r"Step size, $\gamma$", ylabel=r"Momentum, $\Delta$")
@@ -158,9 +145,7 @@ def theory_assumptions(frame: pd.DataFrame) -> theme.Drawing:
             label = f"{DATASETS[str(dataset)]}, {'random features' if features else 'pixels'}"
             theme.band(ax, rows, "samples", condition, **theme.style(index), label=label)
         ax.plot(sizes, sizes**-0.25, "--", color=theme.GREY, label="The limit, $n^{-1/4}$")
-        theme.log_ticks(ax, sizes)
-        theme.log_y(ax)
-        ax.set(title=title, xlabel="Images, $n$", ylabel="Largest value")
+        theme.log_axes(ax, sizes, title=title, xlabel="Images, $n$", ylabel="Largest value")
     theme.legend(figure)
     note = (
         "Each condition's left side, at its largest over the contour, must fall faster than the "
@@ -185,11 +170,8 @@ def volterra_fig_2(frame: pd.DataFrame) -> theme.Drawing:
     for ax, dataset in panels:
         for series, rows in dataset.groupby("series"):
             label, index = SERIES[str(series)]
-            look, means = (
-                theme.style(index),
-                rows.groupby("samples")[["value", "paper_value"]].mean(),
-            )
-            n = means.index
+            means = rows.groupby("samples")[["value", "paper_value"]].mean()
+            look, n = theme.style(index), means.index
             ax.plot(n, means["value"], color=look["color"], linewidth=1.5)
             ax.plot(n, means["paper_value"], **look, linestyle="none", markerfacecolor="white")
             ax.fill_between([], [], color=look["color"], linewidth=0, label=label)

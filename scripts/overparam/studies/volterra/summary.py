@@ -32,6 +32,9 @@ def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
     return runs.fillna(found[WRONG]).assign(run=numbers)
 
 
+volterra_fig_1 = volterra_fig_3 = theory_volterra = with_controls
+
+
 def in_single_precision(rows: pd.DataFrame) -> pd.DataFrame:
     """The curves to seven digits, which halves the recorded file."""
     with np.errstate(over="ignore"):  # A diverged run may become infinite.

@@ -116,7 +116,7 @@ def fig_6_1(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
-def every_pair(frame: pd.DataFrame) -> theme.Drawing:
+def fig_6_1_more(frame: pd.DataFrame) -> theme.Drawing:
     """All the AlexNets behind Figure 6.1's claims, with our measures of their noise."""
     runs = [run for _, run in frame.groupby(["recipe", "seed", "optimizer"], sort=False)]
     figure, axes = theme.pictures(len(runs), across=4, lines=6.5)

@@ -42,7 +42,7 @@ def fig_6_1(rows: pd.DataFrame) -> pd.DataFrame:
     `start_kept` is the coefficient of the random start in a run's filters. `learnt_energy` and
     `flatness` describe what is left of each filter without its own random start.
     """
-    is_start = rows["experiment"] == exhibits.FIRST_FILTERS.name
+    is_start = rows["experiment"] == "first_filters"
     starts = rows[is_start].drop_duplicates("seed").set_index("seed")["filters"]
     rows, parts = rows[~is_start].astype(WHOLE), []
     for position, flat in enumerate(rows["filters"]):

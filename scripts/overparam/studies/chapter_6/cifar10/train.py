@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import torch
+import torch._dynamo  # torch.optim needs it. Imported here, it is loaded once for all jobs.
 from torch import Tensor
 
 from overparam.adam.adapter import Adapted

@@ -70,10 +70,8 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
         ax.plot([], [], color=theme.BLACK, label=label, **line)
     theme.label_edges(figure, x="Iteration", y="Inner product")
     theme.legend(figure)
-    seeds = frame["seed"].nunique()
-    return theme.Drawing(
-        figure, f"One line for each of {seeds} seeds." if seeds > 1 else "One seed."
-    )
+    note = f"One line for each of {n} seeds." if (n := frame["seed"].nunique()) > 1 else "One seed."
+    return theme.Drawing(figure, note)
 
 
 MODELS = {"linear": "Linear model", "cnn": "CNN"}
@@ -89,34 +87,23 @@ def theory_convex(frame: pd.DataFrame) -> theme.Drawing:
     styles = optimizer_styles(frame["optimizer"])
     for offset, (optimizer, runs) in zip((-0.14, 0.14), frame.groupby("optimizer"), strict=False):
         appearance, linear = styles[str(optimizer)], runs[runs["model"] == "linear"]
-        line = {
-            "color": appearance["color"],
-            "linestyle": "-" if optimizer == "gd" else "--",
-            "linewidth": 0.8,
-        }
+        line = {"color": appearance["color"], "ls": "-" if optimizer == "gd" else "--", "lw": 0.8}
         for _, run in linear.groupby("seed"):
             gradient.plot(run["iteration"], run["gradient_norm"], **line)
             distance.plot(run["iteration"], run["distance"], **line)
         ends = runs.drop_duplicates(["model", "seed"])
         positions = ends["model"].map(list(MODELS).index) + offset
-        errors.plot(
-            positions,
-            ends["test_error"],
-            **appearance,
-            linestyle="none",
-            fillstyle="none",
-            markersize=5,
-        )
-        errors.plot([], [], **appearance | line, fillstyle="none", label=_label(runs))
-    for ax, label in (
-        (gradient, "Gradient norm"),
-        (distance, "Relative distance to the other's end"),
-    ):
-        ax.set(title="Linear model", xlabel="Iteration", ylabel=label, xscale="log", yscale="log")
+        hollow = appearance | {"fillstyle": "none"}
+        errors.plot(positions, ends["test_error"], **hollow, linestyle="none", markersize=5)
+        errors.plot([], [], **hollow | line, label=_label(runs))
+    for ax, y in {
+        gradient: "Gradient norm",
+        distance: "Relative distance to the other's end",
+    }.items():
+        ax.set(title="Linear model", xlabel="Iteration", ylabel=y, xscale="log", yscale="log")
     errors.set_xticks([0, 1], MODELS.values())
-    errors.set(
-        title="At the end", xlabel="Model", ylabel="Test error", xlim=(-0.5, 1.5), ylim=(-0.04, 1)
-    )
+    errors.set(title="At the end", xlabel="Model", ylabel="Test error")
+    errors.set(xlim=(-0.5, 1.5), ylim=(-0.04, 1))
     theme.legend(figure)
     penalties = "; ".join(
         f"{MODELS[str(model)]} {penalty:g}"
@@ -138,13 +125,12 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
         values = sorted(sweep["value"].unique())
         for index, (optimizer, appearance) in enumerate(styles.items()):
             runs = sweep[sweep["optimizer"] == optimizer]
-            apart = 0.05 * (index - (len(styles) - 1) / 2)
-            runs = runs.assign(position=runs["value"].map(values.index) + apart)
+            offset = 0.05 * (index - (len(styles) - 1) / 2)
+            runs = runs.assign(position=runs["value"].map(values.index) + offset)
             if len(runs):
                 theme.band(ax, runs, "position", "test_error", **appearance, label=_label(runs))
-        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
         ax.set_xticks(range(len(values)), [f"{value:g}" for value in values])
-        ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
+        _test_error_axis(ax, xlabel=label)
     theme.legend(figure)
     note = (
         f"Each panel varies one setting of Table 6.2, over {frame['iterations'].iloc[0]:,} "
@@ -159,24 +145,15 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
     for name, appearance in optimizer_styles(frame["optimizer"]).items():
         runs = frame[frame["optimizer"] == name]
         for converged, ends in runs.groupby("converged"):
-            memorised.plot(
-                ends["noise_memorisation"],
-                ends["test_error"],
-                **appearance,
-                linestyle="none",
-                fillstyle="full" if converged else "none",
-                markeredgewidth=0.5,
-            )
+            fill = {"fillstyle": "full" if converged else "none", "markeredgewidth": 0.5, "ls": ""}
+            memorised.plot(ends["noise_memorisation"], ends["test_error"], **appearance | fill)
         if len(compared := runs[runs["converged"] & (runs["step_size"] > 0)]):
             theme.band(rates, compared, "step_size", "test_error", **appearance, label=_label(runs))
         else:  # It never converged, or is a user's that was given no rate.
             rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
-    memorised.set_xlabel("Noise memorisation at the end")
-    rates.set(xlabel="Learning rate", xscale="log")
-    for ax in (memorised, rates):
-        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
-        ax.set(ylabel="Test error", ylim=(-0.04, 1.04))
+    _test_error_axis(memorised, xlabel="Noise memorisation at the end")
+    _test_error_axis(rates, xlabel="Learning rate", xscale="log")
     theme.legend(figure, rates)
     note = (
         f"Table 6.2's setting. {_stopping(frame, 'in the Frobenius norm')} An unfinished run is "
@@ -214,18 +191,14 @@ def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
     figure, panels = theme.facets(frame, "case", height=2.3, sharey=True)
     for ax, rows in panels:
         styles = optimizer_styles(rows["optimizer"])
-        names = [optimizer_label({"optimizer": name}) for name in styles]
-        labels = [theme.literal(name) for name in names]
+        labels = [theme.literal(optimizer_label({"optimizer": name})) for name in styles]
         for column, (name, appearance) in enumerate(styles.items()):
             errors = rows.loc[rows["optimizer"] == name, "test_error"]
             x = column + np.linspace(-SPREAD, SPREAD, len(errors) + 2)[1:-1]
-            ax.plot(
-                x, errors, **appearance, linestyle="none", fillstyle="none", label=labels[column]
-            )
-        ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
-        ax.set_xticks(range(len(names)), labels)
-        ax.set(title=titles[rows["case"].iloc[0]], xlabel="Optimiser", ylabel="Test error")
-        ax.set(xlim=(-0.5, len(names) - 0.5), ylim=(-0.04, 1.04))
+            ax.plot(x, errors, **appearance, ls="", fillstyle="none", label=labels[column])
+        ax.set_xticks(range(len(labels)), labels)
+        ax.set(title=titles[rows["case"].iloc[0]], xlim=(-0.5, len(labels) - 0.5))
+        _test_error_axis(ax, xlabel="Optimiser")
     theme.legend(figure)
     note = (
         f"One marker for each of {frame['seed'].nunique()} seeds, after {first['iterations']:,.0f} "
@@ -272,7 +245,7 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
     return theme.Drawing(figure, note)
 
 
-def over_the_feature_noise(frame: pd.DataFrame) -> theme.Drawing:
+def theory_overlap_more(frame: pd.DataFrame) -> theme.Drawing:
     figure, [[ax]] = theme.panels(1, 1, height=2.5)
     rows = frame[frame["swept"] == "feature_noise"]
     _errors(ax, rows, "feature_noise", SWEEPS["feature_noise"], log=False)
@@ -319,7 +292,11 @@ def _errors(ax: Axes, rows: pd.DataFrame, x: str, label: str, *, log: bool = Tru
         runs, index = rows[rows["optimizer"] == name], ("adam", "sign", "gd").index(name)
         line: dict[str, Any] = {"linestyle": theme.DASHES[index], "markersize": 5.5 - index}
         theme.band(ax, runs, x, "test_error", **appearance, **line, label=_label(runs))
-    ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")
-    ax.set(xlabel=label, ylabel="Test error", ylim=(-0.04, 1.04))
+    _test_error_axis(ax, xlabel=label)
     if log:
         theme.log_ticks(ax, rows[x])
+
+
+def _test_error_axis(ax: Axes, **others: str) -> None:
+    ax.set(**others, ylabel="Test error", ylim=(-0.04, 1.04))
+    ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")

@@ -1,0 +1,46 @@
+"""Stops before any job at what would only fail later: a misspelt argument, or too little memory."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+
+from overparam.adam.misspelt import check_arguments
+from overparam.errors import UserError
+from overparam.planning.plan import Plan
+from overparam.store.machine import memory_megabytes
+from overparam.store.runs import Run
+from overparam.studies.chapter_6.plugins import load_class
+
+
+def refuse_misspelt_arguments(plan: Plan) -> None:
+    """Checks each optimiser that the settings or their sweep add. Only those cost an import."""
+    points = [plan.settings]
+    if any("optimizers" in key.split(".") for key in plan.settings.sweep.over):
+        points += [part.plan.settings for part in plan.parts("sweep")]
+    added = {
+        (f"{block}.optimizers.{name}", entry["class"], tuple(sorted(entry.keys() - {"class"})))
+        for settings in points
+        for block, name, entry in settings.optimizers()
+    }
+    for setting, name, arguments in sorted(added):
+        try:
+            with redirect_stdout(sys.stderr):  # Snakemake's own output may be a graph.
+                kind = load_class(name)
+        except (UserError, ImportError, SystemExit):  # Its job reports that, and the others go on.
+            continue
+        check_arguments(kind, arguments, f"{setting}: {name}", UserError)
+
+
+def refuse_too_large(plan: Plan, runs: Iterable[Run]) -> None:
+    """Stops at a run that is still to be computed and would not fit in memory."""
+    given = plan.settings.max_memory_gb
+    limit = 1000 * given if given else memory_megabytes()
+    for run in runs:
+        if run.megabytes > limit and not run.path.exists():
+            cause = max(run.memory, key=run.memory.__getitem__, default="max_memory_gb")
+            whose = "max_memory_gb allows" if given else "this machine has"
+            raise UserError(
+                f"{cause}: a run would need about {run.megabytes / 1000:,.1f} GB of memory, "
+                f"and {whose} {limit / 1000:,.1f} ({run.says}). Lower the size, or set "
+                "max_memory_gb if the jobs have more."
+            )
