@@ -128,7 +128,7 @@ class Build:
         return shlex.join(words)
 
     def job(self, wildcards: Any) -> Job:
-        """The job that the wildcard `job` names. That name ends with the target that has it."""
+        """The job that the wildcard `job` names. A sweep's own jobs end in _sweep."""
         with _without_traceback():
             if (name := wildcards.get("job")) not in self._jobs:
                 self._jobs |= {j.name: j for j in self.plan.job_of(name.partition("_")[2]).values()}
@@ -217,7 +217,7 @@ class Build:
                 self._live.claim(inputs, writes)
 
     def undo_future_dates(self) -> None:
-        """Snakemake fails a job whose input is dated after its output, as a ZIP's files may be."""
+        """Resets inputs' dates that are in the future, as a ZIP's may be. Their jobs would fail."""
         for path in {path for job in self._graph.jobs(to_run=True) for path in job.inputs}:
             with suppress(FileNotFoundError):
                 if Path(path).stat().st_mtime > time.time():
@@ -256,7 +256,7 @@ class Build:
         return list(map(str, files))
 
     def _warn_once(self, step: Step) -> None:
-        """Snakemake's report packs whatever files there are, and says nothing of their age."""
+        """Warns of a stale or missing file, which Snakemake's report would pass over in silence."""
         if step not in self._warned:
             self._warned.add(step)
             path, why = step.outputs[0], self.steps.why_stale(step)
@@ -269,7 +269,7 @@ class Build:
 
     @cached_property
     def _graph(self) -> Snakemake:
-        """Snakemake, once it builds its graph. A real build makes itself known before it looks."""
+        """Snakemake, once it builds its graph. A real build first registers as running."""
         self.snakemake.check_graph()
         if self.snakemake.reports:
             self.snakemake.ignore_incomplete()

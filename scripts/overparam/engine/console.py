@@ -32,7 +32,7 @@ FORK_SERVER_FROM = 3  # Fewer jobs would not repay its start.
 
 
 class Console:
-    """Snakemake calls no handler in a dry run or with nothing to do. Those are caught at exit."""
+    """Prints a build's start and end. Where Snakemake calls no hook, it prints at exit."""
 
     def __init__(self, build: Build) -> None:
         self._build, self._snakemake, self._started = build, build.snakemake, time.time()

@@ -59,7 +59,7 @@ def _owner(stem: Path) -> str | None:
 
 
 def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:
-    """The runs to keep for an exhibit that has no list of them.
+    """The runs to keep for an exhibit whose manifest is lost, or has no list of its runs.
 
     Its rows name only the runs that it shows, and not those behind its controls.
     """

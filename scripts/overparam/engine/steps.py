@@ -99,7 +99,7 @@ class Step:
             write_text(self.manifest, json.dumps(manifest))
 
     def _in_own_folder(self, inputs: Inputs) -> AbstractContextManager[None]:
-        """The user's code finds its inputs and the runs' files, and we find ours as usual."""
+        """Has a step that calls the user's code work in a folder with just its inputs and ours."""
         folder = RUNS.parent / self.manifest.parent.name / f"{self.manifest.stem}.files"
         shutil.rmtree(folder, ignore_errors=True)
         ours = [*self.sources, *self.outputs, RUNS, CONFIG, RECORD]

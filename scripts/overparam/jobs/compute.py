@@ -74,7 +74,7 @@ def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
 
 
 def _compare(run: Run, earlier: bytes) -> None:
-    """Sets a forced run beside the file that it has replaced, and keeps that if they differ."""
+    """Compares a forced run with its earlier result, and keeps a copy of that if they differ."""
     from overparam.store.frames import read_frame
     from overparam.store.rounding import differences
 
@@ -176,7 +176,7 @@ def _isolated(run: Run, device: str) -> Iterator[None]:
 
 
 def _start_anew(run: Run) -> None:
-    """Sets aside the files of an earlier try, which a run must find only when it goes on."""
+    """Moves an earlier attempt's files away, and removes its checkpoint."""
     if run.folder.exists():
         shutil.rmtree(_earlier_files(run), ignore_errors=True)
         run.folder.rename(_earlier_files(run))
@@ -186,7 +186,7 @@ def _start_anew(run: Run) -> None:
 
 
 def _started(run: Run) -> Path:
-    """Exists from the start of a user's run until it is stored, and names their module."""
+    """A file that says that a user's run is unfinished, and holds the name of their module."""
     return run.path.with_suffix(".started")
 
 

@@ -20,7 +20,7 @@ MOST_BYTES, MOST_FILES = 20e6, 1000
 def working_in(
     folder: Path, inputs: Inputs, free: Iterable[Path], linked: Iterable[Path] = ()
 ) -> Iterator[None]:
-    """Afterwards, `folder` has just what the code wrote, and is gone if that is nothing.
+    """Runs the code inside in `folder`, where only the files that it writes are left afterwards.
 
     The code may also read the paths in `free`, and finds the folders in `linked` at their places.
     """
@@ -87,7 +87,7 @@ def _stamp(place: Path) -> object:
 
 @contextmanager
 def _naming_what_is_missing(guard: Guard) -> Iterator[None]:
-    """Raises a refusal that the code has caught, or that is the true cause of its error.
+    """Reports a file that the guard refused, even if the user's code caught that error.
 
     Compiled code, such as `torch.from_file`, opens files unseen. Its error then names the file.
     """

@@ -92,7 +92,7 @@ def exit_with_parent() -> None:
 
 @contextmanager
 def _positions_kept() -> Iterator[None]:
-    """A fork shares the position in each open file, such as an archive that a study has opened."""
+    """Restores the position in each open file, which a fork shares and may have moved."""
     positions = {}
     for descriptor in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
         with suppress(OSError):

@@ -11,7 +11,7 @@ from overparam.errors import OptimizerError, UserError, located
 
 @contextmanager
 def blaming(culprit: object, doing: str, columns: Collection[str] = ()) -> Iterator[None]:
-    """`culprit`, a function or a place, is named if the error passed through no line of theirs.
+    """Reports an error with the user's file and line, or else with those of `culprit`.
 
     `columns` are those of the rows that the code was given, for a hint at a misspelt one.
     """

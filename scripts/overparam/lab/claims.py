@@ -36,7 +36,7 @@ def _guarded(place: str, doing: str, function: Callable[..., Any], rows: pd.Data
 
 
 def _changed(control: Control, rows: pd.DataFrame) -> pd.DataFrame:
-    """A control that writes to a misspelt column would change nothing, and so pass."""
+    """Applies a control, and refuses one that writes to a misspelt column, since it would pass."""
     for column in control.columns:
         if column not in rows:
             raise KeyError(column)

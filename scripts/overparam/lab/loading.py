@@ -52,7 +52,7 @@ class Study:
 
 @contextmanager
 def showing(culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
-    """Wraps a call of the user's that draws or judges `rows`: it is seeded and blamed."""
+    """Seeds a call of the user's that draws or judges `rows`, and gives its errors a line."""
     with seeded("show"), blaming(culprit, doing, list(rows.columns)):
         yield
 

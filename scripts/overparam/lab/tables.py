@@ -58,7 +58,7 @@ def labelled(name: str) -> str:
 
 
 def _without_diverged_results(rows: pd.DataFrame) -> pd.DataFrame:
-    """A run that diverged keeps one row, so that it can be counted, and no result."""
+    """Cuts each diverged run to one row without results, so that a table can still count it."""
     if not rows["diverged"].any():
         return rows.copy()
     rows = rows[~(rows["diverged"] & rows.duplicated("run_key", keep="last"))]

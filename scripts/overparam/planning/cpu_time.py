@@ -36,7 +36,7 @@ LESSER: list[dict[str, tuple[str, dict[str, Any]]]] = [
 
 
 def is_slow_here(run: Run) -> bool:
-    """A run's estimate is for float32, or for bfloat16 on hardware for it."""
+    """Whether a run uses bfloat16, and this processor has no hardware for it."""
     return run.settings.get("precision") == "bfloat16" and not has_bfloat16()
 
 
@@ -80,7 +80,7 @@ def why_too_long(plan: Plan, runs: Iterable[Run]) -> str:
 
 
 def _fastest_here(changes: dict[str, Any]) -> dict[str, Any]:
-    """Without hardware for bfloat16 that is float32, in which the short recipe has large tiles."""
+    """The CNNs' fastest settings here. Without bfloat16 hardware: float32, with large tiles."""
     if has_bfloat16():
         return changes
     tiles = {"short": {"large_tiles": True}} if changes.get("recipe") == "short" else {}
@@ -88,7 +88,7 @@ def _fastest_here(changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _commands_that_fit(plan: Plan) -> Iterator[str]:
-    """Each keeps the user's other settings."""
+    """Commands that train the CNNs in less time, and keep the user's other settings."""
     user = {key: value for key, value in plan.user.items() if key != "claim"}
     for group in LESSER:
         for title, (target, changes) in group.items():

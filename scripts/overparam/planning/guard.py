@@ -51,7 +51,7 @@ class InputError(UserError):
 
 @dataclass
 class Guard:
-    """For code that works in the folder `start`, in place of the user's working folder `root`.
+    """Checks the files that code opens while it works in `start`. `root` is the user's folder.
 
     It may read `inputs`, and use `free` as it likes. `refused` has the paths that it should not
     have read, and `written` those that it opened to write. Unless it `stops`, it only notes them.
@@ -191,7 +191,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _matching(guard: Guard, pattern: str) -> None:
-    """A pattern such as "*.csv" would find nothing in an empty folder, and raise no error."""
+    """Refuses the user's files that match a pattern such as "*.csv", and are no inputs."""
     if (first := os.path.normpath(pattern).partition("/")[0]).strip("*"):
         names = map(os.fsdecode, os.listdir(os.fsencode(guard.root)))  # The hook passes bytes.
         for name in fnmatch.filter(sorted(names), first):

@@ -149,7 +149,7 @@ class Plan:
         return replace(run, recorded=file) if file else run
 
     def _reviewed(self) -> list[str]:
-        """The exhibits of `all`. A study brings its own, and of ours only those that are named."""
+        """The exhibits that `all` builds. With a user's study, ours are built only if named."""
         users = [name for name in self.exhibits if name not in EXHIBITS]
         allowed, named = [*users, *RECORDED], set(self.settings.exhibits)
         for unknown in sorted(named.difference(allowed)):

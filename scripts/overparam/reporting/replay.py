@@ -29,7 +29,7 @@ LONGEST = 1 / 8  # The share of the sample's time that one run may take, by its 
 
 @dataclass
 class Sample:
-    """Of the `recorded` runs: those to compute whole, in their order, and those to start."""
+    """The runs that an audit computes again: short ones whole, and long ones for a few steps."""
 
     recorded: int = 0
     whole: list[Run] = field(default_factory=list)
@@ -74,7 +74,7 @@ def prepare(scratch: str) -> None:
 
 
 def again(data_dir: Path | None, deadline: float, run: Run, *, start: bool = False) -> Finding:
-    """Sets a recorded run, or only its `start`, against the same run computed now."""
+    """Computes a recorded run again, or only its `start`, and compares the two."""
     from overparam.jobs.compute import compute
 
     if time.time() > deadline:

@@ -61,7 +61,7 @@ def changes_the_verdict(verdicts: Iterable[str]) -> bool:
 def _choices(
     claim: pd.Series, tries: pd.DataFrame | None, origin: str
 ) -> tuple[int, int, str, str]:
-    """Our defaults at another size are a choice like any other, whatever their verdict."""
+    """Counts the choices under which a verdict holds. Our defaults at another size are one."""
     verdict = claim["verdict"]
     if verdict == NOT_TESTED:
         return 0, 0, "", ""

@@ -164,7 +164,7 @@ def _rows_of(control: Control, claim: Claim, frame: pd.DataFrame) -> pd.DataFram
 def _checked(
     claim: Claim, rows: pd.DataFrame, estimate: Estimate, control: Tried
 ) -> tuple[Estimate, str, str]:
-    """A user's estimate, verdict and reason, once nothing is taken on trust."""
+    """A user's estimate, verdict and reason, after checks for repeated seeds and bad intervals."""
     if fault := _fault(estimate):
         return Estimate(math.nan), NOT_TESTED, f"Its estimate {fault}."
     distinct, repeats = runs.without_repeats(rows, _columns_read(claim, rows, estimate))
@@ -202,7 +202,7 @@ def _fault(estimate: Estimate) -> str:
 
 
 def _widened(estimate: Estimate, claim: Claim, distinct: pd.DataFrame) -> Estimate:
-    """The value of all rows, since seeds may tie by chance, with the interval of both readings."""
+    """The estimate from all rows, widened to cover the one that leaves out repeated seeds."""
     try:
         other = _measured(claim, distinct)
     except UserError:  # The measure needs rows that repeated others.

@@ -58,7 +58,7 @@ def as_yaml_would(value: Any) -> Any:
 
 
 def _number(value: Any) -> Any:
-    """YAML and `--config` hand over 1e4 and 5e-5 as text, and Python takes `true` for 1."""
+    """Reads text such as 5e-5 as a number, which YAML does not, and refuses `true` for 1."""
     if isinstance(value, bool):
         raise ValueError("must be a number")
     try:

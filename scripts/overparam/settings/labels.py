@@ -82,7 +82,7 @@ class Labels:
         return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
 
     def _seeded_by(self, blocks: Collection[str]) -> str | None:
-        """The first of an exhibit's blocks that has seeds. It runs those, and no others."""
+        """The block whose seeds an exhibit runs: the first of its blocks that has any."""
         with_seeds = {
             given.path[0] for given, _, _ in self._settings if given.path[1:] == ("seeds",)
         }

@@ -98,7 +98,7 @@ def has_bfloat16() -> bool:
 
 
 def _torch_has_cuda() -> bool:
-    """conda's CPU build has no +cpu in its version, so this reads what torch was built with."""
+    """Whether torch was built with CUDA. Its version does not say so in conda's builds."""
     spec = find_spec("torch")
     assert spec is not None and spec.origin
     built_with = Path(spec.origin).with_name("version.py").read_text(encoding="utf-8")

@@ -53,7 +53,7 @@ class Data:
 
 @dataclass(frozen=True)
 class Run:
-    """One call of an experiment. The key has only that, its settings, its data and its inputs.
+    """One call of an experiment. Its key digests the code, the settings, the data and the inputs.
 
     `says` describes it to a reader. `seconds` on one core and `memory` are estimates; the latter
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's

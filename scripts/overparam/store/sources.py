@@ -1,4 +1,4 @@
-"""Makes the code that runs the code that was digested.
+"""Imports modules from the bytes that were digested, so that a key describes the code that ran.
 
 A process reads each source file once. Digests and imports both use those bytes, so neither an edit
 between the two nor an outdated .pyc file can set them apart.
@@ -30,7 +30,7 @@ def edited(paths: Iterable[Path]) -> list[Path]:
 
 
 def _on_disk(path: Path) -> bytes | None:
-    """Every run asks this of every file, so one is read again only if it has been written."""
+    """A file's present content. It is cached, and read again only if the file has been written."""
     try:
         status = path.stat()
         return _as_written(path, status.st_ino, status.st_size, status.st_ctime_ns)
