@@ -1,6 +1,7 @@
 """A job does what its rule says, and the rules say what to install where they cannot be read."""
 
 import re
+import shutil
 import sys
 
 import pandas as pd
@@ -78,3 +79,45 @@ def test_a_bare_snakemake_is_told_what_to_install(project):
     output = project.run([sys.executable, "-c", BARE, "--list-rules"], fails=True)
     assert "lacks the package pydantic" in output and "pip install ." in output
     assert "Traceback" not in output
+
+
+def test_without_its_rule_an_experiment_leaves_no_outdated_table_in_silence(project):
+    project.snakemake("table_5_1")
+    rename(project, "jobs/published_bounds/", "jobs/misspelt/")
+    project.wrap("studies/chapter_5/train.py", "published_bounds", "result[:1]")
+    output = project.snakemake("table_5_1", fails=True)
+    assert "No rule makes results/jobs/published_bounds/" in output.last_screen
+
+
+def test_a_command_with_other_files_leaves_the_builds_own_out_of_date(project):
+    gather, draw = re.findall(r"env PYTHONPATH.*", project.snakemake("table_5_1", "-p"))[1:]
+    project.wrap("jobs/gather.py", "gathered", "result[:1]")
+    project.run(["bash", "-c", gather.replace("--to results/quick/", "--to preview/")])
+    assert len(pd.read_parquet(project.path / "preview/table_5_1.parquet")) == 1
+    assert "gather" in project.snakemake("table_5_1").rules
+
+    project.wrap("studies/chapter_5/plots.py", "table_5_1", "result._replace(caption='New')")
+    project.run(["bash", "-c", draw.replace("figures/quick/", "preview/")])
+    assert project.snakemake("table_5_1").rules == {"table_5_1"}
+    shutil.copy(ROOT / "figures/reference/table_5_1.parquet", project.path / "preview")
+    project.run(["bash", "-c", draw.replace(" results/quick/", " preview/")])
+    assert project.snakemake("table_5_1").rules == {"table_5_1"}
+
+
+@pytest.mark.parametrize("old", ['drawing("table_5_1', "RESULTS}/table_5_1"])
+def test_a_misspelt_exhibit_in_a_rule_is_named(project, old):
+    rename(project, old, f"{old}1")
+    output = project.snakemake("figures/quick/table_5_1.md", "-n", fails=True)
+    assert "There is no exhibit table_5_11. Did you mean table_5_1?" in output
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ("name='fig_4_1', runs=gradients", "The exhibit fig_4_1 is declared twice"),
+        ("name='new', runs=lambda s: []", "new: annotate s with the class of its settings"),
+    ],
+)
+def test_a_mistake_in_a_new_exhibit_is_named(project, declared, message):
+    project.append("studies/chapter_4/exhibits.py", f"EXHIBITS.append(Exhibit({declared}))")
+    assert message in project.snakemake("-n", fails=True).last_screen

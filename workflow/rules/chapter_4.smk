@@ -1,9 +1,10 @@
 # An exhibit takes three steps, whose commands are in templates.smk:
 #   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
+#      Short runs share a job. Its command names them by their keys.
 #   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py, if there is one.
+#      function of the exhibit's name in summary.py.
 #   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex).
+#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
 # The functions are in scripts/overparam/studies/chapter_4/, where exhibits.py lists the runs from
 # these blocks of ../config/paper.yaml, as the scale and the user change them:
 #
@@ -12,10 +13,13 @@
 #   fig_4_2            relu_descent        deep_relu
 #   fig_4_3            relu_descent        deep_relu
 #   theory_gradients   initial_gradients   theory_gradients
+#
+# The data are MNIST's 3s and 8s, and for relu_descent also CIFAR-10's cats and ships. Unless the
+# setting `data` is `full`, 5,000 bundled digits stand in for both.
 
 
 use rule compute as relu_descent with:
-    """GD on the 15-layer ReLU network: one width, data set and seed."""
+    """GD on the 15-layer ReLU network. A run has one width, data set and seed."""
     output:
         "results/jobs/relu_descent/{job}.parquet",
     resources:
@@ -39,7 +43,7 @@ use rule draw as fig_4_1 with:
 
 
 use rule draw as fig_4_2 with:
-    """The same runs: distance from the initialisation."""
+    """Distance from the initialisation: Figure 4.1's runs, and those of `equal_iterations`."""
     input:
         current(f"{RESULTS}/fig_4_2.parquet"),
     output:
@@ -51,7 +55,7 @@ use rule draw as fig_4_2 with:
 
 
 use rule draw as fig_4_3 with:
-    """The same runs: the share of activations that changed."""
+    """The share of activations that changed, in Figure 4.2's runs."""
     input:
         current(f"{RESULTS}/fig_4_3.parquet"),
     output:

@@ -24,7 +24,7 @@ RESULTS, FIGURES = build.plan.results, build.plan.figures
 
 
 def current(parquet):
-    """An exhibit's numbers as an input. Content, and not time, decides whether to draw again."""
+    """The parquet of the exhibit of that name. Its content, not its time, decides on a redraw."""
     return build.sources(lambda steps: steps.draw(Path(parquet).stem))
 
 
@@ -35,7 +35,7 @@ def reported(path, *details, **labels):
 
 
 def drawing(exhibit):
-    shown, *others = map(str, build.plan.drawings(exhibit))
+    shown, *others = build.drawings(exhibit)
     labels = {"exhibit": build.plan.title(exhibit)}
     return [reported(shown, "../report/exhibit.rst", "Exhibits", labels=labels), *others]
 

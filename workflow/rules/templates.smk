@@ -22,11 +22,13 @@ rule compute:
         settings=build.settings,
         why=build.why,
         train="MODULE:FUNCTION",
+        exhibit=lambda wildcards: build.job(wildcards).planned_by,  # The first that has these runs.
+        runs=lambda wildcards: [run.key for run in build.job(wildcards).runs],
         says=lambda wildcards: str(build.job(wildcards)),
     message:
         "{params.says}{params.why}"
     shell:
-        "{params.overparam} compute {params.train} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        "{params.overparam} compute {params.train} --to {output:q} --of {params.exhibit:q} --runs {params.runs} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
 
 
 rule gather:

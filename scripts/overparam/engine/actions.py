@@ -1,5 +1,6 @@
 """What the rules' commands do. Each imports its own libraries, so that none pays for another's."""
 
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -31,13 +32,13 @@ def compute(plan: Plan, function: str, *, to: list[Path], runs: list[str]) -> No
 
 
 def gather(plan: Plan, function: str, *, to: list[Path]) -> None:
-    """Writes an exhibit's rows, which `function` makes of its stored runs."""
+    """Writes the rows of the exhibit that `to` is named for, which `function` makes of its runs."""
     from overparam.store.frames import write_frame
 
     _require(function, plan.summary(name := to[0].stem))
     if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
         raise Edited  # The build's jobs have stored the runs of other keys.
-    with Steps(plan).gather(name).making():
+    with replace(Steps(plan).gather(name), outputs=to).making():
         write_frame(resolve_name(plan.functions(name)["gather"])(plan, name), to[0])
 
 
@@ -46,7 +47,7 @@ def draw(plan: Plan, function: str, parquet: str, *, to: list[Path]) -> None:
     from overparam.jobs.draw import render
 
     _require(function, plan.plot(name := Path(parquet).stem))
-    with Steps(plan).draw(name).making():
+    with replace(Steps(plan).draw(name), sources=[Path(parquet)], outputs=to).making():
         render(plan, Path(parquet), to)
 
 
@@ -71,4 +72,4 @@ def _require(function: str, planned: str) -> None:
     except (ImportError, AttributeError, ValueError) as error:
         raise UserError(f"The rule names {function}, which cannot be loaded: {error}") from None
     if function != planned:
-        raise UserError(f"The command names {function}, but its files are planned for {planned}.")
+        raise UserError(f"The command names {function}, but its parquet is one for {planned}.")

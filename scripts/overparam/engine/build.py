@@ -110,22 +110,23 @@ class Build:
         return shlex.join(python)
 
     def settings(self, wildcards: Any) -> str:
-        """The end of a job's command: the runs that it computes, and the user's settings.
+        """The end of a job's command: the user's settings.
 
         Importing a study may change anything, such as torch's default type. So a job that computes
         is told of no study but its own.
         """
-        user, words = dict(self.plan.user), []
-        if wildcards.get("job"):
-            job = self.job(wildcards)
-            words = ["--of", job.planned_by, "--runs", *(run.key for run in job.runs)]
-            if studies := set(self.plan.studies):
-                own = studies & {job.runs[0].settings.get("study")}
-                user = {key: user[key] for key in user if key not in studies - own}
-                user["studies"] = list(own)
-        if user and not self.snakemake.reports:
-            words += ["--settings", json.dumps(user, default=str, ensure_ascii=False)]
-        return shlex.join(words)
+        user = dict(self.plan.user)
+        if wildcards.get("job") and (studies := set(self.plan.studies)):
+            own = studies & {self.job(wildcards).runs[0].settings.get("study")}
+            user = {key: user[key] for key in user if key not in studies - own}
+            user["studies"] = list(own)
+        text = json.dumps(user, default=str, ensure_ascii=False)
+        return f"--settings {shlex.quote(text)}" if user and not self.snakemake.reports else ""
+
+    def drawings(self, name: str) -> list[str]:
+        """An exhibit's figure or table."""
+        with _without_traceback():
+            return list(map(str, self.plan.drawings(name)))
 
     def job(self, wildcards: Any) -> Job:
         """The job that the wildcard `job` names. A sweep's own jobs end in _sweep."""
@@ -169,7 +170,7 @@ class Build:
                     refuse_too_large(self.plan, lacking)
                 self._force(step, forced := {job_of[run.key].output for run in lacking})
                 files |= forced
-        return self._inputs(step, sorted(files))
+            return self._inputs(step, sorted(files))
 
     def sources(self, find: Callable[[Steps], Step]) -> Callable[[Any], list[Any]]:
         """The input function of a step: the files that other rules make for it."""
@@ -248,6 +249,9 @@ class Build:
 
     def _inputs(self, step: Step, files: list[Path]) -> list[Any]:
         if self.steps.is_stale(step):
+            # Snakemake would take the outdated outputs, and say nothing of the missing rule.
+            for path in (p for p in files if not self._graph.has_rule_for(p)):
+                raise UserError(f"No rule makes {path}, which {step.outputs[0]} needs.")
             self._force(step, step.outputs)
             if self.snakemake.reports and step.outputs[0].is_relative_to(self.plan.figures):
                 self._warn_once(step)

@@ -59,6 +59,9 @@ class Snakemake:
         rules = (rule for rule in self._workflow.rules if rule.output)
         return [(Path(str(rule.output[0])), dict(rule.params.items())) for rule in rules]
 
+    def has_rule_for(self, path: Path) -> bool:
+        return any(rule.is_producer(str(path)) for rule in self._workflow.rules)
+
     @property
     def cores(self) -> int:
         return self._workflow.resource_settings.cores or 1

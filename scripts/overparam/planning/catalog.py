@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, create_model
 
+from overparam.errors import UserError, hint
 from overparam.settings.fields import added, as_yaml_would, nothing
 from overparam.settings.general import General
 from overparam.store.code import is_defined
@@ -17,6 +18,14 @@ from overparam.studies.chapter_6.patches import exhibits as patches
 from overparam.studies.custom import exhibits as custom
 from overparam.studies.exhibit import Exhibit
 from overparam.studies.volterra import exhibits as volterra
+
+
+class Exhibits(dict[str, Exhibit]):
+    """Exhibits by their names. An unknown name, as in a mistyped rule, is the user's error."""
+
+    def __missing__(self, name: str) -> Exhibit:
+        raise UserError(f"There is no exhibit {name}.{hint(name, self)}")
+
 
 STUDIES = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, volterra, custom)
 DECLARED = [exhibit for study in STUDIES for exhibit in study.EXHIBITS]
@@ -46,6 +55,8 @@ StudyBlock = Annotated[dict[str, Any], BeforeValidator(lambda v: as_yaml_would(n
 @cache
 def settings_model(*studies: str) -> type[General]:
     """The general settings, the blocks that our exhibits take, and one for each user's study."""
+    for twice in (each.name for each in DECLARED if EXHIBITS[each.name] is not each):
+        raise UserError(f"The exhibit {twice} is declared twice.")
     blocks: Any = {name: each.parameters[name] for each in DECLARED for name in each.blocks}
     blocks |= {name: (StudyBlock, added("A study's arguments", default={})) for name in studies}
     return create_model("Settings", __base__=General, **blocks)

@@ -15,7 +15,7 @@ class Edited(UserError):
     """What the build planned with is no longer on the disk."""
 
     def __init__(self, paths: Sequence[Path] = ()) -> None:
-        what = ", ".join(map(str, paths)) or "The code or a data file"
+        what = ", ".join(map(str, paths)) or "The code, a data file, a stored run or the command"
         super().__init__(
             f"{what} changed during the build. Every stored run still matches its key. "
             "Start the build again."

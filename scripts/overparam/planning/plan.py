@@ -46,7 +46,8 @@ class Plan:
         record: Path = RECORD,
     ) -> None:
         self.user, self.studies = user, studies_of(user)
-        self.exhibits = EXHIBITS | {e.name: e for s in self.studies.values() for e in s.exhibits}
+        users = {each.name: each for study in self.studies.values() for each in study.exhibits}
+        self.exhibits = catalog.Exhibits(EXHIBITS | users)
         for name in user.keys() & self.exhibits.keys():
             if name not in (blocks := self.exhibits[name].blocks):
                 where = f"are under {' and '.join(blocks)}" if blocks else "are none"

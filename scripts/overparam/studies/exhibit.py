@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic.alias_generators import to_snake
 
+from overparam.errors import UserError
 from overparam.settings.general import General
 from overparam.store.runs import Run
 
@@ -74,6 +75,8 @@ class Exhibit:
         gets the settings that belong to no study.
         """
         taken = inspect.signature(self.runs).parameters.values() if callable(self.runs) else ()
+        for untyped in (each.name for each in taken if each.annotation is each.empty):
+            raise UserError(f"{self.name}: annotate {untyped} with the class of its settings.")
         return {to_snake(each.annotation.__name__): each.annotation for each in taken}
 
     @cached_property
