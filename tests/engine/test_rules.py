@@ -97,7 +97,9 @@ def test_a_command_with_other_files_leaves_the_builds_own_out_of_date(project):
     assert "gather" in project.snakemake("table_5_1").rules
 
     project.wrap("studies/chapter_5/plots.py", "table_5_1", "result._replace(caption='New')")
+    (caption := project.path / "figures/quick/table_5_1.caption.tex").touch()
     project.run(["bash", "-c", draw.replace("figures/quick/", "preview/")])
+    assert caption.exists()
     assert project.snakemake("table_5_1").rules == {"table_5_1"}
     shutil.copy(ROOT / "figures/reference/table_5_1.parquet", project.path / "preview")
     project.run(["bash", "-c", draw.replace(" results/quick/", " preview/")])

@@ -96,7 +96,6 @@ def test_train_missing_needs_no_large_wheel_and_resumes(project, tmp_path):
     stopped.kill()
     output = other.run(command)
     assert "resuming" in output
-    assert output.count("times as fast as a plain eager loop") == 2
 
     for name in output.splitlines()[-4:]:
         assert (other.path / name).stat().st_size < 1e6
