@@ -19,6 +19,7 @@ theory_gradients: { depth: 3, examples: 20, widths: [16, 32], seeds: [0, 1] }
 theory_separation: { dimension: 5, sizes: [6, 10], margins: [0.5, 0.8], examples: 10, margin: 0.5, width: 16, losses: [0.01, 0.1], seeds: [0] }
 theory_overlap: { examples: [6], ratios: [5, 10], overlaps: [1, 2], theorem_examples: 3, theorem_sparsities: [9], batch_size: 5, batch_dimensions: [50, 80], dimensions: [80], feature_noises: [0], feature_noise_dimension: 80, test_examples: 100, tolerance: 0.05, max_iterations: 60, duration: 1, seeds: [0] }
 theory_decay: { penalties: [0.01], theorem_examples: 3, dimensions: [50], test_examples: 100, tolerance: 0.05, max_iterations: 60, duration: 1, seeds: [0] }
+theory_sparse: { examples: [2, 3], sparsity_factor: 1, width: 4, swept_penalties: [1000], swept_seeds: 1, iterations: 60, gd_step_size: 0.5, test_examples: 120, seeds: [0, 1] }
 theory_optimizers: { rate_factors: [1, 10], max_iterations: 60, duration: 0.2, seeds: [0] }
 theory_convex: { max_iterations: 50 }
 theory_adam_sweep: { batch_sizes: [5], feature_noises: [0], penalties: [0], duration: 0.5, seeds: [0] }

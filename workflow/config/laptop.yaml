@@ -17,6 +17,9 @@ image_classifiers:
 resolvent:
   samples: [32, 64, 128, 256, 512, 1024, 2048]
 
+theory_sparse:
+  examples: [10]
+
 theory_seeds:
   seeds: [100, 101, 102, 103, 104]
 
@@ -27,7 +30,7 @@ theory_overlap:
   examples: [25]
   ratios: [5, 20]
   overlaps: [1, 20]
-  theorem_sparsities: [100]
+  theorem_sparsities: []
   batch_dimensions: [1000, 4000]
   dimensions: [1000]
   feature_noises: [0.2]

@@ -236,6 +236,19 @@ theory_convex:
   tolerance: 1.0e-7
   max_iterations: 50000
 
+theory_sparse:
+  examples: [10, 20]
+  sparsity_factor: 4 # Then alpha = 1 / (2n), which is half of its upper limit.
+  width: 10
+  relative_penalty: 0.5
+  swept_penalties: [0.05, 10, 100, 1000, 10000, 100000]
+  swept_seeds: 3
+  relative_step_size: 0.1
+  iterations: 6000
+  gd_step_size: 0.2
+  test_examples: 2000
+  seeds: [400, 401, 402, 403, 404, 405, 406, 407, 408, 409]
+
 theory_seeds:
   compared: [adam, sign, gd]
   batch_size: 20

@@ -61,6 +61,12 @@ theory_separation:
   sizes: [25, 50, 100]
   seeds: [0, 1, 2]
 
+theory_sparse:
+  examples: [10]
+  swept_penalties: [0.05, 100, 100000]
+  swept_seeds: 1
+  seeds: [400, 401, 402, 403, 404, 405, 406, 407, 408] # Of nine seeds, one may fail.
+
 theory_seeds:
   seeds: [0, 1] # Table 6.2's, so that they share its runs.
   batch_size: null
@@ -78,7 +84,7 @@ theory_overlap:
   examples: [25]
   ratios: [5, 20]
   overlaps: [5]
-  theorem_sparsities: [100]
+  theorem_sparsities: []
   batch_dimensions: [250, 1000]
   dimensions: [1000]
   feature_noises: [0.2]

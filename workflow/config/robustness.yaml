@@ -95,16 +95,17 @@
 - exhibits: [theory_overlap]
   scale: laptop
   choices:
-    a gradient of 0.003: { theory_overlap: { tolerance: 0.003 } }
     twice the step sizes: { theory_overlap: { duration: 0.5 } }
-    s = 25 instead of 100: { theory_overlap: { theorem_sparsities: [25] } }
     batches of 10 instead of 20: { theory_overlap: { batch_size: 10 } }
 
-- exhibits: [theory_decay]
-  scale: laptop
+- exhibits: [theory_sparse]
+  scale: paper
+  size: { theory_sparse: { examples: [10], swept_penalties: [0.05] } }
   choices:
-    twice the step sizes: { theory_decay: { duration: 0.5 } }
-    n = 8 instead of 10: { theory_decay: { theorem_examples: 8 } }
+    three times as many steps: { theory_sparse: { iterations: 18000 } }
+    half the step sizes: { theory_sparse: { relative_step_size: 0.05, gd_step_size: 0.1 } }
+    s = 2 n^2 instead of 4 n^2: { theory_sparse: { sparsity_factor: 2 } }
+    a weight decay of 0.99 of its limit: { theory_sparse: { relative_penalty: 0.99 } }
 
 - exhibits: [theory_adam_sweep]
   scale: laptop

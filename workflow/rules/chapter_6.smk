@@ -13,6 +13,7 @@
 #   fig_6_1             train_cnn, first_filters   image_classifiers
 #   table_6_2           cubic_cnn                  cubic_cnn
 #   fig_6_2             cubic_cnn                  cubic_cnn
+#   theory_sparse       sparse_cnn                 theory_sparse
 #   theory_adam_sweep   cubic_cnn                  theory_adam_sweep, cubic_cnn
 #   theory_overlap      converged_cnn, cubic_cnn   theory_overlap, cubic_cnn
 #   theory_decay        converged_cnn              theory_decay, cubic_cnn
@@ -97,6 +98,26 @@ use rule draw as fig_6_2 with:
         plot="studies.chapter_6.patches.plots:fig_6_2",
 
 
+use rule compute as sparse_cnn with:
+    """One optimiser on the feature-and-noise model, in billions of dimensions."""
+    output:
+        "results/jobs/sparse_cnn/{job}.parquet",
+    params:
+        train="studies.chapter_6.sparse.train:sparse_cnn",
+
+
+use rule draw as theory_sparse with:
+    """Theorem 6.3.1 at the sizes that it requires, and larger weight decays."""
+    input:
+        current(f"{RESULTS}/theory_sparse.parquet"),
+    output:
+        drawing("theory_sparse"),
+    log:
+        logged("theory_sparse"),
+    params:
+        plot="studies.chapter_6.sparse.plots:theory_sparse",
+
+
 use rule draw as theory_adam_sweep with:
     """Table 6.2's gap over batch size, feature noise and weight decay."""
     input:
@@ -130,7 +151,7 @@ use rule draw as theory_overlap with:
 
 
 use rule draw as theory_decay with:
-    """Adam's test error as the weight decay grows."""
+    """Adam's test error as the weight decay grows. Not in the default run."""
     input:
         current(f"{RESULTS}/theory_decay.parquet"),
     output:

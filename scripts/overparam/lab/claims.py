@@ -13,7 +13,7 @@ from overparam.lab.statistics import Counted
 from overparam.review.claims import Claim, Control
 from overparam.review.estimates import Estimate
 
-OF_THE_ROWS = ("untestable", "inconclusive_miss", "detail")
+OF_THE_ROWS = ("untestable", "conditions", "inconclusive_miss", "detail")
 
 
 def claims(study: Study) -> Iterator[Claim]:

@@ -15,6 +15,7 @@ from overparam.studies.chapter_4 import exhibits as chapter_4
 from overparam.studies.chapter_5 import exhibits as chapter_5
 from overparam.studies.chapter_6.cifar10 import exhibits as cifar10
 from overparam.studies.chapter_6.patches import exhibits as patches
+from overparam.studies.chapter_6.sparse import exhibits as sparse
 from overparam.studies.custom import exhibits as custom
 from overparam.studies.exhibit import Exhibit
 from overparam.studies.volterra import exhibits as volterra
@@ -27,14 +28,15 @@ class Exhibits(dict[str, Exhibit]):
         raise UserError(f"There is no exhibit {name}.{hint(name, self)}")
 
 
-STUDIES = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, volterra, custom)
+STUDIES = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, sparse, volterra, custom)
 DECLARED = [exhibit for study in STUDIES for exhibit in study.EXHIBITS]
 EXHIBITS = {  # The papers' own go first.
     each.name: each
     for each in sorted(DECLARED, key=lambda each: each.name.startswith(("theory", "custom")))
 }
 RECORDED = [name for name in EXHIBITS if name != "custom"]
-STANDARD = [name for name in RECORDED if name != "theory_optimizers"]  # It takes too long.
+# These two take long, and no verdict rests on them.
+STANDARD = [name for name in RECORDED if name not in ("theory_decay", "theory_optimizers")]
 SWEEPS = {  # These targets repeat exhibits under several settings.
     "sweep": "A sweep",
     "robustness": "Robustness: each claim's statistic under each choice",

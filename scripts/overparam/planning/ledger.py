@@ -16,12 +16,12 @@ from overparam.studies.chapter_4 import claims as chapter_4
 from overparam.studies.chapter_5 import claims as chapter_5
 from overparam.studies.chapter_6.cifar10 import claims as cifar10
 from overparam.studies.chapter_6.patches import claims as patches
-from overparam.studies.chapter_6.patches import claims_sizes as sizes
 from overparam.studies.chapter_6.patches import claims_theory as theory
+from overparam.studies.chapter_6.sparse import claims as sparse
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_resolvent as resolvent
 
-CHAPTERS = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, sizes, theory)
+CHAPTERS = (chapter_2, chapter_3, chapter_4, chapter_5, cifar10, patches, theory, sparse)
 CLAIMS = [
     replace(claim, key_result=claim.id in KEY_CLAIMS)
     for file in (*CHAPTERS, volterra, resolvent)

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from overparam.review.conditions import Condition
 from overparam.review.estimates import Estimate
 
 VERDICTS = REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_TESTED = (
@@ -144,7 +145,10 @@ class Claim:
         untestable: The reason why these rows cannot decide the claim, or "".
         testable_at: The least scale with real data that can decide it.
         needs: The settings that add its runs, if no scale has them.
-        inconclusive_miss: The reason why a miss on these rows would refute nothing, or "".
+        conditions: The conditions under which the claim is made, with their values in these rows.
+            A miss is inconclusive unless all are met.
+        inconclusive_miss: One more unmet condition, as a sentence, or "". It is for a reason that
+            has no value to list.
         detail: What else the rows show.
         cause: Explains a miss.
         counted: False for a comparison that is no test of the papers. It is in no tally.
@@ -168,6 +172,7 @@ class Claim:
     untestable: Callable[[pd.DataFrame], str] = lambda rows: ""
     testable_at: str = "laptop"
     needs: Mapping[str, Any] = field(default_factory=dict)
+    conditions: Callable[[pd.DataFrame], Sequence[Condition]] = lambda rows: ()
     inconclusive_miss: Callable[[pd.DataFrame], str] = lambda rows: ""
     detail: Callable[[pd.DataFrame], str] = lambda rows: ""
     cause: str = ""
@@ -179,3 +184,9 @@ class Claim:
     def wrong_versions(self) -> Sequence[Control]:
         """Its controls, of which there are none if a sentence stands in their place."""
         return () if isinstance(self.controls, str) else self.controls
+
+    def why_a_miss_refutes_nothing(self, rows: pd.DataFrame) -> str:
+        """Names the conditions that these rows are not known to meet, or is empty."""
+        unmet = "; ".join(str(each) for each in self.conditions(rows) if not each.met)
+        told = unmet and f"It misses its criterion, but outside its conditions. {unmet}."
+        return f"{told} {self.inconclusive_miss(rows)}".strip()

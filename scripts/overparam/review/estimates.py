@@ -37,6 +37,12 @@ def mean(values: Any) -> Estimate:
     return _student(x.mean(), stats.sem(x), len(x) - 1)
 
 
+def proportion(outcomes: Any) -> Estimate:
+    """The fraction of independent outcomes that are true, with Clopper and Pearson's interval."""
+    test = stats.binomtest(int(np.sum(outcomes)), len(outcomes))
+    return Estimate(test.statistic, *test.proportion_ci())
+
+
 def slope(x: Any, y: Any) -> Estimate:
     """The least squares slope of y on x over independent runs, with Student's interval."""
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)

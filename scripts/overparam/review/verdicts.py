@@ -1,5 +1,6 @@
 """Judges a claim, and its controls, on the rows of its exhibit."""
 
+import json
 import math
 from collections.abc import Mapping
 from functools import partial
@@ -32,7 +33,7 @@ COLUMNS = [
     *("claim", "exhibit", "verdict", "reason", "place", "says", "statistic", "criterion"),
     *("paper_value", "value", "low", "high", "reduced", "stand_in", "remark", "scale", "command"),
     *("detail", "control", "control_kind", "control_verdict", "control_value"),
-    *("control_outcomes", "diverged"),
+    *("control_outcomes", "diverged", "conditions"),
     *("counted", "post_hoc", "by_user", "key_result"),
     *("earlier_choice", "earlier_verdict", "runs_digest"),
 ]
@@ -60,7 +61,9 @@ def judge(
         reason = _unmatched(claim, frame) or reason or _diverged_control(claim, frame)
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
     control, tried = Tried("", None, math.nan), []
+    conditions = []
     if not reason:
+        conditions = [[each.says, each.ours, each.status] for each in claim.conditions(rows)]
         estimate, detail = _measured(claim, rows), claim.detail(rows)
         tried = _tried(claim, frame)
         control = min(tried, key=partial(_telling_first, claim), default=control)
@@ -88,6 +91,7 @@ def judge(
         # The papers' scales and stated settings do not bind a user's claim.
         "command": commands["rerun" if claim.by_user else purpose] if commands else "",
         "detail": detail,
+        "conditions": json.dumps(conditions, ensure_ascii=False),
         **_described(claim),
         "control_verdict": control.verdict,
         "control_value": control.value,
@@ -152,7 +156,7 @@ def _verdict(
         return (verdict, "") if could_fail else (INCONCLUSIVE, NONE_FAILS)
     if verdict == INCONCLUSIVE:
         return verdict, _doubt(claim, rows, estimate)
-    if excuse := claim.inconclusive_miss(rows):
+    if excuse := claim.why_a_miss_refutes_nothing(rows):
         return INCONCLUSIVE, excuse
     return verdict, claim.cause or f"None of its interval is {claim.criterion}."
 
