@@ -170,6 +170,10 @@ def ledger(claims: pd.DataFrame) -> str:
             if text
         )
         sections += [f"### {EXHIBITS[str(name)].title}", _table(header, rows), "\n".join(remarks)]
+        for _, same in judged[judged["conditions"] != "[]"].groupby("conditions", sort=False):
+            listed = (map(markdown_text, each) for each in wording.conditions(same.iloc[0]))
+            headings = [f"Conditions of {_ids(same)}", "In the recorded runs", "Met?"]
+            sections.append(_table(headings, map(list, listed)))
     return "\n\n".join(filter(None, sections))
 
 

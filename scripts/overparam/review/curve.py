@@ -35,7 +35,7 @@ def curves(frame: pd.DataFrame) -> theme.Drawing:
     across = 2 if width >= 2 * COLUMN_EMS * em else 1
     down = max(1, math.ceil(len(shown) / across))
     most_choices = max(map(len, shown), default=1)
-    figure = Figure(figsize=(width, down * (1.5 * most_choices + 3) * em), layout="constrained")
+    figure = Figure(figsize=(width, down * (1.5 * most_choices + 6) * em), layout="constrained")
     for index, rows in enumerate(shown):
         _panel(figure.add_subplot(down, across, 1 + index), rows)
     ax = figure.gca()
@@ -71,7 +71,8 @@ def _panel(ax: Axes, rows: pd.DataFrame) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(4))
     ax.tick_params(axis="x", labelsize="small")
     ax.set(xlim=(left, right), ylim=(len(rows) - 0.4, -0.6))
-    ax.set_title(first["claim"] + ("*" if first["size"] else ""), loc="right")
+    title = f"{first['place']}{'*' if first['size'] else ''}: {first['says']}"
+    ax.set_title(textwrap.fill(title, 50), loc="right", size="small", weight="bold")
     is_slope = first["statistic"].startswith("log-log slope")
     ax.set_xlabel(
         "Log-log slope" if is_slope else textwrap.fill(first["statistic"], 36), size="small"

@@ -33,6 +33,7 @@ PAPERS = {  # Each paper's address, by the first word of its chapters' headings.
 KINDS = {  # The rows that one click lists, beside those of each verdict.
     "flipped": "reproduced, but not under another choice",
     "post hoc": "with a choice made post hoc",
+    wording.UNMET: "with a condition that is not known to be met",
     "reduced size": "at a reduced size",
     "stand-in data": "on stand-in data",
     "comparison": "comparisons, not counted",

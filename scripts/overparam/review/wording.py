@@ -1,5 +1,6 @@
 """A claim's row in words, for the terminal, the page and the review."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,14 +13,15 @@ from overparam.review.estimates import Estimate
 from overparam.review.verdicts import CHANCE, WRONG_VERSION
 
 Row = Mapping[Any, Any] | pd.Series
+UNMET = "not all conditions met"
 RULE = (
     "A claim is reproduced when its whole 95% interval meets its criterion, and none of its "
     "controls, which are deliberately wrong versions, passes. For the papers' claims, one control "
     "must also clearly fail. A claim is not reproduced when none of the interval meets its "
     "criterion. Where a result hides constants, a miss refutes it only beyond a second "
     'threshold, "refuted above"; a smaller miss is inconclusive, since our sizes cannot tell it '
-    "from them. A comparison is no test of the papers, and is in no count. No interval is "
-    "corrected for the number of claims."
+    "from them. So is any miss outside the conditions that the paper states. A comparison is no "
+    "test of the papers, and is in no count. No interval is corrected for the number of claims."
 )
 
 
@@ -62,8 +64,14 @@ def warnings(claim: Row) -> list[str]:
         "stand-in data": claim["stand_in"],
         "reduced size": claim["reduced"],
         "post hoc": claim["post_hoc"],
+        UNMET: any(status != "met" for *_, status in conditions(claim)),
     }
     return [warning for warning, value in applies.items() if value]
+
+
+def conditions(claim: Row) -> list[tuple[str, str, str]]:
+    """Each condition of a claim: what it says, its value in the runs, and whether it is met."""
+    return [(says, ours, status) for says, ours, status in json.loads(claim["conditions"])]
 
 
 def controls(claims: pd.DataFrame) -> str:
@@ -127,6 +135,7 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
         found["Data"] = "Other data stand in for the paper's."
     found |= {
         "Why": claim["reason"],
+        "Conditions": " ".join(f"{c}: {status} ({ours})." for c, ours, status in conditions(claim)),
         "Post hoc": claim["post_hoc"],
         "Also": claim["detail"],
         "Control": control(claim),

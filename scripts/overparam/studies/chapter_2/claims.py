@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from overparam.review.claims import HIDDEN, Claim, at_most, instead
+from overparam.review.conditions import Condition, at_least
 from overparam.review.estimates import Estimate, exact, log_slope, slope
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
@@ -67,6 +68,22 @@ def last_slack(rows: pd.DataFrame) -> str:
     )
 
 
+def conditions_of(bounds: tuple[str, ...], rows: pd.DataFrame) -> list[Condition]:
+    """Those of Theorems 2.2.4 and 2.2.6. No run can have a step size outside them."""
+    steps = f"γ is {rows['step_size'].min():.3g} to {rows['step_size'].max():.3g}"
+    checked = f"{steps}; the bound's function raises an error otherwise"
+    stated = {
+        "upper": [Condition("γ < 1 / (α tr H)", checked, True)],
+        "lower": [
+            Condition("The label noise is Gaussian and independent of x", "it is", True),
+            Condition("γ < 1 / λ₁", checked, True),
+            at_least("N ≥ 500", rows["steps"], 500),
+        ],
+    }
+    moments = Condition("The moment conditions of section 2.2.1", "Gaussian x: α = 3, β = 1", True)
+    return [moments, *(each for bound in bounds for each in stated[bound])]
+
+
 def falls_as(id: str, spectrum: str, rate: str, slower_spectrum: str) -> Claim:
     """Corollary 2.2.9 on the spectrum that the id names."""
     return Claim(
@@ -119,11 +136,13 @@ CLAIMS = [
         "The risk of averaged SGD on least squares is at most a bound set by the spectrum, in any "
         "dimension.",
         WITHOUT_EACH_TERM,
+        conditions=partial(conditions_of, ("upper",)),
     ),
     bound_holds(
         "T2.2.6",
         "The risk of averaged SGD is at least a lower bound with nearly the upper bound's terms.",
         EVERY_DIMENSION | {"whole_signal": "with all of w* as its bias"},
+        conditions=partial(conditions_of, ("lower",)),
     ),
     Claim(
         id="T2.2.6-tight",
@@ -140,6 +159,7 @@ CLAIMS = [
             instead("the lower bound without SGD's own noise", lower="lower_without_sampling"),
         ],
         where={"panel": "slack"},
+        conditions=partial(conditions_of, ("upper", "lower")),
         remark="The risk is exact, so no seed bears on it. A slope cannot rule out a factor of "
         "log N.",
         post_hoc="In theory_bounds, which ends at N = 16,000, we had seen the bias's upper bound "
@@ -172,9 +192,9 @@ CLAIMS = [
         "T2.2.11",
         "The risk of SGD averaged after a burn-in is at least the lower bound that the proof "
         "gives.",
-        EVERY_DIMENSION | {"as_printed": "as our copy of the theorem prints it"},
-        remark="Our copy of the statement has k* where its proof has k-dagger, and is false as it "
-        "reads. The slip may be the text extraction's.",
+        EVERY_DIMENSION | {"as_printed": "with k* in place of k-dagger"},
+        remark="Our extracted text of the statement has k* where its proof has k-dagger, most "
+        "likely because the extraction lost the symbol.",
     ),
     falls_as("T2.2.9-two-level", "two levels of eigenvalues", "N^-1/2", "N^0.6 large eigenvalues"),
     falls_as("T2.2.9-polynomial", "eigenvalues k^-3/2", "N^-1/3", "eigenvalues k^-1.4"),

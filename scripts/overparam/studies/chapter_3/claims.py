@@ -1,9 +1,12 @@
 """Chapter 3's claims."""
 
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from overparam.review import conditions
 from overparam.review.claims import (
     HIDDEN,
     INCONCLUSIVE,
@@ -15,6 +18,7 @@ from overparam.review.claims import (
     at_most,
     instead,
 )
+from overparam.review.conditions import Condition
 from overparam.review.estimates import Estimate, exact, log_slope
 
 RISK_RATIO = "log-log slope, on N, of SGD's risk over ridge's at the stated sample sizes"
@@ -78,6 +82,42 @@ def growth_of_order_over_ridge(rows: pd.DataFrame) -> Estimate:
     return log_slope(worst.index.get_level_values("size"), worst)
 
 
+def of_every_problem(rows: pd.DataFrame) -> list[Condition]:
+    """The conditions of Theorem 3.4.2. The variance of the label noise is 1."""
+    factor = rows["n_sgd"] / rows["n_ridge"]
+    return [
+        Condition("Gaussian data, with H positive definite", "eigenvalues i^-1.5", True),
+        conditions.less_than("Ridge's excess risk is below σ²", rows["ridge_risk"], 1),
+        Condition(
+            "SGD has (1 + R²) κ log(a) times ridge's samples",
+            f"set by this formula, to {factor.min():.0f} to {factor.max():.0f} times",
+            True,
+        ),
+    ]
+
+
+def of_the_best_case(rows: pd.DataFrame) -> list[Condition]:
+    """The conditions of Theorems 3.3.2 and 3.4.5, on the problems of their proofs."""
+    N = rows["n_sgd"]
+    found = [
+        conditions.equal("The signal equals the noise variance σ²", 2 * rows["null_risk"], 1),
+        conditions.at_most(
+            "Ridge has at most N² / log² N samples", rows["n_ridge"], (N / np.log(N)).pow(2).round()
+        ),
+    ]
+    if (rows["data_model"] == "gaussian").all():
+        found.append(Condition("κ(N) = Θ(1)", "it is N + log N on the proof's problem", False))
+    return found
+
+
+def samples_to_match(rows: pd.DataFrame) -> str:
+    matching = rows.groupby("n_sgd")["n_ridge_matching"].mean()
+    return (
+        f"To match SGD with {matching.index[0]:,} and {matching.index[-1]:,} samples, ridge needs "
+        f"about {matching.iloc[0]:,.0f} and {matching.iloc[-1]:,.0f}."
+    )
+
+
 def constant_factor(id: str, eigenvalues: str, decay: int) -> Claim:
     return Claim(
         id=id,
@@ -111,7 +151,7 @@ def far_fewer(id: str, eigenvalues: str, decay: int) -> Claim:
     )
 
 
-def keeps_up(id: str, kind: str, says: str, *more_controls: Control) -> Claim:
+def keeps_up(id: str, kind: str, says: str, *more_controls: Control, **notes: Any) -> Claim:
     """That SGD does not fall behind ridge, at the sample sizes of the result with this number."""
     return Claim(
         id=id,
@@ -125,10 +165,12 @@ def keeps_up(id: str, kind: str, says: str, *more_controls: Control) -> Claim:
         where={"theorem": id[1:]},
         remark=HIDDEN,
         post_hoc=STRICTER,
+        **notes,
     )
 
 
 SQUARE = "ridge regression needs about the square of SGD's samples"
+BEST_CASE: dict[str, Any] = {"conditions": of_the_best_case, "detail": samples_to_match}
 AS_MANY = "SGD rivals ridge regression with as many samples"
 CLAIMS = [
     constant_factor("3.1-linear-decay1", "1/i", 1),
@@ -154,13 +196,14 @@ CLAIMS = [
         f"chose 12 fresh seeds. {STRICTER}",
         earlier=("three seeds", INCONCLUSIVE),
     ),
-    keeps_up("T3.3.2", "Theorem", f"On one problem with one-hot data, {SQUARE}."),
+    keeps_up("T3.3.2", "Theorem", f"On one problem with one-hot data, {SQUARE}.", **BEST_CASE),
     keeps_up(
         "T3.4.2",
         "Theorem",
         "On Gaussian data where ridge regression generalises, SGD with the theorem's larger sample "
         "does not fall behind it as N grows.",
         UNINFLATED_SGD,
+        conditions=of_every_problem,
     ),
     keeps_up(
         "T3.4.3",
@@ -173,7 +216,7 @@ CLAIMS = [
         "Corollary",
         f"With eigenvalues 1/i and a random, rotation-invariant w*, {AS_MANY}.",
     ),
-    keeps_up("T3.4.5", "Theorem", f"On one problem with Gaussian data, {SQUARE}."),
+    keeps_up("T3.4.5", "Theorem", f"On one problem with Gaussian data, {SQUARE}.", **BEST_CASE),
     keeps_up("T3.4.6", "Theorem", f"If w* lies in the top directions, {AS_MANY}."),
     Claim(
         id="T3.7.1",
@@ -188,9 +231,8 @@ CLAIMS = [
         controls=[
             instead("the order without its bias term", worst_ratio="worst_ratio_without_bias")
         ],
-        remark=f"{HIDDEN} SGD's risk is exact, so no seed bears on it. Our copy of the theorem "
-        "allows three times this step, at which the exact risk can diverge. The slip may be the "
-        "text extraction's.",
+        remark=f"{HIDDEN} SGD's risk is exact, so no seed bears on it. The theorem allows three "
+        "times this step, at which the exact risk can diverge: a small erratum in a constant.",
         post_hoc="We first judged six fixed problems. They passed, but so did the order without "
         f"its bias term, so we now take the worst w* at each N. {STRICTER}",
         earlier=("six fixed problems", INCONCLUSIVE),

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from overparam.review.claims import (
@@ -18,12 +17,12 @@ from overparam.review.claims import (
     instead,
     shuffled,
 )
+from overparam.review.conditions import Condition, at_least
 from overparam.review.estimates import Estimate, log_slope
 from overparam.studies.chapter_4.exhibits import DATASETS, WIDE
 from overparam.studies.chapter_4.summary import size_of_the_rises
 
 CONVERGED = 0.05
-EARLY_STEP = 100
 OTHER_WIDTHS = [shuffled("width", "widths"), in_reverse("width", "widths")]
 
 
@@ -153,48 +152,6 @@ def at_equal_iterations(
     )
 
 
-def early_shares(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row per run, with the `share` of activations that have changed by `EARLY_STEP`."""
-    found = [
-        (width, seed, np.interp(EARLY_STEP, run["iteration"], run["activations_changed"]))
-        for (width, seed), run in rows.groupby(["width", "seed"])
-    ]
-    return pd.DataFrame(found, columns=["width", "seed", "share"])
-
-
-def early_ends(rows: pd.DataFrame) -> str:
-    means = early_shares(rows).groupby("width")["share"].mean()
-    return (
-        f"At step {EARLY_STEP}, the share is {means.iloc[0]:.1%} at width {means.index[0]} and "
-        f"{means.iloc[-1]:.1%} at width {means.index[-1]}."
-    )
-
-
-def stopped_before(rows: pd.DataFrame) -> str:
-    is_short = rows["common_iteration"].min() < EARLY_STEP
-    return f"A run ended before step {EARLY_STEP}." if is_short else ""
-
-
-def in_each_iteration(*, id: str, dataset: str) -> Claim:
-    return Claim(
-        id=id,
-        exhibit="fig_4_3",
-        place="Section 4.6",
-        says=f"On {DATASETS[dataset]}, in each iteration, {ACTIVATIONS.says}.",
-        statistic=f"log-log slope of the share changed on the width, at step {EARLY_STEP}",
-        measure=lambda rows: slope_on_width("share", early_shares(rows)),
-        criterion=below(0),
-        controls=OTHER_WIDTHS,
-        where={"dataset": dataset, "for_equal_loss": True},
-        remark="The paper measures the share in each iteration, and does not say in which it is "
-        "smaller. One iteration can refute this reading, and cannot confirm it.",
-        post_hoc="We chose the step after seeing that the order is the reverse there on MNIST.",
-        untestable=stopped_before,
-        detail=early_ends,
-        cause="Early in training the order is the reverse: a wider network has changed more.",
-    )
-
-
 def on_wider_networks(claim: Claim, *, id: str, dataset: str) -> Claim:
     """The same statistic and criterion, declared before those networks were trained."""
     where = DATASETS[WIDE[dataset]]
@@ -236,8 +193,6 @@ SECTION_4_6 = [
         unconverged_slope=0.21,
     ),
     at_equal_loss(id="4.3-equal-loss-cifar10", movement=ACTIVATIONS, dataset="cifar10"),
-    in_each_iteration(id="4.3-each-iteration-mnist", dataset="mnist"),
-    in_each_iteration(id="4.3-each-iteration-cifar10", dataset="cifar10"),
 ]
 
 FASTER, _, CLOSER, _, FEWER_CHANGES = SECTION_4_6[:5]
@@ -248,11 +203,15 @@ WIDER = [
 ]
 
 AT_THE_START = f"{HIDDEN} It is measured at the initialisation, and in the width alone."
-TOO_NARROW = f"{AT_THE_START} The lemma assumes a far larger width than our networks have."
 NO_MARGIN = (
-    "We first let a miss refute it only above 0.5, which an order that is wrong by sqrt(m) would "
-    "not clearly reach. Any miss now refutes it, and what passes is as it was."
+    "Our first criterion was failed only above 0.5, which an order that is wrong by sqrt(m) would "
+    "not clearly reach. Any miss now fails it, and what passes is as it was."
 )
+
+
+def wide_enough(rows: pd.DataFrame) -> list[Condition]:
+    says = "m ≥ n² / φ, where φ ≤ 2 is the least distance between the classes"
+    return [at_least(says, rows["width"], rows["examples"] ** 2 / 2)]
 
 
 def of_order(order: str, column: str, power: float) -> Control:
@@ -286,7 +245,8 @@ LEMMAS = [
         criterion=at_most(0.25),
         controls=[of_order("m", "last_ratio", -0.5)],
         post_hoc=NO_MARGIN,
-        remark=TOO_NARROW,
+        remark=AT_THE_START,
+        conditions=wide_enough,
     ),
     Claim(
         id="T4.5.2-upper",
@@ -299,7 +259,8 @@ LEMMAS = [
         criterion=at_most(0.25),
         controls=[of_order("1", "largest_ratio", 0.5)],
         post_hoc=NO_MARGIN,
-        remark=TOO_NARROW,
+        remark=AT_THE_START,
+        conditions=wide_enough,
     ),
 ]
 

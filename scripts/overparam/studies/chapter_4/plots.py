@@ -10,8 +10,8 @@ from overparam.studies.chapter_4.exhibits import DATASETS, WIDE
 from overparam.studies.chapter_4.summary import DRAWN, highest_rises, size_of_the_rises
 
 SPIKES = (
-    "Where the loss rose between two drawn iterations, a thin line reaches up to the highest "
-    "loss of any seed."
+    "Lines follow each run's lowest loss so far. Where the loss rose in between, a plus sign marks "
+    "the highest spike of any seed."
 )
 MEASURES = {
     "distance": r"Distance, $\mathrm{max}_l\, \|W_l - W_l^{(0)}\|_2$",
@@ -36,9 +36,10 @@ def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
         for width, runs in part.groupby("width"):
             theme.until_diverged(ax, runs, "iteration", "loss", colours[width])
             if len(peaks := highest_rises(runs[~runs["diverged"]])):
-                ax.vlines(peaks["iteration"], peaks["low"], peaks["loss"], colours[width], lw=0.6)
+                ax.plot(peaks["iteration"], peaks["loss"], "+", color=colours[width], ms=4.5)
         if len(sound := part[~part["diverged"]]):
-            _trajectories(ax, sound, "loss", colours)
+            lowest = sound.groupby("run_key")["loss"].cummin()
+            _trajectories(ax, sound.assign(loss=lowest), "loss", colours)
             ax.axhline(sound["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
         ax.set(title=_title(part), xlabel="Iteration", xscale="log", ylabel="Training loss")
     theme.log_y(ax)
@@ -59,7 +60,7 @@ def fig_4_2(frame: pd.DataFrame) -> theme.Drawing:
 
 def fig_4_3(frame: pd.DataFrame) -> theme.Drawing:
     figure, note = _over_time(frame, "activations_changed")
-    return theme.Drawing(figure, f"The share of all activations that differ from the start. {note}")
+    return theme.Drawing(figure, f"The fraction of activations that have changed. {note}")
 
 
 def against_the_width(frame: pd.DataFrame) -> theme.Drawing:
@@ -126,15 +127,24 @@ def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _trajectories(ax: Axes, part: pd.DataFrame, measure: str, colours: dict[Any, Any]) -> None:
-    """`measure` against the iteration, for each width, as far as all its seeds ran."""
+    """`measure` against the iteration, for each width, with a dot at the common loss.
+
+    Seeds that stop at that loss stop at different iterations. Their curve is drawn as far as all of
+    them ran, and then joined to the dot, which is their mean end.
+    """
     for width, runs in part.groupby("width"):
         seeds = runs.groupby("iteration")["seed"].transform("size")
-        shared = runs[seeds == runs["seed"].nunique()]
-        shared = shared[shared["iteration"].isin([*DRAWN, shared["iteration"].max()])]
+        curve = runs[seeds == runs["seed"].nunique()]
+        ends = runs.drop_duplicates("run_key")
+        x, y = ends["iterations_to_common_loss"].mean(), ends["at_common_loss"]
+        if x > runs.groupby("seed")["iteration"].max().min() - 1:
+            curve = curve[curve["iteration"].isin(DRAWN[x > DRAWN])]
+            curve = pd.concat([curve, ends.assign(iteration=x, **{measure: y})])
+        else:
+            curve = curve[curve["iteration"].isin([*DRAWN, curve["iteration"].max()])]
         line = {"color": colours[width], "linestyle": theme.DASHES[list(colours).index(width) % 4]}
-        theme.band(ax, shared, "iteration", measure, **line, label=f"Width {width}")
-        point = runs.drop_duplicates("run_key")[["iterations_to_common_loss", "at_common_loss"]]
-        ax.plot(*point.mean(), "o", color=line["color"], markeredgecolor="black", zorder=3)
+        theme.band(ax, curve, "iteration", measure, **line, label=f"Width {width}")
+        ax.plot(x, y.mean(), "o", color=line["color"], markeredgecolor="black", zorder=3)
     ax.set(title=_title(part), xlabel="Iteration", xscale="log")
 
 
@@ -146,7 +156,6 @@ def _title(part: pd.DataFrame) -> str:
 
 def _note(frame: pd.DataFrame) -> str:
     return (
-        f"{theme.seeds_note(frame)} A line ends when the first of its runs does. "
-        "Dots mark where the runs first reach a common loss, on average. "
-        f"Every run ends at a loss of {frame['final_loss'].max():.2g} or less."
+        f"{theme.seeds_note(frame)} Dots mark where the runs first reach a common loss, on "
+        f"average. Every run ends at a loss of {frame['final_loss'].max():.2g} or less."
     )

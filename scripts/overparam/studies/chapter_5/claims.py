@@ -1,6 +1,7 @@
 """Chapter 5's claims."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from overparam.review.claims import (
     instead,
     shuffled,
 )
+from overparam.review.conditions import Condition
 from overparam.review.estimates import Estimate, log_slope, mean
 from overparam.studies.chapter_5.exhibits import WIDTHS
 
@@ -81,6 +83,16 @@ def promises_nothing(rows: pd.DataFrame) -> str:
 
 def stopped_early(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(gd_loss=rows.groupby("seed")["gd_loss"].transform("max"))
+
+
+def conditions_of(step_size: str, rows: pd.DataFrame) -> list[Condition]:
+    """Those of Theorems 5.3.4 and 5.3.5, whose rules for the step size differ."""
+    width = f"m = {rows['width'].min():.0f}; the polynomial is not given"
+    return [
+        Condition("Every input has the norm 1", "the inputs are scaled to it", True),
+        Condition("m ≥ poly(R, L) log^(4/3)(n / δ)", width, None),
+        Condition(f"The step size is of the order of {step_size}", "set by this formula", True),
+    ]
 
 
 def tightest(rows: pd.DataFrame, swept: str) -> pd.DataFrame:
@@ -189,6 +201,7 @@ CLAIMS = [
         criterion=at_most(-0.5, refuted_above=0),
         controls=OTHER_SIZES,
         where={"panel": "generalisation"},
+        conditions=partial(conditions_of, "1 / (L m)"),
         remark=VACUOUS,
         cause=FALLS_MORE_SLOWLY,
     ),
@@ -203,6 +216,7 @@ CLAIMS = [
         criterion=at_most(-1, refuted_above=0),
         controls=OTHER_SIZES,
         where={"panel": "online"},
+        conditions=partial(conditions_of, "min(L R² / (n ε), 1 / L) / m"),
         remark=VACUOUS,
         cause=FALLS_MORE_SLOWLY,
     ),

@@ -85,8 +85,9 @@ class ShortRecipe(Block):
     """Table 6.1 for a CPU: after a warm-up, the rate falls linearly to zero, step by step."""
 
     models: list[Model] = added("The networks that take this recipe, whatever `recipe` says")
-    beside_full: bool = added(
-        "AlexNet also takes it from `seed`, as a comparison outside the table"
+    beside_full: bool | dict[Model, Precision] = added(
+        "Networks that also take it from `seed`, as comparisons outside the table, each with its "
+        "precision: `{vgg16: bfloat16}`. `true` means AlexNet, in `precision`"
     )
     alexnet_epochs: Count = chosen("AlexNet's epochs, unless its own `epochs` are fewer")
     vgg16_epochs: Count = chosen("The same for VGG-16")
@@ -144,13 +145,24 @@ class ImageClassifiers(Block):
     seeds: Optional[Sweep[Index]] = added(
         "Several seeds, over which Table 6.1 and Figure 6.1's claim are judged"
     )
-    alexnet_seeds: Optional[Sweep[Index]] = added("Without `seeds`, AlexNet's seeds in Table 6.1")
-    fresh_seed: Index = added("Without `seeds`, the seed on which Figure 6.1's claim is tested")
+    alexnet_seeds: Optional[Sweep[Index]] = added("AlexNet's seeds, beside those of `seeds`")
+    fresh_seed: Index = added("Without other seeds, the one that tests Figure 6.1's claim")
     fresh_precision: Precision = chosen("Precision of the AlexNets from `fresh_seed`")
+
+    def seeds_of(self, model: str) -> list[int]:
+        """A network's seeds in Table 6.1."""
+        own = self.alexnet_seeds if model == "alexnet" else None
+        return sorted({*(self.seeds or ()), *(own or ())}) or [self.seed]
+
+    def beside_full(self) -> dict[Model, Precision]:
+        """The networks that take the short recipe as a comparison, with their precisions."""
+        given = self.short.beside_full
+        return {"alexnet": self.precision} if given is True else given or {}
 
     @model_validator(mode="after")
     def _large_tiles_have_float32(self) -> Self:
-        if self.short.large_tiles and self.precision != "float32" and not self.float32_models:
+        precisions = {self.precision, *self.beside_full().values()}
+        if self.short.large_tiles and "float32" not in precisions and not self.float32_models:
             raise ValueError(
                 "short.large_tiles needs precision: float32, as bfloat16 rounds too much"
             )
@@ -172,14 +184,15 @@ def image_classifiers(s: ImageClassifiers, general: General) -> Iterator[Run]:
         recipe = "short" if model in s.short.models else s.recipe
         columns: dict[str, Any] = {"recipe": recipe, "superseded": False}
         train = partial(classifier, s, general, model, short=recipe == "short")
-        seeds: Any = s.seeds or (model == "alexnet" and s.alexnet_seeds) or [None]
-        for name, seed in product(("sgd", "adam", *s.optimizers), seeds):
+        for name, seed in product(("sgd", "adam", *s.optimizers), s.seeds_of(model)):
             yield train(name, seed).labelled(**columns)
         for name, options in other_adams.items() if model in s.other_adams.models else ():
             yield train("adam", **options).labelled(f"as {NAMES[name]}", **columns, optimizer=name)
-        if model == "alexnet" and s.short.beside_full and recipe == "full":
+        if recipe == "full" and (precision := s.beside_full().get(model)):
+            brief = s.model_copy(update={"precision": precision})
             for name in ("sgd", "adam"):
-                yield train(name, short=True).labelled(recipe="short", superseded=True)
+                run = classifier(brief, general, model, name, short=True)
+                yield run.labelled(recipe="short", superseded=True)
 
 
 def alexnets(s: ImageClassifiers, general: General) -> Iterator[Run]:
@@ -191,9 +204,9 @@ def alexnets(s: ImageClassifiers, general: General) -> Iterator[Run]:
         adam = train("adam", weight_decay=second.adam_weight_decay)
         runs += [run.labelled("second recipe", recipe="second_recipe") for run in (sgd, adam)]
         yield from (run.labelled(filter_seed="first") for run in (*runs, random_start(s.seed)))
-    later = [seed for seed in s.seeds or () if seed != s.seed]
-    recipe = "later_seed" if later else "fresh_seed"
+    later = [seed for seed in s.seeds_of("alexnet") if seed != s.seed]
     for seed in later or ([s.fresh_seed] if "fresh" in s.filter_seeds else []):
+        recipe = "fresh_seed" if seed == s.fresh_seed else "later_seed"
         runs = [train(name, seed).labelled(recipe=recipe) for name in ("sgd", "adam")]
         yield from (run.labelled(filter_seed="fresh") for run in (*runs, random_start(seed)))
 
@@ -220,7 +233,8 @@ def classifier(
     options: dict[str, Any] = s.adam.model_dump() | {"lr": network.adam_step_size}
     if name == "sgd":
         options = s.sgd.model_dump() | {"lr": network.sgd_step_size}
-    precision = s.fresh_precision if (model, seed) == ("alexnet", s.fresh_seed) else s.precision
+    is_fresh = model == "alexnet" and seed == s.fresh_seed != s.seed
+    precision = s.fresh_precision if is_fresh else s.precision
     run = network.model_dump(exclude={"sgd_step_size", "adam_step_size"})
     run |= s.model_dump(include={"drops", "crop_padding"})
     run["precision"] = "float32" if model in s.float32_models else precision

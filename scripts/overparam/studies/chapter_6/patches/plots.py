@@ -10,6 +10,7 @@ from overparam.drawing import style, theme
 from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import optimizer_label, optimizer_styles, palette
 from overparam.drawing.tables import Cell, Stack, Table, stacked
+from overparam.studies.chapter_6.conditions import penalty_limit
 from overparam.studies.chapter_6.tables import has_users, yours_note
 
 
@@ -141,24 +142,29 @@ def theory_adam_sweep(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
-    figure, [[memorised, rates]] = theme.panels(1, 2, height=2.8)
-    for name, appearance in optimizer_styles(frame["optimizer"]).items():
-        runs = frame[frame["optimizer"] == name]
+    """One row for each optimiser, within which its runs are ordered by their learning rate."""
+    styles = optimizer_styles(frame["optimizer"])
+    figure, [[errors, memorised]] = theme.panels(1, 2, height=3.4)
+    labels = []
+    for row, (name, appearance) in enumerate(styles.items()):
+        runs = frame[frame["optimizer"] == name].sort_values(["step_size", "seed"])
+        runs = runs.assign(y=row + np.linspace(-SPREAD, SPREAD, len(runs) + 2)[1:-1] * 1.3)
+        labels.append(_label(runs))
         for converged, ends in runs.groupby("converged"):
-            fill = {"fillstyle": "full" if converged else "none", "markeredgewidth": 0.5, "ls": ""}
-            memorised.plot(ends["noise_memorisation"], ends["test_error"], **appearance | fill)
-        if len(compared := runs[runs["converged"] & (runs["step_size"] > 0)]):
-            theme.band(rates, compared, "step_size", "test_error", **appearance, label=_label(runs))
-        else:  # It never converged, or is a user's that was given no rate.
-            rates.plot([], [], **appearance, linestyle="none", label=_label(runs))
+            marker = appearance | {"fillstyle": "full" if converged else "none", "linestyle": ""}
+            errors.plot(ends["test_error"], ends["y"], **marker, markersize=3)
+            memorised.plot(ends["noise_memorisation"], ends["y"], **marker, markersize=3)
+    errors.axvline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8)
+    errors.set(xlabel="Test error", xlim=(-0.04, 1.04))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
-    _test_error_axis(memorised, xlabel="Noise memorisation at the end")
-    _test_error_axis(rates, xlabel="Learning rate", xscale="log")
-    theme.legend(figure, rates)
+    memorised.set_xlabel("Noise memorisation at the end")
+    for ax in (errors, memorised):
+        ax.set_yticks(range(len(labels)), labels)
+        ax.set_ylim(len(labels) - 0.5, -0.5)
     note = (
-        f"Table 6.2's setting. {_stopping(frame, 'in the Frobenius norm')} An unfinished run is "
-        "hollow on the left, and left out on the right. Adam and GD have the paper's rates. No "
-        f"verdict rests on this. {theme.seeds_note(frame)}"
+        "Table 6.2's setting. A marker is one run, and the learning rate grows downwards within a "
+        "row; Adam and GD have only the paper's rates. The dotted line is the error of guessing. "
+        f"{_stopping(frame, 'in the Frobenius norm')} Such a run is hollow."
     )
     return theme.Drawing(figure, note)
 
@@ -216,57 +222,59 @@ def theory_seeds(frame: pd.DataFrame) -> theme.Drawing:
 NORMS = "in the Frobenius norm for GD and the l1 norm for the others"
 
 
+OTHER_SIZES = {  # Each sweep's title, column and label.
+    "theorem": ("$d = n^4$, $n$ = {examples}", "sparsity", "Noise entries, $s$"),
+    "dimension": ("Table 6.2's $n$, $s$", "dimension", "Dimension, $d$"),
+    "feature_noise": ("$d$ = {dimension:,}", "feature_noise", SWEEPS["feature_noise"]),
+    "batches": ("Batches of {batch_size}", "dimension", "Dimension, $d$"),
+}
+
+
 def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
-    """A map for each n and optimiser, and below them the errors at other sizes."""
-    maps = [
-        runs
-        for _, of_one_n in frame[frame["swept"] == "map"].groupby("examples")
-        for _, runs in of_one_n.groupby("optimizer", sort=False)
-    ]
-    figure, [cells, curves] = theme.packed([len(maps), 3], columns=3, least_ems=10, height=1.9)
+    """A map of Adam and of sign descent for each n, and below them the errors at other sizes."""
+    on_map, is_gd = frame["swept"] == "map", frame["optimizer"] == "gd"
+    maps = [runs for _, runs in frame[on_map & ~is_gd].groupby(["examples", "optimizer"])]
+    sweeps = {name: rows for name in OTHER_SIZES if len(rows := frame[frame["swept"] == name])}
+    counts = [len(maps), len(sweeps)]
+    figure, [cells, curves] = theme.packed(counts, columns=4, least_ems=12, height=2.1)
     for ax, runs in zip(cells, maps, strict=True):
         _map(ax, runs)
-    theorem, batches = (frame[frame["swept"] == name] for name in ("theorem", "batches"))
-    if len(theorem):
-        _errors(curves[0], theorem, "sparsity", "Entries of a noise patch, $s$")
-        curves[0].set_title(f"$d = n^4$, $n$ = {theorem['examples'].iloc[0]}")
-    if len(batches):
-        _errors(curves[1], batches, "dimension", "Dimension, $d$")
-        curves[1].set_title("Batches of {batch_size} of {examples}".format(**batches.iloc[0]))
-    _errors(curves[2], frame[frame["swept"] == "dimension"], "dimension", "Dimension, $d$")
-    curves[2].set_title("Table 6.2's $n$ and $s$")
+    for ax, (name, rows) in zip(curves, sweeps.items(), strict=True):
+        title, column, label = OTHER_SIZES[name]
+        _errors(ax, rows, column, label, log=name != "feature_noise")
+        ax.set_title(title.format(**rows.iloc[0]))
     theme.legend(figure, *curves)
     note = (
-        f"A cell is the mean test error of {frame['seed'].nunique()} seeds. The overlap is the "
-        "number of examples whose noise is on a coordinate, on average. Lines are means and bands "
-        f"are ranges. {_stopping(frame[frame['swept'] != 'batches'], NORMS)} In batches, s is "
-        "d / 10 and the number of steps is fixed."
+        "Every size here is outside Theorem 6.3.1's conditions. A cell is the mean test error of "
+        f"{frame['seed'].nunique()} seeds; GD's largest error on these maps is "
+        f"{frame.loc[on_map & is_gd, 'test_error'].max():.2f}. The overlap is the mean number of "
+        "examples whose noise is on a coordinate. The number s of noise entries is the product of "
+        "a map's axes, so it changes along both. Lines are means and bands are ranges. "
+        f"{_stopping(frame[frame['swept'] != 'batches'], NORMS)} In batches, s is d / 10 and the "
+        "number of steps is fixed."
     )
     return theme.Drawing(figure, note)
 
 
-def theory_overlap_more(frame: pd.DataFrame) -> theme.Drawing:
-    figure, [[ax]] = theme.panels(1, 1, height=2.5)
-    rows = frame[frame["swept"] == "feature_noise"]
-    _errors(ax, rows, "feature_noise", SWEEPS["feature_noise"], log=False)
-    ax.set_title(f"Table 6.2's $n$ and $s$, $d$ = {rows['dimension'].max():,}")
-    theme.legend(figure)
-    return theme.Drawing(figure, f"{_stopping(rows, NORMS)} {theme.seeds_note(frame)}")
-
-
 def theory_decay(frame: pd.DataFrame) -> theme.Drawing:
-    figure, panels = theme.facets(frame, "examples", "dimension", height=2.3, sharey=True)
-    for ax, rows in panels:
+    sizes = [rows for _, rows in frame.groupby(["examples", "dimension"], sort=False)]
+    figure, [axes] = theme.packed([len(sizes)], columns=3, least_ems=16, height=2.3)
+    for ax, rows in zip(axes, sizes, strict=True):
         fitted = rows["train_error"] == 0
-        _errors(ax, rows[fitted], "penalty", SWEEPS["penalty"])
+        _errors(ax, rows[fitted], "penalty", SWEEPS["penalty"], log=False)
         if len(unfitted := rows[~fitted]):
             cross: dict[str, Any] = {"color": theme.BLACK, "label": "Did not fit its examples"}
             ax.plot(unfitted["penalty"], unfitted["test_error"], "x", **cross)
-        theme.log_ticks(ax, rows["penalty"])
-        sizes = "$n$ = {examples}, $d$ = {dimension:,}, $s$ = {sparsity}"
-        ax.set_title(sizes.format(**rows.iloc[0]))
+        n, d, s = rows[["examples", "dimension", "sparsity"]].iloc[0]
+        limit: dict[str, Any] = {"color": theme.BLACK, "linestyle": "--", "linewidth": 0.8}
+        ax.axvline(penalty_limit(n, d), **limit, label=r"$\lambda_0 = 1 / (n \sqrt{d})$")
+        ax.set(title=f"$n$ = {n}, $d$ = {d:,}, $s$ = {s}", xscale="log")
+    theme.label_edges(figure, x=SWEEPS["penalty"], y="Test error")
     theme.legend(figure)
-    note = f"GD has Table 6.2's decay alone. {_stopping(frame, 'in the Frobenius norm')}"
+    note = (
+        "Theorem 6.3.1 covers only weight decays left of the dashed line, and none of these sizes. "
+        f"GD has only Table 6.2's weight decay. {_stopping(frame, 'in the Frobenius norm')}"
+    )
     return theme.Drawing(figure, f"{note} {theme.seeds_note(frame)}")
 
 
