@@ -57,6 +57,13 @@ def _whose_runs(frame: pd.DataFrame) -> str:
     return f"Runs: {ours} recorded by the project, {yours} yours."
 
 
+def added_to_the_record(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the seeds that a user has added to recorded runs. There may be none."""
+    if "seed" not in rows or "from_record" not in rows or not rows["from_record"].any():
+        return rows[:0]
+    return rows[~rows["seed"].isin(rows.loc[rows["from_record"], "seed"])]
+
+
 def keys_in(rows: pd.DataFrame) -> set[str]:
     """The keys of the runs that these rows show. A row that rests on two has both."""
     return {key for joined in rows["run_key"].unique() for key in joined.split("+")}

@@ -49,6 +49,8 @@ def card(claim: pd.Series) -> list[str]:
     """Everything about one claim."""
     place = f" ({claim['place']})" if claim["place"] else ""
     facts = {"Claim": claim["claim"] + place, "Says": claim["says"], **wording.facts(claim)}
+    if claim["settle_command"]:
+        facts["Full size"] = f"It takes {claim['settle_cost']} Run: {claim['settle_command']}"
     return [
         textwrap.fill(text, WIDTH, initial_indent=f"{heading:<11}", subsequent_indent=" " * 11)
         for heading, text in facts.items()

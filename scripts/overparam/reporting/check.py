@@ -7,16 +7,13 @@ import pandas as pd
 from overparam.errors import UserError
 from overparam.jobs.gather import gathered, scalars
 from overparam.planning.commands import checking, configs
-from overparam.planning.cpu_time import seconds_here
-from overparam.planning.grouping import Job
 from overparam.planning.ledger import find_claim, runs_read
 from overparam.planning.plan import Plan
-from overparam.reporting.judging import compared, judged
+from overparam.reporting.judging import compared, cost_of_checking, judged
 from overparam.review.claims import NOT_TESTED, Claim
 from overparam.review.verdicts import obstacle, selected
 from overparam.settings.merge import merge
 from overparam.store.locations import RECORD
-from overparam.store.machine import duration
 
 FROM_THE_RECORD = "With --config scale=recorded, it is judged on our runs, with no training."
 
@@ -62,11 +59,7 @@ def _remedy(plan: Plan, claim: Claim) -> str:
         with suppress(UserError):  # That scale's data cannot take the user's other settings.
             other = Plan(settings := merge(config, claim.needs), [claim.exhibit])
             if settings != as_run and not _known_obstacle(other, claim):
-                runs = runs_read(claim, other.runs[claim.exhibit])
-                time = duration(seconds_here(run for run in runs if not run.is_stored))
-                downloads = Job(runs, claim.exhibit).downloads
-                data = " It reads the real data from data_dir." if downloads else ""
-                command = checking(claim, config)
-                told = f"\nThis tests it, in about {time} on one core.{data}\n  {command}"
+                cost, command = cost_of_checking(other, claim), checking(claim, config)
+                told = f"\nThis tests it, in {cost}\n  {command}"
                 return told if claim.needs else f"{told}\n{FROM_THE_RECORD}"
     return ""

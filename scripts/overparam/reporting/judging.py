@@ -3,6 +3,7 @@
 `robustness` is the parquet of the test of robustness: the plan's own, or else the recorded one.
 """
 
+import json
 from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
@@ -15,20 +16,24 @@ from overparam.drawing.caveats import keys_in
 from overparam.drawing.style import look, using
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.catalog import chapter
-from overparam.planning.commands import command, commands
-from overparam.planning.ledger import claims_with
+from overparam.planning.commands import checking, command, commands, configs
+from overparam.planning.cpu_time import seconds_here
+from overparam.planning.grouping import Job
+from overparam.planning.ledger import claims_with, find_claim, runs_read
 from overparam.planning.plan import Plan
 from overparam.reporting.headlines import headlines
 from overparam.review.agreement import agreement, runs_of
-from overparam.review.claims import Claim
-from overparam.review.comparison import beside_recorded, with_choices
+from overparam.review.claims import NOT_TESTED, Claim
+from overparam.review.comparison import SEEDS, SIZE, beside_recorded, with_choices
 from overparam.review.macros import macros
 from overparam.review.summary import review
-from overparam.review.verdicts import COLUMNS, judge, selected
+from overparam.review.verdicts import COLUMNS, judge, of_own_seeds, selected
+from overparam.settings.merge import merge
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest
 from overparam.store.frames import read_frame, write_frame
 from overparam.store.locations import RECORD
+from overparam.store.machine import duration
 
 
 def verdicts(plan: Plan, names: Iterable[str], robustness: Path) -> pd.DataFrame:
@@ -41,25 +46,57 @@ def verdicts(plan: Plan, names: Iterable[str], robustness: Path) -> pd.DataFrame
 
 
 def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
-    """A claim's row. Its `code` has the digests of its runs' code and of that which judges them."""
-    rows = selected(frame, claim.where, by_user=claim.by_user)
+    """A claim's row, with the `code` and the `settings` by which it is compared with the record.
+
+    The code is that of its runs, and that which plans, summarises and judges them.
+    """
+    rows, exhibit = (
+        selected(frame, claim.where, by_user=claim.by_user),
+        plan.exhibits[claim.exhibit],
+    )
     keys = keys_in(rows)
-    codes = {run.code for run in plan.runs.get(claim.exhibit, ()) if run.key in keys}
+    runs = [run for run in plan.runs.get(claim.exhibit, ()) if run.key in keys]
     judging = ["overparam.planning.ledger:CLAIMS", plan.functions(claim.exhibit).get("summary")]
+    if callable(exhibit.runs):
+        judging.append(f"{exhibit.runs.__module__}:{exhibit.runs.__name__}")
+    codes = [*sorted({run.code for run in runs}), code_digest(*filter(None, judging))]
+    data = {"data": plan.settings.data} if any(run.data for run in runs) else {}
     return judge(claim, frame, commands(plan, claim.exhibit, claim)) | {
-        "code": "+".join([*sorted(codes), code_digest(*filter(None, judging))]),
+        "code": "+".join(codes),
+        "settings": json.dumps(data | plan.labels.values(exhibit.blocks)),
         "from_record": bool(rows["from_record"].any()),
+        "own_seeds": "" if claim.by_user else of_own_seeds(claim, rows),
     }
 
 
 def compared(plan: Plan, rows: list[dict[str, Any]], robustness: Path) -> pd.DataFrame:
     """The claims' rows, beside the recorded verdicts and those under other choices."""
-    claims = pd.DataFrame(rows, columns=[*COLUMNS, "code", "from_record"])
+    claims = pd.DataFrame(rows, columns=[*COLUMNS, "code", "settings", "from_record", "own_seeds"])
     claims = claims.astype(dict.fromkeys(("counted", "by_user", "key_result", "from_record"), bool))
+    claims = beside_recorded(claims, _recorded_claims(plan, claims))
+    settling = [_to_settle(plan, claim) for _, claim in claims.iterrows()]
+    claims[["settle_command", "settle_cost"]] = pd.DataFrame(settling, columns=[0, 1], dtype="str")
     tries = read_frame(robustness) if robustness.exists() else None
     is_own = robustness.parent == plan.results and not plan.is_record
-    claims = with_choices(claims, tries, "this run" if is_own else "recorded")
-    return beside_recorded(claims, _recorded_claims(plan, claims))
+    return with_choices(claims, tries, "this run" if is_own else "recorded")
+
+
+def _to_settle(plan: Plan, row: pd.Series) -> tuple[str, str]:
+    """Where a smaller run may have changed a verdict: the full-size command, and its cost."""
+    is_smaller = row["reduced"] and row["explained_by"] in (SIZE, SEEDS)
+    if not is_smaller or row["verdict"] in (NOT_TESTED, row["recorded_verdict"]):
+        return "", ""
+    claim, config = find_claim(row["claim"]), configs(plan, row["exhibit"])["paper"]
+    full_size = Plan(merge(config, claim.needs), [claim.exhibit])
+    return checking(claim, config), cost_of_checking(full_size, claim)
+
+
+def cost_of_checking(plan: Plan, claim: Claim) -> str:
+    """What `check` would take with this plan's settings, as the end of a sentence."""
+    runs = runs_read(claim, plan.runs[claim.exhibit])
+    time = duration(seconds_here(run for run in runs if not run.is_stored))
+    data = " It reads the real data from data_dir." if Job(runs, claim.exhibit).downloads else ""
+    return f"about {time} on one core.{data}"
 
 
 def write_verdicts(plan: Plan, robustness: Path) -> None:
@@ -97,7 +134,7 @@ def present(plan: Plan, robustness: Path) -> None:
     claims = read_frame(plan.parquet("claims"))
     frames = (section.frame for section in sections if section.name in plan.reviewed)
     agreed = None if plan.is_record else agreement(claims, frames)
-    found = headlines(_recorded_claims(plan, claims))
+    found = headlines(claims) if plan.is_record else {}
     write_page(claims, sections, plan.figures, found, agreed, recorded=plan.is_record)
 
 

@@ -8,21 +8,17 @@ import pandas as pd
 
 from overparam.review import key_results, wording
 from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, VERDICTS
-from overparam.review.comparison import CODE, SETTINGS, SIZE
+from overparam.review.comparison import CODE, SEEDS, SIZE
 from overparam.review.verdicts import CHANGED, STAND_IN
 from overparam.store import machine
 
-CAUSES = {
-    CODE: "The code is not the record's, which can explain it.",
-    SIZE: "This run is smaller, which can explain it.",
-    SETTINGS: "This run has other settings or seeds, which can explain it.",
-    "": "Both come from the same code and settings, so nothing explains it.",
-}
+ALARM, ALL_CLEAR, NO_CHECK = "alarm", "all-clear", "no-check"
 
 
 class Agreement(NamedTuple):
-    """The conclusion, the counts and the runs behind it, and a sentence on each difference."""
+    """The conclusion and its kind, the counts and runs behind it, and each difference in words."""
 
+    kind: str
     conclusion: str
     details: str
     differences: dict[str, str]
@@ -41,14 +37,14 @@ def agreement(claims: pd.DataFrame, frames: Iterable[pd.DataFrame]) -> Agreement
     compared = own[(own["verdict"] != NOT_TESTED) | diverged]
     if compared.empty and len(own) < len(papers):
         told = "These verdicts rest on the project's recorded runs, so they are no check of them."
-        return Agreement(told, runs, {})
+        return Agreement(NO_CHECK, told, runs, {})
     differing = compared[
         (compared["verdict"] != compared["recorded_verdict"]) | compared["agrees"].eq(False)
     ]
     adjusted = any(frame["adjusted"].any() for frame in frames if "adjusted" in frame)
     whose = "Your run, with its changed settings," if adjusted else "Your run"
     return Agreement(
-        _conclusion(whose, own, compared, differing),
+        *_conclusion(whose, own, compared, differing),
         f"{_counts(papers, compared, differing)} {runs}".strip(),
         {claim["claim"]: _difference(claim) for _, claim in differing.iterrows()},
     )
@@ -69,12 +65,12 @@ def versions_of(runs: pd.DataFrame) -> str:
 
 def _conclusion(
     whose: str, own: pd.DataFrame, compared: pd.DataFrame, differing: pd.DataFrame
-) -> str:
-    """The sentences that a reviewer pastes. They claim no more than was compared."""
+) -> tuple[str, str]:
+    """Its kind, and the sentences that a reviewer pastes."""
     other_code = (own["explained_by"] == CODE).any()
     opening = "Your code is not the record's. " if other_code else ""
     if compared.empty:
-        return f"{opening}{whose} tests no claim, so it cannot be set beside the record."
+        return NO_CHECK, f"{opening}{whose} tests no claim, so it is no check of the record."
     changed = differing[differing["verdict"] != differing["recorded_verdict"]]
     reversals = changed[["verdict", "recorded_verdict"]].isin([REPRODUCED, NOT_REPRODUCED])
     faults = {
@@ -82,16 +78,16 @@ def _conclusion(
         "lost to runs that diverged": changed["diverged"].sum(),
     }
     if any(faults.values()) or differing["explained_by"].isin([CODE, ""]).any():
-        outcome = "does not agree with the record"
+        kind, outcome = ALARM, "does not agree with the record"
     elif other_code:
-        outcome = "shows no disagreement with the record, but is no check of it"
+        kind, outcome = NO_CHECK, "shows no disagreement with the record, but is no check of it"
     elif len(differing) == len(compared):
-        outcome = "neither confirms nor contradicts the record"
+        kind, outcome = NO_CHECK, "neither confirms nor contradicts the record"
     else:
-        outcome = "agrees with the record"
+        kind, outcome = ALL_CLEAR, "agrees with the record"
     same = _counted(len(compared) - len(changed), "is", "are", "the same")
     told = " and ".join(_counted(n, "is", "are", what) for what, n in faults.items() if n)
-    return (
+    return kind, (
         f"{opening}{whose} {outcome}. It tested {key_results.count_tested(own)}. Of "
         f"{len(compared)} verdicts, {same}, and {told or 'none is reversed'}."
     )
@@ -101,15 +97,15 @@ def _counts(papers: pd.DataFrame, compared: pd.DataFrame, differing: pd.DataFram
     """What became of the verdicts that are not simply the same."""
     changed = differing[differing["verdict"] != differing["recorded_verdict"]]
     doubt = (changed[["verdict", "recorded_verdict"]] == INCONCLUSIVE).any(axis=1)
-    weaker = (changed["verdict"] == INCONCLUSIVE) & (changed["explained_by"] == SIZE)
+    weaker = (changed["verdict"] == INCONCLUSIVE) & changed["explained_by"].isin([SIZE, SEEDS])
     unexplained = (differing["explained_by"] == "").sum()
     left_out = papers.drop(compared.index)
     recorded, need_data = left_out["from_record"].sum(), (left_out["reason"] == STAND_IN).sum()
     counts = [
-        (weaker.sum(), "is", "are", "inconclusive in this smaller run"),
+        (weaker.sum(), "is", "are", "inconclusive at this size or with these seeds"),
         ((doubt & ~weaker).sum(), "moves", "move", "to or from inconclusive otherwise"),
         (len(differing) - len(changed), "has", "have", "the same verdict with another statistic"),
-        (unexplained, "differs", "differ", "although the code and the settings are the record's"),
+        (unexplained, "differs", "differ", "in a way that no code or setting explains"),
         (recorded, "rests", "rest", "on recorded runs"),
         (need_data, "needs", "need", "the real data"),
         (len(left_out) - recorded - need_data, "needs", "need", "other runs than these"),
@@ -140,5 +136,5 @@ def _difference(claim: pd.Series) -> str:
     yours = f"{wording.ours(claim)}, {claim['verdict']}"
     return (
         f"recorded {wording.ours(claim, 'recorded_')}, {claim['recorded_verdict']}; yours "
-        f"{'diverged' if claim['diverged'] else yours}. {CAUSES[claim['explained_by']]}"
+        f"{'diverged' if claim['diverged'] else yours}. {wording.cause(claim)}"
     )

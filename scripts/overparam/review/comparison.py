@@ -1,49 +1,68 @@
 """Sets verdicts beside the recorded ones, and beside those under other choices."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED
 from overparam.settings.labels import DEFAULT
 
-RECORDED_COLUMNS = ["verdict", "value", "low", "high", "scale", "reduced", "runs_digest", "code"]
-CODE, SIZE, SETTINGS = "code", "size", "settings"
-CLOSE = 0.05  # Two statistics agree within this share, even where their intervals do not meet.
+RECORDED_COLUMNS = ["verdict", "value", "low", "high", "scale", "reduced"]
+RECORDED_COLUMNS += ["runs_digest", "code", "settings"]
+CODE, SIZE, SETTINGS, SEEDS = "code", "size", "settings", "seeds"
+CLOSE = 0.05  # Two statistics agree within this fraction, even where their intervals do not meet.
 
 
 def beside_recorded(claims: pd.DataFrame, recorded: pd.DataFrame) -> pd.DataFrame:
     """Adds the `recorded_` columns, and `agrees`: null where either side has no statistic.
 
-    `explained_by` says how the runs differ from the recorded ones, and is empty if they do not.
-    Other code comes first, since it can explain anything.
+    `explained_by` says what could explain a difference from the record, and is empty if nothing can.
     """
     theirs = recorded.set_index("claim")[RECORDED_COLUMNS].add_prefix("recorded_")
     both = claims.join(theirs, on="claim")
     meet = (both["low"] <= both["recorded_high"]) & (both["recorded_low"] <= both["high"])
     close = (both["value"] - both["recorded_value"]).abs() <= CLOSE * both["recorded_value"].abs()
     known = both["value"].notna() & both["recorded_value"].notna() & ~both["from_record"]
-    other_runs = both["runs_digest"] != both["recorded_runs_digest"]
-    smaller = (both["reduced"] != "") & (both["reduced"] != both["recorded_reduced"])
-    other_code = [
-        isinstance(theirs, str) and not {*ours.split("+")} <= {*theirs.split("+")}
-        for ours, theirs in zip(both["code"], both["recorded_code"], strict=True)
-    ]
-    causes = [np.asarray(each, bool) for each in (other_code, other_runs & smaller, other_runs)]
-    return both.assign(
-        agrees=(meet | close).astype("boolean").where(known),
-        explained_by=np.select(causes, [CODE, SIZE, SETTINGS], ""),
-    )
+    both["agrees"] = (meet | close).astype("boolean").where(known)
+    causes = [_cause(claim) for _, claim in both.iterrows()]
+    return both.assign(explained_by=pd.Series(causes, both.index, "str"))
+
+
+def other_settings(claim: Mapping[Any, Any] | pd.Series) -> dict[str, tuple[str, str]]:
+    """Each setting whose value is not the recorded one, with its value here and in the record."""
+    ours, theirs = json.loads(claim["settings"]), json.loads(claim["recorded_settings"])
+    return {
+        key: (value, theirs.get(key)) for key, value in ours.items() if value != theirs.get(key)
+    }
+
+
+def _cause(claim: pd.Series) -> str:
+    """Other code comes first, since it can explain anything.
+
+    Other seeds can widen an interval, and so change a verdict. They cannot explain an interval that
+    lies apart from the recorded one.
+    """
+    if pd.isna(claim["recorded_verdict"]):
+        return ""
+    if not {*claim["code"].split("+")} <= {*claim["recorded_code"].split("+")}:
+        return CODE
+    if claim["runs_digest"] == claim["recorded_runs_digest"] or not (keys := other_settings(claim)):
+        return ""
+    if all(key.endswith("seeds") for key in keys):
+        lies_apart = claim["agrees"] is False and pd.notna(claim["low"])
+        return "" if lies_apart else SEEDS
+    return SIZE if claim["reduced"] not in ("", claim["recorded_reduced"]) else SETTINGS
 
 
 def with_choices(claims: pd.DataFrame, tries: pd.DataFrame | None, origin: str) -> pd.DataFrame:
     """Adds the counts of the settings that were tried, and those that change the verdict.
 
-    `tries` has one row per claim and choice, with our defaults first. `origin` is "recorded" or
-    "this run". The claim's own settings count as one, and an untested claim has none.
+    `claims` come from `beside_recorded`. `tries` has one row per claim and choice, with our
+    defaults first. `origin` is "recorded" or "this run". The claim's own settings count as one, and
+    an untested claim has none.
     """
     tested: dict[Any, pd.DataFrame] = {}
     if tries is not None:
@@ -67,7 +86,8 @@ def _choices(
         return 0, 0, "", ""
     others: dict[str, str] = {}
     where = ""
-    if tries is not None and not claim["by_user"]:
+    is_comparable = claim["explained_by"] != CODE  # What we recorded is a result of our code.
+    if tries is not None and not claim["by_user"] and (is_comparable or origin != "recorded"):
         reduced = tries["size"].iloc[0]
         size = f"with {in_words(reduced).replace('; ', ', ')}" if reduced else "at full size"
         others = dict(zip(tries["choice"], tries["verdict"], strict=True))
@@ -75,7 +95,7 @@ def _choices(
         if reduced != claim["reduced"] or default != verdict:
             others = {f"{DEFAULT} {size}": default, **others}
         where = f"The other choices ({origin}) were run {size}."
-    if claim["earlier_choice"]:
+    if claim["earlier_choice"] and is_comparable:
         others[f"earlier, {claim['earlier_choice']}"] = claim["earlier_verdict"]
     flips = [
         f"{name}: {found}"

@@ -65,7 +65,7 @@ def write_page(
 ) -> None:
     """Writes index.html into `figures`, which holds the sections' pictures.
 
-    `headlines` say what the recorded runs found for each key result.
+    `headlines` say what the runs found for each key result. Only the `recorded` page has them.
     """
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from overparam.drawing.caveats import in_words, listed
+from overparam.drawing.caveats import added_to_the_record, in_words, listed
 from overparam.errors import UserError
 from overparam.review import runs
 from overparam.review.claims import (
@@ -104,6 +104,15 @@ def judge(
         **dict(zip(("earlier_choice", "earlier_verdict"), claim.earlier or ("", ""), strict=True)),
         "runs_digest": digest(sorted(rows["run_key"].unique())),
     }
+
+
+def of_own_seeds(claim: Claim, rows: pd.DataFrame) -> str:
+    """The statistic on the seeds that a user has added to the recorded ones, or ""."""
+    own = added_to_the_record(rows)
+    if own.empty or obstacle(claim, own)[0]:
+        return ""
+    seeds = ", ".join(f"{seed:.0f}" for seed in own["seed"].unique())
+    return f"{_measured(claim, own).in_words()} from your runs alone (seed {seeds})"
 
 
 def selected(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from overparam.drawing.caveats import in_words
 from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
-from overparam.review.comparison import CODE
+from overparam.review.comparison import CODE, SEEDS, other_settings
 from overparam.review.estimates import Estimate
 from overparam.review.verdicts import CHANCE, WRONG_VERSION
 
@@ -120,6 +120,29 @@ def agreement(claim: Row) -> str:
     return f"the code is not the record's; {told}" if claim["explained_by"] == CODE else told
 
 
+def differs(claim: Row) -> bool:
+    """Whether this run's verdict or statistic is not the recorded one."""
+    if pd.isna(claim["agrees"]):
+        return False
+    return bool(claim["verdict"] != claim["recorded_verdict"] or not claim["agrees"])
+
+
+def cause(claim: Row) -> str:
+    """What can explain a difference from the record."""
+    if claim["explained_by"] == CODE:
+        return "The code is not the record's, which can explain it."
+    same_runs = claim["runs_digest"] == claim["recorded_runs_digest"]
+    if same_runs or not (settings := other_settings(claim)):
+        return "Both come from the same code and settings, so nothing explains it."
+    named = [f"{key} is {ours} (recorded: {theirs})" for key, (ours, theirs) in settings.items()]
+    if not claim["explained_by"]:
+        return (
+            f"Only the seeds differ, which cannot explain intervals that do not meet: {named[0]}."
+        )
+    what = "Other seeds" if claim["explained_by"] == SEEDS else "Other settings"
+    return f"{what} can explain it: {'; '.join(named)}."
+
+
 def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
     """Everything about one claim, under its headings."""
     paper: str = "no number" if pd.isna(claim["paper_value"]) else f"{claim['paper_value']:g}"
@@ -129,6 +152,8 @@ def facts(claim: Row, *, recorded: bool = False) -> dict[str, str]:
     if not recorded:
         found["This run"] = _result(claim)
         found["Agreement"] = agreement(claim)
+        found["Cause"] = cause(claim) if differs(claim) else ""
+        found["Your seeds"] = claim["own_seeds"]
     if not claim["counted"]:
         found["Counted"] = "No: it is a comparison, and no test of the papers."
     if claim["stand_in"]:

@@ -81,6 +81,14 @@ class Labels:
                 found["adjusted"].append(f"{name} {show(setting.value)}")
         return {k: "; ".join(v) for k, v in found.items()} | {"choices": json.dumps(choices)}
 
+    def values(self, blocks: Collection[str]) -> dict[str, str]:
+        """The settings of `blocks` by their dotted keys. Added optimisers decide no verdict."""
+        return {
+            ".".join(setting.path): show(setting.value)
+            for setting, _, _ in self._settings
+            if setting.path[0] in blocks and setting.path[-1] != "optimizers"
+        }
+
     def _seeded_by(self, blocks: Collection[str]) -> str | None:
         """The block whose seeds an exhibit runs: the first of its blocks that has any."""
         with_seeds = {

@@ -12,7 +12,7 @@ from overparam.drawing.optimizers import NAMES, is_users, optimizer_label
 from overparam.drawing.tables import Cell, Stack, Table, stacked
 from overparam.studies.chapter_6.cifar10.claims import accuracy_gap, decays
 from overparam.studies.chapter_6.cifar10.exhibits import ACCURACY, MODELS
-from overparam.studies.chapter_6.tables import has_users, yours_note
+from overparam.studies.chapter_6.tables import has_users, labelled_rows, yours_note
 
 OTHER_ADAMS = ("adam_more_decay", "adamw")
 
@@ -22,8 +22,8 @@ def table_6_1(frame: pd.DataFrame) -> Table:
     frame = frame[~frame["superseded"]]
     networks = [frame[frame["model"] == model] for model in MODELS]
     rows: list[list[Cell]] = [
-        [optimizer_label(runs.iloc[0]), *(_accuracy(runs[runs["model"] == m]) for m in MODELS)]
-        for _, runs in frame.groupby("optimizer", sort=False)
+        [label, *(_accuracy(runs[runs["model"] == model]) for model in MODELS)]
+        for label, runs in labelled_rows(frame)
     ]
     rows.append(["SGD's lead", *map(_lead, networks)])
     rows.append(["Epochs", *map(_epochs, networks)])

@@ -11,23 +11,28 @@ from overparam.drawing.macros import Result
 from overparam.drawing.optimizers import optimizer_label, optimizer_styles, palette
 from overparam.drawing.tables import Cell, Stack, Table, stacked
 from overparam.studies.chapter_6.conditions import penalty_limit
-from overparam.studies.chapter_6.tables import has_users, yours_note
+from overparam.studies.chapter_6.tables import has_users, labelled_rows, yours_note
 
 
 def table_6_2(frame: pd.DataFrame) -> Table:
     paper = ["Paper"] if style.current().paper_columns else []
     header: list[Cell] = ["Optimiser", Stack(["Training", "error"]), *paper]
     header += [Stack(["Test", "error"]), *paper]
-    rows, results = [], {}
-    for optimizer, runs in frame.groupby("optimizer", sort=False):
-        row: list[Cell] = [optimizer_label(runs.iloc[0])]
-        for column in ("train_error", "test_error"):
-            results[optimizer, column] = errors = Result.of(runs.loc[~runs["diverged"], column])
+    rows, columns = [], ("train_error", "test_error")
+    for label, runs in labelled_rows(frame):
+        row: list[Cell] = [label]
+        for column in columns:
+            errors = Result.of(runs.loc[~runs["diverged"], column])
             row.append("diverged" if runs["diverged"].all() else str(errors))
             if paper:
                 printed = runs[f"paper_{column}"].iloc[0]
                 row.append("-" if pd.isna(printed) else f"{printed:g}")
         rows.append(row)
+    results = {
+        (optimizer, column): Result.of(runs.loc[~runs["diverged"], column])
+        for optimizer, runs in frame.groupby("optimizer", sort=False)
+        for column in columns
+    }
 
     seeds = frame["seed"].nunique()
     note = f"Mean over {seeds} seeds, with their range in brackets." if seeds > 1 else "One seed."
@@ -65,6 +70,7 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
         for column, (_, line) in CURVES.items():
             for _, run in runs[~runs["diverged"]].groupby("seed"):
                 ax.plot(run["iteration"], run[column], color=colour, alpha=0.85, **line)
+            theme.own_seeds(ax, runs[~runs["diverged"]], "iteration", column)
             theme.until_diverged(ax, runs, "iteration", column, theme.BLACK)
         ax.set_title(theme.literal(optimizer_label(runs.iloc[0])))
     for label, line in CURVES.values():
