@@ -34,7 +34,7 @@ def announce(steps: Steps, rules: set[str]) -> str:
             lines += textwrap.wrap(agreed.conclusion, WIDTH)
         if judged and (results := key_results.judged(claims)):
             lines.append("Key results:")
-            lines += [f"  {r.place:<19}{r.says:<56}{r.outcome}" for r in results]
+            lines += [f"  {r.outcome:<25}{r.place}: {r.says}" for r in results]
             lines += _lines(claims[claims["by_user"]])
         else:
             lines += _lines(claims)

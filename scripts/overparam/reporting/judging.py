@@ -50,11 +50,8 @@ def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
 
     The code is that of its runs, and that which plans, summarises and judges them.
     """
-    rows, exhibit = (
-        selected(frame, claim.where, by_user=claim.by_user),
-        plan.exhibits[claim.exhibit],
-    )
-    keys = keys_in(rows)
+    rows = selected(frame, claim.where, by_user=claim.by_user)
+    keys, exhibit = keys_in(rows), plan.exhibits[claim.exhibit]
     runs = [run for run in plan.runs.get(claim.exhibit, ()) if run.key in keys]
     judging = ["overparam.planning.ledger:CLAIMS", plan.functions(claim.exhibit).get("summary")]
     if callable(exhibit.runs):

@@ -19,7 +19,7 @@ CLOSE = 0.05  # Two statistics agree within this fraction, even where their inte
 def beside_recorded(claims: pd.DataFrame, recorded: pd.DataFrame) -> pd.DataFrame:
     """Adds the `recorded_` columns, and `agrees`: null where either side has no statistic.
 
-    `explained_by` says what could explain a difference from the record, and is empty if nothing can.
+    `explained_by` says what could explain a difference from the record, or is empty.
     """
     theirs = recorded.set_index("claim")[RECORDED_COLUMNS].add_prefix("recorded_")
     both = claims.join(theirs, on="claim")
@@ -34,9 +34,7 @@ def beside_recorded(claims: pd.DataFrame, recorded: pd.DataFrame) -> pd.DataFram
 def other_settings(claim: Mapping[Any, Any] | pd.Series) -> dict[str, tuple[str, str]]:
     """Each setting whose value is not the recorded one, with its value here and in the record."""
     ours, theirs = json.loads(claim["settings"]), json.loads(claim["recorded_settings"])
-    return {
-        key: (value, theirs.get(key)) for key, value in ours.items() if value != theirs.get(key)
-    }
+    return {key: (ours[key], theirs.get(key)) for key in ours if ours[key] != theirs.get(key)}
 
 
 def _cause(claim: pd.Series) -> str:

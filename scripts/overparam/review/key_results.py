@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED
+from overparam.review.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED, REPRODUCED, VERDICTS
 
 COMPARISON = "comparison"
 
@@ -30,34 +30,29 @@ KEY_RESULTS = [
     ),
     KeyResult(
         "Figure 4.2",
-        "A wider network stays closer to its start",
+        "A wider network stays closer to its initialisation",
         {"MNIST": "4.2-equal-loss-mnist", "CIFAR-10": "4.2-equal-loss-cifar10"},
     ),
     KeyResult(
         "Figure 4.3",
         "A wider network changes fewer of its activations",
-        {
-            "MNIST, at equal loss": "4.3-equal-loss-mnist",
-            "MNIST, in each iteration": "4.3-each-iteration-mnist",
-            "CIFAR-10, at equal loss": "4.3-equal-loss-cifar10",
-            "CIFAR-10, in each iteration": "4.3-each-iteration-cifar10",
-        },
+        {"MNIST": "4.3-equal-loss-mnist", "CIFAR-10": "4.3-equal-loss-cifar10"},
     ),
     KeyResult("Figure 5.1", "A narrow network can fit many images", {"": "5.1-sublinear"}),
     KeyResult(
         "Table 6.1",
-        "On CIFAR-10, SGD tests better than Adam",
+        "On CIFAR-10, SGD is more accurate than Adam",
         {"AlexNet": "6.1-gap-alexnet", "VGG-16": "6.1-gap-vgg16", "ResNet-18": "6.1-gap-resnet18"},
     ),
     KeyResult("Figure 6.1", "Adam leaves noisier filters than SGD", {"": "6.1-noisy-filters"}),
     KeyResult(
         "Table 6.2",
-        "On toy images Adam fails, and gradient descent works",
+        "On synthetic images, Adam overfits and GD generalises",
         {"Adam": "6.2-tests-adam", "GD": "6.2-tests-gd"},
     ),
     KeyResult(
         "Figure 6.2",
-        "Adam unlearns the feature that gradient descent learns",
+        "Adam unlearns the feature that GD learns",
         {"Adam": "6.2-adam-flips", "GD": "6.2-gd-feature-dominates"},
     ),
     KeyResult(
@@ -78,6 +73,11 @@ KEY_RESULTS = [
         "Averaged SGD's risk lies between two close bounds",
         {"Upper": "T2.2.4", "Lower": "T2.2.6", "Close": "T2.2.6-tight"},
     ),
+    KeyResult(
+        "Theorems 3.3.2 and 3.4.5",
+        "Ridge can need about the square of SGD's samples",
+        {"One-hot data": "T3.3.2", "Gaussian data": "T3.4.5"},
+    ),
     KeyResult("Theorem 3.4.2", "With more samples, SGD keeps up with ridge", {"": "T3.4.2"}),
     KeyResult(
         "Theorems 5.3.4-5",
@@ -86,10 +86,14 @@ KEY_RESULTS = [
     ),
     KeyResult(
         "Theorem 6.3.1",
-        "Trained to the end, Adam fails and gradient descent not",
+        "At convergence, Adam overfits and GD generalises",
         {"Adam": "T6.3.1-adam", "GD": "T6.3.1-gd"},
     ),
-    KeyResult("Section 6.1", "Weight decay cannot mend Adam", {"": "T6.1-regularisation"}),
+    KeyResult(
+        "Section 6.2",
+        "No weight decay below a stated limit fixes Adam",
+        {"": "T6.1-regularisation"},
+    ),
 ]
 KEY_CLAIMS = {claim for result in KEY_RESULTS for claim in result.claims.values()}
 
@@ -119,7 +123,7 @@ def judged(claims: pd.DataFrame) -> list[Judged]:
 
 
 def count_tested(claims: pd.DataFrame) -> str:
-    """How many key results these claims test, as in "9 of the 17 key results"."""
+    """How many key results these claims test, as in "9 of the 18 key results"."""
     tested = [each for each in judged(claims) if each.verdict not in (NOT_TESTED, COMPARISON)]
     sizes = {result.place: len(result.claims) for result in KEY_RESULTS}
     in_part = sum(
@@ -131,25 +135,18 @@ def count_tested(claims: pd.DataFrame) -> str:
 
 
 def in_plain_words(results: list[Judged]) -> str:
-    """How many held, and which did not."""
-    meanings = {
-        REPRODUCED: "held where we could test",
-        NOT_REPRODUCED: "failed in whole or in part",
-        INCONCLUSIVE: "stayed undecided in whole or in part",
-        NOT_TESTED: "went untested",
-        COMPARISON: "could only be compared",
-    }
-    verdicts = [result.verdict for result in results]
-    if not any("where tested" in result.outcome for result in results):
-        meanings[REPRODUCED] = "held"
-    counts = [f"{verdicts.count(v)} {text}" for v, text in meanings.items() if v in verdicts]
-    told = f"Of {len(results)} key results, {'; '.join(counts)}."
-    if not (failed := [result for result in results if result.verdict == NOT_REPRODUCED]):
-        return told
-    named = (f'"{r.says}" ({r.place}{", in part" * (r.outcome != r.verdict)})' for r in failed)
-    misses = (c for r in failed for c in r.claims.values() if c["verdict"] == NOT_REPRODUCED)
-    late = " We chose these tests after seeing first results." * all(c["post_hoc"] for c in misses)
-    return f"{told} What failed: {' and '.join(named)}.{late}"
+    """Names the key results under each verdict."""
+    sentences = []
+    for verdict in (*VERDICTS, COMPARISON):
+        places = [
+            result.place + ("" if result.outcome == verdict else " (in part)")
+            for result in results
+            if result.verdict == verdict
+        ]
+        if places:
+            heading = "compared without a verdict" if verdict == COMPARISON else verdict
+            sentences.append(f"{heading.capitalize()}: {'; '.join(places)}.")
+    return " ".join(sentences)
 
 
 def _outcome(rows: list[pd.Series], expected: int) -> str:

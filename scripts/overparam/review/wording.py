@@ -136,9 +136,7 @@ def cause(claim: Row) -> str:
         return "Both come from the same code and settings, so nothing explains it."
     named = [f"{key} is {ours} (recorded: {theirs})" for key, (ours, theirs) in settings.items()]
     if not claim["explained_by"]:
-        return (
-            f"Only the seeds differ, which cannot explain intervals that do not meet: {named[0]}."
-        )
+        return f"Other seeds cannot explain intervals that do not meet: {named[0]}."
     what = "Other seeds" if claim["explained_by"] == SEEDS else "Other settings"
     return f"{what} can explain it: {'; '.join(named)}."
 
