@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from overparam.store.code import Code, Place, digest, outline
+from overparam.store.code import Code, Place, digest
 from overparam.store.locations import ROOT
 from overparam.store.runs import SAME_NUMBERS, Run
+from overparam.store.syntax import outline
 from tools.branches import Position, missed
 from tools.samples import LISTED, Sample
 
@@ -122,7 +123,7 @@ def changed(version: Version, other: Version, run: Run) -> set[Place]:
         found |= users
 
 
-def _is_function(statements: list[ast.stmt]) -> bool:
+def _is_function(statements: list[ast.AST]) -> bool:
     return all(isinstance(each, ast.FunctionDef | ast.ClassDef) for each in statements)
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from overparam.lab import reach
-from overparam.store import syntax
+from overparam.store import reach, syntax
 from overparam.store.code import code_digest, digest
 from overparam.store.syntax import nodes
 from overparam.store.user_code import UserCode, parsed
@@ -50,10 +49,7 @@ class StudySource:
 
 def _digest_of_ours(files: Iterable[Sequence[ast.AST]]) -> str:
     """Identifies the code of this package that some files use."""
-    used = set[str]()
-    for code in files:
-        origins = syntax.origins(nodes(code))
-        used.update(syntax.resolved(node, origins) for node in nodes(code))
+    used = {name for code in files for name in syntax.imports_used(code)}
     return code_digest(*sorted(name for name in used if name.startswith("overparam.")))
 
 

@@ -1,37 +1,37 @@
-"""Digests of the code that a function reaches, the same on every supported Python.
+"""Digests of the code of this package that a function reaches.
 
-Comments, docstrings, types, error messages, unused definitions and the names of files are left out.
+That is the definitions that it mentions, directly or not, and the effects of importing their
+modules. Comments, docstrings, types, error messages and the names of files are left out.
 """
 
 import ast
 import hashlib
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
-from typing import Any, NamedTuple
+from pkgutil import iter_modules
 
+from overparam.store import reach, syntax
 from overparam.store.atomic import write_text
 from overparam.store.locations import PACKAGE, STATE
 from overparam.store.sources import edited, source
+from overparam.store.syntax import digest as digest
 
 REMEMBERED = STATE / "code.json"
-_WORDING = {"annotation", "returns", "type_comment", "type_ignores", "kind", "ctx"}
-_LOOSE = ""  # Names a module's statements that define nothing, which all its functions depend on.
-_IMPORTER = "overparam.store.user_code"  # It decides no number: a user's code has its own digest.
+_EFFECTS = ""  # The name for the effects of importing a module, which all its code depends on.
+# They hash code, or load and watch a user's code, and decide no number.
+_NOT_FOLLOWED = tuple(
+    f"overparam.{name}" for name in ("store.code.code_digest", "store.user_code", "planning.guard")
+)
+# Importing these changes no number, so their effects count only where their definitions are used.
+_INERT = tuple(f"overparam.{name}." for name in ("store", "settings", "planning"))
+_NO_DATA = ("*.py", "*.pyc", ".*", "same_numbers.csv")
 
 Place = tuple[str, str]  # A module, and a name in it.
-
-
-class _Module(NamedTuple):
-    definitions: dict[str, list[ast.stmt]]
-    imports: dict[str, str]
-
-
-def digest(value: Any) -> str:
-    """16 hex digits that identify a JSON value, whatever the order of its keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class Code:
@@ -40,78 +40,110 @@ class Code:
     def __init__(self, folder: Path, read: Callable[[Path], bytes] = Path.read_bytes) -> None:
         self.folder, self._read = folder, read
         self.definition, self.file = cache(self._definition), cache(self._file)
-        self._parsed = cache(self._parse)
+        self.statements, self._module = cache(self._statements), cache(self._parse)
+        self._reads_wording = cache(lambda place: _reads_wording(self.statements(place)))
 
     def digest(self, *references: str) -> str:
         """Identifies each "module:name", or whole "module", with all that it uses."""
-        links = {
-            (text, *sorted(self.definition(other)[0] for other in used if other[1] != _LOOSE))
-            for text, used in map(self.definition, self.reached(*references))
-        }
+        exact, links = any(map(self._reads_wording, self.reached(*references))), set()
+        for place in self.reached(*references, exact=exact):
+            text, used = self.definition(place, exact)
+            named = [other for other in used if other[1] != _EFFECTS]
+            texts = [self.definition(other, exact)[0] for other in named]
+            # Of two definitions with one name, only the order of use tells which is which.
+            has_namesakes = len({name for _, name in named}) < len(set(named))
+            links.add((text, *(texts if has_namesakes else sorted(texts))))
         return digest(sorted(links))
 
-    def reached(self, *references: str) -> set[Place]:
+    def reached(self, *references: str, exact: bool = False) -> set[Place]:
         """The definitions that the references name, and all that those use."""
         places: set[Place] = set()
-        waiting = [place for name in references for place in self.places(name.replace(":", "."))]
+        waiting = [place for name in references for place in self.places(name)]
         while waiting:
             if (place := waiting.pop()) not in places:
                 places.add(place)
-                waiting += self.definition(place)[1]
+                waiting += self.definition(place, exact)[1]
         return places
 
-    def statements(self, place: Place) -> list[ast.stmt]:
-        """The statements that define a name."""
-        return self._parsed(place[0]).definitions[place[1]]
+    def places(self, dotted: str, seen: tuple[str, ...] = ()) -> list[Place]:
+        """What a name such as overparam.linear.sgd_risk stands for. A module is all it has."""
+        if dotted in seen or not _is_ours(dotted) or dotted.startswith(_NOT_FOLLOWED):
+            return []
+        name, rest = self._split(dotted)
+        module, seen = self._module(name), (*seen, dotted)
+        if rest not in ("", "*"):
+            return self._named(module, rest, seen) or self._named(module, "__getattr__", seen)
+        used = {node.id for node in syntax.nodes(module.statements) if isinstance(node, ast.Name)}
+        exported = sorted({*module.definitions, *module.origins} - (used & module.origins.keys()))
+        found = [
+            (name, _EFFECTS),
+            *(p for each in exported for p in self._named(module, each, seen)),
+        ]
+        inside = iter_modules([str(self.folder.joinpath(*name.split(".")[1:]))])
+        return found + [p for each in inside for p in self.places(f"{name}.{each.name}", seen)]
 
-    def _definition(self, place: Place) -> tuple[str, list[Place]]:
-        """The digest of a definition alone, and the definitions that it names."""
-        module, name = place
-        definitions, imports = self._parsed(module)
-        names: list[str] = []
-        shape = outline(definitions[name], names)
-        used, foreign = [(module, _LOOSE)], set()
+    def _named(self, module: reach.Module, dotted: str, seen: tuple[str, ...] = ()) -> list[Place]:
+        """The definitions that a name may stand for inside a module."""
+        own = (module.name, dotted.partition(".")[0])
+        starred = [each.replace("*", dotted) for each in syntax.full_names("*", module.origins)]
+        imported = [*syntax.full_names(dotted, module.origins), *starred]
+        found = [place for name in imported for place in self.places(name, seen)]
+        return [own, *found] if self.statements(own) else found
+
+    def _statements(self, place: Place) -> list[ast.AST]:
+        """The statements that define a name, apart from imports, or else a module's effects."""
+        module, name = self._module(place[0]), place[1]
+        if name == _EFFECTS:
+            return [part for each in module.statements for part in module.effects(each)]
+        return [each for each in module.definitions.get(name, ()) if not _is_import(each)]
+
+    def _definition(self, place: Place, exact: bool = False) -> tuple[str, list[Place]]:
+        """The digest of a definition alone, and the definitions that it uses."""
+        module, code, names = self._module(place[0]), self.statements(place), list[str]()
+        shape = syntax.outline(code, names, exact=exact or place[1] == _EFFECTS, docstrings=exact)
+        used, outside = [(module.name, _EFFECTS)], set[tuple[str, str]]()
         for dotted in names:
-            first, dot, rest = dotted.partition(".")
-            if first in definitions:
-                used.append((module, first))
-            elif imports.get(first, "").startswith(_IMPORTER):
-                continue
-            elif imports.get(first, "").startswith("overparam."):
-                used += self.places(imports[first] + dot + rest)
-            elif first in imports:
-                foreign.add((first, imports[first]))
-        return digest([shape, sorted(foreign)]), used
+            first, found = dotted.partition(".")[0], self._named(module, dotted)
+            outside |= {
+                (first, each) for each in module.origins.get(first, ()) if not _is_ours(each)
+            }
+            if len(found) == 1 and found[0][1] not in dotted.split("."):  # Imported under an alias.
+                outside.add((dotted, found[0][1]))
+            if first in ("__file__", "resources"):
+                outside.update(self._data_beside(module.name))
+            used += found
+        for name in sorted(_reached_indirectly(module, code)):
+            used += self.places(name)
+        loaded = syntax.imported([*code, *filter(_is_import, module.statements)])
+        for name in sorted({*loaded, module.name.rpartition(".")[0]}):
+            if _is_ours(name) and not f"{name}.".startswith((*_INERT, *_NOT_FOLLOWED)):
+                used.append((self._split(name)[0], _EFFECTS))
+        return digest([shape, sorted(outside)]), used
 
-    def places(self, dotted: str) -> list[Place]:
-        """What a name such as overparam.linear.sgd.sgd_risk stands for. A module is all it has."""
-        module, *rest = dotted.split(".")
+    def _data_beside(self, module: str) -> Iterable[tuple[str, str]]:
+        """The name and the checksum of each data file in a module's folder."""
+        path = self.file(module)
+        for each in path.parent.rglob("*") if path else ():
+            if each.is_file() and not any(map(each.match, _NO_DATA)):
+                yield each.name, hashlib.sha256(self._read(each)).hexdigest()
+
+    def _split(self, dotted: str) -> tuple[str, str]:
+        """A dotted name as its longest module and the rest."""
+        module, *rest = dotted.replace(":", ".").split(".")
         while rest and self.file(f"{module}.{rest[0]}"):
             module = f"{module}.{rest.pop(0)}"
-        definitions, imports = self._parsed(module)
-        if not rest:
-            return [(module, name) for name in definitions]
-        if rest[0] in definitions:
-            return [(module, rest[0])]
-        origin = imports.get(rest[0], "")
-        if not origin.startswith("overparam."):
-            return []
-        return self.places(".".join([origin, *rest[1:]]))
+        return module, ".".join(rest)
 
-    def _parse(self, module: str) -> _Module:
+    def _parse(self, module: str) -> reach.Module:
         path = self.file(module)
         assert path is not None, module
         tree = ast.parse(self._read(path), path)
-        definitions: dict[str, list[ast.stmt]] = {_LOOSE: []}
-        for statement in tree.body:
-            for name in _defined(statement):
-                definitions.setdefault(name, []).append(statement)
-        imports: dict[str, str] = {}
+        package = module if path.stem == "__init__" else module.rpartition(".")[0]
         for node in ast.walk(tree):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                imports |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
-        return _Module(definitions, imports)
+            if isinstance(node, ast.ImportFrom):
+                relative = "." * node.level + (node.module or "")
+                node.module, node.level = resolve_name(relative, package), 0
+        return reach.Module(module, tree)
 
     def _file(self, module: str) -> Path | None:
         stem = self.folder.joinpath(*module.split(".")[1:])
@@ -132,7 +164,7 @@ def code_digest(*references: str) -> str:
 
 def is_defined(reference: str) -> bool:
     """Whether this package has that "module:name", found out without importing it."""
-    return bool(_RUNNING.places(reference.replace(":", ".")))
+    return bool(_RUNNING.places(reference))
 
 
 def edited_since_read(*references: str) -> list[Path]:
@@ -165,48 +197,34 @@ def _remembered() -> dict[str, str]:
     return known
 
 
-def _defined(statement: ast.stmt) -> list[str]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.AnnAssign(ast.Name(name)):
-            return [name]
-        case ast.Import() | ast.ImportFrom():
-            return []
-        case ast.Assign(targets) if not any(
-            isinstance(target, ast.Subscript | ast.Attribute) for target in targets
-        ):
-            return [n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)]
-    return [_LOOSE]
+def _reached_indirectly(module: reach.Module, code: Sequence[ast.AST]) -> set[str]:
+    """What some code may reach through a string, by reflection or by a computed import."""
+    found = {text for text in syntax.strings(code) if re.fullmatch(r"overparam([.:]\w+)+", text)}
+    if reach.reflects(code):
+        found.update([module.name], *module.origins.values())
+    for node in syntax.nodes(code):
+        if isinstance(node, ast.Call) and reach.IMPORTERS & syntax.identifiers([node.func]):
+            is_spelled_out = re.fullmatch(r".*\('\w[\w.]*'\)", ast.unparse(node))
+            found |= set() if is_spelled_out else {"overparam"}
+    return found
 
 
-def outline(node: Any, names: list[str]) -> Any:
-    """`node` as plain lists. The dotted names that it uses are added to `names`."""
-    match node:
-        case list():
-            return [outline(item, names) for item in node if not _is_wording(item)]
-        case ast.Name(name):
-            names.append(name)
-            return name
-        case ast.Attribute(ast.Name(name), attribute):
-            names.append(f"{name}.{attribute}")
-            return names[-1]
-        case ast.Raise():
-            return "raise"
-        case ast.Call(ast.Name("require"), [condition, _]):
-            return ["require", outline(condition, names)]
-        case ast.JoinedStr(parts):  # Some 3.12 releases add empty pieces to f-strings.
-            return outline([part for part in parts if getattr(part, "value", None) != ""], names)
-        case ast.AST():
-            fields = {
-                name: outline(value, names)
-                for name, value in ast.iter_fields(node)
-                if name not in _WORDING and value is not None and value != []
-            }
-            return [type(node).__name__, fields]
-    return repr(node)
+def _is_ours(dotted: str) -> bool:
+    return dotted.partition(".")[0] == "overparam"
 
 
-def _is_wording(node: Any) -> bool:
-    match node:
-        case ast.If(ast.Name("TYPE_CHECKING")) | ast.Expr(ast.Constant()):
-            return True
-    return False
+def _is_import(statement: ast.AST) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _reads_wording(code: Sequence[ast.AST]) -> bool:
+    """Whether a result may depend on docstrings, on types, or on which error was raised."""
+    for node in syntax.nodes(code):
+        if isinstance(node, ast.Try):
+            recovering = [h for h in node.handlers if not isinstance(h.body[-1], ast.Raise)]
+            for handler in recovering:
+                acts = [s for s in handler.body if not ast.unparse(s).startswith("print(")]
+                if len(recovering) > 1 or handler.name in syntax.identifiers(acts):
+                    return True
+    readers = {*syntax.READING_DOCSTRINGS, "__annotations__", "get_type_hints", "exc_info"}
+    return not readers.isdisjoint(syntax.identifiers(code))

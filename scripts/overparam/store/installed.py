@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from overparam.store.code import digest
 from overparam.store.locations import PACKAGE
+from overparam.store.syntax import digest
 
 # This package and its dependencies, by the names that they are imported and installed under.
 # Their versions are a run's provenance, and not in its key, so that runs can be copied in.

@@ -1,17 +1,24 @@
-"""What a user's code says, apart from its comments, its layout and its docstrings."""
+"""Hashes of parsed code, the same on every supported Python, and the names that the code uses."""
 
 import ast
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from overparam.store.code import digest
+READING_DOCSTRINGS = {"__doc__", "getdoc"}
+_TYPES = {"annotation", "returns", "type_comment", "type_ignores", "kind", "ctx"}
+
+
+def digest(value: Any) -> str:
+    """16 hex digits that identify a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def meaning(code: Sequence[ast.AST]) -> str:
     """Identifies parsed code. Types and errors count, since dispatch and `except` act on them."""
-    with_docstrings = not {"__doc__", "getdoc"}.isdisjoint(identifiers(code))
-    return digest(_outline(list(code), with_docstrings))
+    with_docstrings = not READING_DOCSTRINGS.isdisjoint(identifiers(code))
+    return digest(outline(list(code), [], exact=True, docstrings=with_docstrings))
 
 
 def meaning_of_file(content: bytes) -> str:
@@ -59,43 +66,69 @@ def strings(code: Iterable[ast.AST]) -> set[str]:
     return found
 
 
-def origins(code: Iterable[ast.AST]) -> dict[str, str]:
-    """For each name that one of these statements imports, its full dotted name."""
-    found: dict[str, str] = {}
-    for node in code:
-        if isinstance(node, ast.ImportFrom):
-            found |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
-        elif isinstance(node, ast.Import):
-            for alias in node.names:
-                top = alias.name.partition(".")[0]
-                found[alias.asname or top] = alias.name if alias.asname else top
+def origins(code: Iterable[ast.AST]) -> dict[str, set[str]]:
+    """For each name that the code imports anywhere, the full dotted names that it may stand for."""
+    found: dict[str, set[str]] = {}
+    for node in nodes(code):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            name = alias.name if alias.asname else alias.name.partition(".")[0]
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            found.setdefault(alias.asname or name, set()).add(prefix + name)
     return found
 
 
-def resolved(node: ast.AST, origins: dict[str, str]) -> str:
-    """The full dotted name that an expression such as np.log stands for."""
-    if isinstance(node, ast.Attribute):
-        return f"{resolved(node.value, origins)}.{node.attr}"
-    return origins.get(node.id, node.id) if isinstance(node, ast.Name) else ""
+def full_names(dotted: str, origins: Mapping[str, set[str]]) -> list[str]:
+    """What a name such as np.log may stand for, if it starts with an imported name."""
+    first, dot, rest = dotted.partition(".")
+    return [origin + dot + rest for origin in sorted(origins.get(first, ()))]
 
 
-def _outline(node: Any, with_docstrings: bool) -> Any:
-    """`node` as plain lists, which are the same on every supported Python."""
+def imports_used(code: Sequence[ast.AST]) -> set[str]:
+    """The full dotted names of what the code imports and uses, such as numpy.log."""
+    outline(list(code), names := ["*"], exact=True)
+    known = origins(code)
+    return {full for name in names for full in full_names(name, known)}
+
+
+def outline(node: Any, names: list[str], *, exact: bool = False, docstrings: bool = False) -> Any:
+    """`node` as plain lists. The dotted names that it uses are added to `names`.
+
+    Types and error messages are left out, unless it is to be `exact`.
+    """
+
+    def inner(part: Any, found: list[str] = names) -> Any:
+        return outline(part, found, exact=exact, docstrings=docstrings)
+
+    if isinstance(node, ast.Name | ast.Attribute) and (dotted := _dotted(node)):
+        names.append(dotted)
+        if not exact and dotted.count(".") < 2:
+            return dotted
+        names = []  # Its parts are not names of their own.
     match node:
         case list():
-            kept = (item for item in node if with_docstrings or not _is_docstring(item))
-            return [_outline(item, with_docstrings) for item in kept]
+            return [inner(item) for item in node if docstrings or not _is_docstring(item)]
+        case ast.Raise() if not exact:
+            return "raise"
+        case ast.Call(ast.Name("require"), [condition, _]) if not exact:
+            return ["require", inner(condition)]
         case ast.JoinedStr(parts):  # Some 3.12 releases add empty pieces to f-strings.
-            pieces = [part for part in parts if getattr(part, "value", None) != ""]
-            return ["JoinedStr", _outline(pieces, with_docstrings)]
+            pieces = inner([part for part in parts if getattr(part, "value", None) != ""])
+            return ["JoinedStr", pieces] if exact else pieces
         case ast.AST():
             fields = {
-                name: _outline(value, with_docstrings)
+                name: inner(value, names)
                 for name, value in ast.iter_fields(node)
-                if value is not None and value != []
+                if value is not None and value != [] and (exact or name not in _TYPES)
             }
             return [type(node).__name__, fields]
     return repr(node)
+
+
+def _dotted(node: ast.expr) -> str:
+    """A name such as np.linalg.norm as text, and "" for any other expression."""
+    if isinstance(node, ast.Attribute):
+        return (start := _dotted(node.value)) and f"{start}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _is_docstring(node: Any) -> bool:
