@@ -25,12 +25,11 @@ def ridge(holds):
 
 
 def descent(holds):
-    f = grid(dataset=["mnist", "cifar10", "mnist_wide"], width=SIZES, seed=SEEDS, iteration=[100])
+    f = grid(dataset=["mnist", "cifar10", "mnist_wide"], width=SIZES, seed=SEEDS)
     f = f.assign(for_equal_loss=True, for_equal_iterations=True, share_of_rises=0.0)
     f = f.assign(final_loss=0.05, ordered_from=1, common_iteration=100)
     value = f.width ** (-0.5 if holds else 0.5) * f.wobble
     return f.assign(
-        activations_changed=value,
         iterations_to_common_loss=value,
         at_common_loss=value,
         at_common_iteration=value,
@@ -163,27 +162,18 @@ def seeds(holds):
 
 
 def overlap(holds):
-    optimizers = {"optimizer": ["adam", "sign", "gd"], "seed": SEEDS}
-    points = grid(
-        point=["table_6_2", "theorem", "least_in_batches", "largest_in_batches"], **optimizers
-    )
-    points = points.assign(examples=10, dimension=10000)
-    easy = points.point.eq("least_in_batches") | (
-        points.point.eq("table_6_2") & points.optimizer.eq("sign")
-    )
-    points["test_error"] = 0.9 * (points.optimizer.ne("gd") & ~easy) if holds else 0.3
-    cells = grid(swept=["map"], examples=[25, 100], ratio=[5, 20], overlap=[1, 5], **optimizers)
-    errors = 0.4 * cells.ratio.eq(20) + 0.4 * cells.overlap.eq(1)
-    cells = cells.assign(dimension=cells.examples * cells.ratio, test_error=errors * holds)
-    f = pd.concat([points, cells], ignore_index=True)
-    return f.assign(converged=True, gradient_norm=1e-3, sparsity=100, train_error=0.0)
+    f = grid(point=["least_in_batches", "largest_in_batches"], optimizer=["adam", "gd"], seed=SEEDS)
+    fails = f.point.eq("largest_in_batches") & f.optimizer.eq("adam") & holds
+    return f.assign(test_error=0.9 * fails, train_error=0.0, dimension=8000)
 
 
-def decay(holds):
-    f = grid(point=["theorem"], optimizer=["adam", "gd"], penalty=[1e-5, 1e-2, 1], seed=SEEDS)
-    mended = (f.optimizer == "gd") | (f.penalty == 1) | ((f.penalty == 1e-2) & (not holds))
-    f = f.assign(converged=True, gradient_norm=1e-3, train_error=0.5 * (f.penalty == 1))
-    return f.assign(test_error=0.9 * ~mended)
+def sparse(holds):
+    """At n = 10, with every condition of Theorem 6.3.1 met."""
+    f = grid(optimizer=["adam", "sign", "gd"], penalty=[1e-7, 1e-6], seed=range(10))
+    f = f.assign(examples=10, dimension=6.4e9, sparsity=400, width=10, step_size=1e-20)
+    f = f.assign(noise_deviation=0.05, feature_noise=0.05, initial_deviation=6.4e9**-0.25)
+    f = f.assign(swept=f.penalty < 1e-6, below_limit=True, converged=True, train_error=0, loss=0)
+    return f.assign(test_error=1.0 * ((f.optimizer != "gd") == holds))
 
 
 def orders(holds):
@@ -214,7 +204,7 @@ def separation(holds):
 ROWS = {
     "theory_seeds": seeds,
     "theory_overlap": overlap,
-    "theory_decay": decay,
+    "theory_sparse": sparse,
     "theory_assumptions": assumptions,
     "theory_orders": orders,
     "theory_gradients": gradients,

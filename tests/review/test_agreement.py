@@ -1,5 +1,7 @@
 """The sentence that says whether a run agrees with the record."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -13,9 +15,13 @@ RECORDED = RECORDED.assign(high=1.1, scale="paper", reduced="", runs_digest="ful
 RECORDED = RECORDED.assign(
     counted=True, by_user=False, code="x+y", from_record=False, diverged=False
 )
+SETTINGS = {"cnn.width": "20", "cnn.seeds": "[0, 1, 2]"}
+RECORDED = RECORDED.assign(settings=json.dumps(SETTINGS))
 HERE = machine.origin()["machine_id"]
 RUNS = pd.DataFrame({"run_key": [*"wwxyz"], "machine_id": [HERE, HERE, HERE, "other", None]})
 SMALLER = {"reduced": "seeds 2 of 5", "runs_digest": "small"}
+FEWER_SEEDS = SMALLER | {"settings": json.dumps(SETTINGS | {"cnn.seeds": "[0, 1]"})}
+SMALLER |= {"settings": json.dumps(SETTINGS | {"cnn.width": "10"})}
 FAR = {"value": 5.0, "low": 4.0, "high": 6.0}
 
 
@@ -31,26 +37,41 @@ def test_a_smaller_run_agrees_and_lists_each_difference():
         c={"verdict": "not tested", "reason": STAND_IN},
     )
     assert found.conclusion == (
-        "Your run agrees with the record. It tested 0 of the 17 key results. Of 3 verdicts, 2 are "
+        "Your run agrees with the record. It tested 0 of the 18 key results. Of 3 verdicts, 2 are "
         "the same, and none is reversed."
     )
     assert found.details.startswith(
-        "Of the claims, 1 is inconclusive in this smaller run; 1 has the same verdict with another "
-        "statistic; 1 needs the real data."
+        "Of the claims, 1 is inconclusive at this size or with these seeds; 1 has the same "
+        "verdict with another statistic; 1 needs the real data."
     )
     assert list(found.differences) == ["a", "b"]
     assert found.differences["b"] == (
-        "recorded 1 (0.9 to 1.1), reproduced; yours 5 (4 to 6), reproduced. This run is smaller, "
-        "which can explain it."
+        "recorded 1 (0.9 to 1.1), reproduced; yours 5 (4 to 6), reproduced. Other settings can "
+        "explain it: cnn.width is 10 (recorded: 20)."
     )
+    assert found.kind == "all-clear"
+
+
+def test_fewer_seeds_explain_a_wider_interval_and_not_one_that_lies_apart():
+    assert compared(a=FEWER_SEEDS | {"verdict": "inconclusive", "low": -1}).kind == "all-clear"
+    assert compared(a=FEWER_SEEDS | FAR | {"low": None, "high": None}).kind == "all-clear"
+    found = compared(a=FEWER_SEEDS | FAR)
+    assert found.kind == "alarm"
+    assert "Other seeds cannot explain" in found.differences["a"]
+
+
+def test_other_runs_from_the_same_settings_explain_nothing():
+    found = compared(a=FAR | {"runs_digest": "other"})
+    assert found.kind == "alarm"
+    assert found.differences["a"].endswith("nothing explains it.")
 
 
 @pytest.mark.parametrize(
     ("change", "told"),
     [
         (SMALLER | {"verdict": "not reproduced"}, "1 is reversed"),
-        (FAR, "1 differs although the code and the settings are the record's"),
-        ({"verdict": "inconclusive"}, "1 differs although the code and the settings"),
+        (FAR, "1 differs in a way that no code or setting explains"),
+        ({"verdict": "inconclusive"}, "1 differs in a way"),
         (SMALLER | {"verdict": "not tested", "diverged": True}, "1 is lost to runs that diverged"),
     ],
 )

@@ -15,7 +15,7 @@ from overparam.planning.plan import Plan
 from overparam.review import wording
 from overparam.review.claims import Control, Criterion, above, at_most
 from overparam.review.comparison import beside_recorded, with_choices
-from overparam.review.estimates import Estimate, log_slope, mean, ratio_difference
+from overparam.review.estimates import Estimate, log_slope, mean, proportion, ratio_difference
 from overparam.review.key_results import KEY_CLAIMS, KEY_RESULTS
 from overparam.review.verdicts import judge, selected
 
@@ -62,12 +62,14 @@ def test_networks_that_have_not_converged_test_nothing():
     ]
 
 
-def choices(verdict, reduced, size, *verdicts, earlier=("", "")):
+def choices(verdict, reduced, size, *verdicts, earlier=("", ""), cause=""):
     claims = pd.DataFrame({"claim": ["a", "b"], "verdict": verdict, "reduced": reduced})
     claims[["earlier_choice", "earlier_verdict"]] = earlier
     names = ["our defaults", "wide", "deep", "brief"]
     tries = pd.DataFrame({"claim": "a", "size": size, "choice": names, "verdict": verdicts})
-    return with_choices(claims.assign(by_user=False), tries, "recorded").to_dict("records")
+    return with_choices(
+        claims.assign(by_user=False, explained_by=cause), tries, "recorded"
+    ).to_dict("records")
 
 
 def test_choices_are_counted_and_the_one_that_flips_is_named():
@@ -102,6 +104,12 @@ def test_an_earlier_choice_that_gave_another_verdict_counts_as_one_that_flips():
     )
 
 
+def test_what_we_recorded_says_nothing_about_other_code():
+    earlier = "brief training", "reproduced"
+    first, _ = choices("not reproduced", "", "", *["reproduced"] * 4, earlier=earlier, cause="code")
+    assert (first["choices_tried"], wording.holds(first)) == (1, "")
+
+
 def test_a_doubt_that_no_choice_removes_is_not_worded_as_a_failure():
     first, _ = choices("inconclusive", "", "", *["inconclusive"] * 4)
     assert wording.robustness(first) == "is inconclusive under all 4 choices"
@@ -114,7 +122,7 @@ def test_an_untested_claim_holds_under_no_choices():
 
 def test_statistics_agree_if_their_intervals_meet_or_they_are_close():
     ours = pd.DataFrame({"claim": [*"abcd"], "verdict": "reproduced", "scale": "quick"})
-    ours = ours.assign(reduced="", runs_digest="", code="", from_record=False)
+    ours = ours.assign(reduced="", runs_digest="", code="", settings="{}", from_record=False)
     recorded = ours.assign(value=1.0, low=0.99, high=1.01)
     values = np.array([1.5, 1.04, 1.5, np.nan])
     fresh = ours.assign(value=values, low=[0.5, 1.04, 1.4, np.nan], high=values)
@@ -145,10 +153,16 @@ def test_alexnets_gap_is_not_tested_by_the_laptops_brief_training():
         assert (row["verdict"], row["command"]) == ("not tested", "paper")
 
 
-@pytest.mark.parametrize("change", [{"converged": False}, {"gradient_norm": 0.1}])
-def test_a_run_without_a_small_gradient_does_not_test_the_theorem(change):
-    assert judged(BY_ID["T6.4-sign-descent"])["verdict"] == "reproduced"
-    assert judged(BY_ID["T6.4-sign-descent"], **change)["verdict"] == "not tested"
+@pytest.mark.parametrize("change", [{"converged": False}, {"loss": 0.69}, {"train_error": 0.1}])
+def test_a_run_that_is_no_solution_does_not_confirm_the_theorem(change):
+    assert judged(BY_ID["T6.3.1-adam"])["value"] == 1
+    assert judged(BY_ID["T6.3.1-adam"], **change)["value"] == 0
+
+
+def test_the_weight_decay_claim_needs_every_decay_and_every_size():
+    claim, rows = BY_ID["T6.1-regularisation"], ROWS["theory_sparse"](True)
+    fixed = rows.assign(examples=20, test_error=rows["test_error"].mask(rows["swept"], 0))
+    assert claim.measure(selected(pd.concat([rows, fixed]), claim.where)).value == 0
 
 
 def test_each_exhibit_of_the_papers_that_makes_a_claim_is_a_key_result():
@@ -165,7 +179,7 @@ def test_a_claim_that_no_wrong_version_fails_is_not_reproduced():
 
 
 def test_a_claim_is_refuted_even_though_its_opposite_passes():
-    row = judged(BY_ID["4.3-each-iteration-mnist"], holds=False)
+    row = judged(BY_ID["4.3-equal-iterations-mnist"], holds=False)
     assert (row["verdict"], row["control_verdict"]) == ("not reproduced", "reproduced")
 
 
@@ -215,3 +229,9 @@ def test_intervals_match_scipy():
     fit = stats.linregress(np.log(x), np.log(y))
     half = stats.t.ppf(0.975, 7) * fit.stderr
     assert log_slope(x, y) == pytest.approx((fit.slope, fit.slope - half, fit.slope + half))
+
+
+def test_the_interval_of_a_fraction_has_binomial_tails_of_two_and_a_half_percent():
+    value, low, high = proportion([True] * 7 + [False] * 3)
+    assert value == 0.7
+    assert (stats.binom.sf(6, 10, low), stats.binom.cdf(7, 10, high)) == pytest.approx([0.025] * 2)

@@ -28,8 +28,8 @@ CLAIM = Claim(
 
 def ledger(*claims, rows=ROWS):
     judged = pd.DataFrame([judge(claim, rows) for claim in claims], columns=COLUMNS)
-    judged = judged.assign(code="", from_record=False)
-    return beside_recorded(with_choices(judged, None, "recorded"), judged[:0])
+    judged = judged.assign(code="", settings="{}", from_record=False, own_seeds="")
+    return with_choices(beside_recorded(judged, judged[:0]), None, "recorded")
 
 
 def test_comparisons_and_a_users_claims_are_outside_the_papers_tally():

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.collections import LineCollection
 
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
@@ -104,14 +103,25 @@ def test_a_loss_that_never_rose_has_no_worst_rise(losses):
 
 def test_fig_4_1_draws_the_highest_spike_between_the_iterations_that_it_draws():
     rows = runs("both", 2, lambda width: 40)
-    assert "thin line" not in plots.fig_4_1(summary.fig_4_1(rows)).note
+    assert "plus sign" not in plots.fig_4_1(summary.fig_4_1(rows)).note
     rows.loc[[24, 25, 35], "loss"] = 3, 5, 2  # The drawn iterations are 22, 27, 32 and 38.
     figure, note = plots.fig_4_1(summary.fig_4_1(rows))
-    [spikes] = [c for c in figure.axes[0].collections if isinstance(c, LineCollection)]
-    expected = [[[25, 2 / 186], [25, 5]], [[35, 2 / 274], [35, 2]]]
-    np.testing.assert_allclose(spikes.get_segments(), expected)
+    [spikes] = [line for line in figure.axes[0].lines if line.get_marker() == "+"]
+    np.testing.assert_allclose(spikes.get_xydata(), [[25, 5], [35, 2]])
+    assert (np.diff(curves(figure.axes[0])["Width 8"][:, 1]) <= 0).all()
     assert figure.axes[0].get_ylim()[1] > 5
     assert note.endswith("as a ratio, was from 0.0108 to 5 (mnist, width 8).")
+
+
+def test_a_curve_ends_at_its_dot_where_the_seeds_stop_at_different_iterations():
+    rows = runs("equal_loss", 10, lambda width: 200)
+    rows["loss"] = 2 / (2 + rows["width"] * rows["iteration"] / (1 + 3 * rows["seed"]))
+    rows = rows[rows["iteration"] <= 64 * (1 + 3 * rows["seed"]) / rows["width"]]
+    for name in ("fig_4_1", "fig_4_2"):
+        ax = getattr(plots, name)(getattr(summary, name)(rows)).figure.axes[0]
+        dots = [line.get_xydata()[0] for line in ax.lines if line.get_marker() == "o"]
+        np.testing.assert_allclose([curves(ax)[f"Width {m}"][-1] for m in WIDTHS], dots)
+        assert [dot[0] for dot in dots] == pytest.approx([160 / m for m in WIDTHS])
 
 
 def test_curves_are_drawn_at_the_iterations_that_training_measures():

@@ -14,7 +14,6 @@ from overparam.drawing.optimizers import NAMES
 from overparam.drawing.style import Look
 from overparam.studies.chapter_6.cifar10.exhibits import MODELS
 from overparam.studies.chapter_6.cifar10.plots import fig_6_1_more
-from overparam.studies.chapter_6.patches.plots import theory_overlap_more
 from plotted import (
     assert_means,
     assert_points,
@@ -182,7 +181,8 @@ def test_what_theory_adam_sweep_shows():
 def test_what_theory_overlap_shows():
     rows = scrambled(recorded("theory_overlap"), "test_error")
     figure = drawn("theory_overlap", rows)
-    for (n, optimizer), runs in where(rows, swept="map").groupby(["examples", "optimizer"]):
+    maps = where(rows, swept="map").query("optimizer != 'gd'")
+    for (n, optimizer), runs in maps.groupby(["examples", "optimizer"]):
         ax = panel(figure, f"{NAMES[optimizer]}, $n$ = {n}", x="d / n", y="Overlap")
         ratios, overlaps = (
             [float(tick.get_text()) for tick in ticks]
@@ -193,12 +193,11 @@ def test_what_theory_overlap_shows():
             x, y = map(int, text.get_position())
             cell = where(runs, dimension=n * ratios[x], sparsity=overlaps[y] * ratios[x])
             assert text.get_text() == f"{cell['test_error'].mean():.2f}"
-    more = drawn(theory_overlap_more, rows)
     for swept, ax, column in (
         ("theorem", panel(figure, "n^4", x="$s$"), "sparsity"),
-        ("batches", panel(figure, "Batches of 20 of 200", x="Dimension"), "dimension"),
+        ("batches", panel(figure, "Batches of 20", x="Dimension"), "dimension"),
         ("dimension", panel(figure, "Table 6.2", x="Dimension"), "dimension"),
-        ("feature_noise", panel(more, x="Feature noise"), "feature_noise"),
+        ("feature_noise", panel(figure, x="Feature noise"), "feature_noise"),
     ):
         for optimizer, runs in where(rows, swept=swept).groupby("optimizer"):
             assert_means(ax, NAMES[optimizer], runs, column, "test_error")
@@ -209,6 +208,8 @@ def test_what_theory_decay_shows():
     figure = drawn("theory_decay", rows)
     for dimension, size in rows.groupby("dimension"):
         ax = panel(figure, f"$d$ = {dimension:,},", x="Weight decay")
+        limit = 1 / (size["examples"].iloc[0] * np.sqrt(dimension))
+        assert line(ax, "lambda_0").get_xdata() == pytest.approx([limit] * 2)
         for optimizer, runs in where(size, train_error=0).groupby("optimizer"):
             assert_means(ax, NAMES[optimizer], runs, "penalty", "test_error")
         if len(unfitted := size[size["train_error"] > 0]):
@@ -219,12 +220,48 @@ def test_what_theory_optimizers_shows():
     rows = scrambled(with_users(recorded("theory_optimizers"), "lion"), "test_error")
     rows["converged"] = np.arange(len(rows)) % 3 > 0
     figure = drawn("theory_optimizers", rows)
-    rates = panel(figure, x="Learning rate", y="Test error")
-    memorised = panel(figure, x="Noise memorisation", y="Test error")
-    for optimizer, runs in rows.groupby("optimizer"):
-        label = NAMES.get(optimizer, "mine (yours)")
-        assert_means(rates, label, runs[runs["converged"]], "step_size", "test_error")
-        found = {each.get_fillstyle(): each for each in lines(memorised, label, linestyle="None")}
-        for converged, ends in runs.groupby("converged"):
-            markers = found["full" if converged else "none"]
-            assert_points(markers, ends["noise_memorisation"], ends["test_error"])
+    for axis, column in (("Test error", "test_error"), ("Noise mem", "noise_memorisation")):
+        ax = panel(figure, x=axis)
+        names = [tick.get_text() for tick in ax.get_yticklabels()]
+        found = {
+            (names[round(each.get_ydata()[0])], each.get_fillstyle()): each.get_xdata()
+            for each in lines(ax, linestyle="None")
+        }
+        ordered = rows.sort_values(["step_size", "seed"])
+        for (optimizer, converged), runs in ordered.groupby(["optimizer", "converged"]):
+            key = NAMES.get(optimizer, "mine (yours)"), "full" if converged else "none"
+            assert_allclose(found[key], runs[column])
+
+
+def test_what_theory_sparse_shows():
+    rows = scrambled(recorded("theory_sparse"), "test_error")
+    figure = drawn("theory_sparse", rows)
+    for (n, optimizer), runs in rows.groupby(["examples", "optimizer"]):
+        ax = panel(figure, f"$n$ = {n},", x="lambda_0")
+        fitted, others = lines(ax, NAMES[optimizer])
+        has_fitted = (runs["train_error"] == 0) & (runs["loss"] <= 0.25)
+        assert_allclose(fitted.get_ydata(), runs["test_error"][has_fitted])
+        ratios = runs["penalty"] * n * np.sqrt(runs["dimension"].astype(float))
+        assert_allclose(fitted.get_xdata(), ratios[has_fitted], rtol=0.36)
+        assert_allclose(others.get_xdata(), ratios[~has_fitted], rtol=0.36)
+        assert set(others.get_ydata()) == {ax.get_yticks()[0]}
+
+
+def with_an_added_seed(rows):
+    return rows.assign(from_record=rows["seed"] < rows["seed"].max())
+
+
+def test_an_added_seed_has_a_row_of_its_own_in_the_table():
+    rows = with_an_added_seed(scrambled(recorded("table_6_2"), "test_error"))
+    table = {row[0][1]: dict(row) for row in cells(drawn("table_6_2", rows))}
+    assert list(table) == ["Adam", "Adam, your seed 4", "GD", "GD, your seed 4"]
+    [own] = where(rows, optimizer="adam", seed=4)["test_error"]
+    assert table["Adam, your seed 4"]["Test error"] == f"{own:.3g}"
+
+
+def test_an_added_seed_has_a_curve_of_its_own():
+    rows = with_an_added_seed(recorded("fig_6_2"))
+    own = where(rows, optimizer="adam", seed=4)
+    feature, noise = lines(panel(drawn("fig_6_2", rows), "Adam"), "Your seeds")
+    assert_points(feature, own["iteration"], own["feature_learning"])
+    assert_points(noise, own["iteration"], own["noise_memorisation"])
