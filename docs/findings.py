@@ -10,14 +10,14 @@ import pandas as pd
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.text import markdown_text
 from overparam.jobs.gather import read_exhibit
-from overparam.review import key_results, wording
+from overparam.review import wording
 from overparam.studies.chapter_2.summary import BOUNDS, slack
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def filled(page: str, claims: pd.DataFrame, recorded: Path) -> str:
-    """The page. `recorded` is the folder of the exhibits' parquet."""
+def filled(page: str, claims: pd.DataFrame, recorded: Path, **parts: str) -> str:
+    """The page. `recorded` is the folder of the exhibits' parquet. `parts` are finished text."""
     by_id = {claim["claim"]: claim for claim in claims.to_dict("records")}
 
     def rows(exhibit: str, **values: Any) -> pd.DataFrame:
@@ -35,6 +35,13 @@ def filled(page: str, claims: pd.DataFrame, recorded: Path) -> str:
     def last_slack(bound: str) -> float:
         return slack(rows("theory_rates", panel="slack", steps=2**32), bound).max()
 
+    def changed(dataset: str, width: int) -> str:
+        runs = rows("fig_4_3", dataset=dataset, width=width, for_equal_loss=True)
+        return f"{runs.drop_duplicates('seed')['at_common_loss'].mean():.1%}"
+
+    def short_lead(model: str) -> float:
+        return float(sgd_lead(rows("table_6_1", model=model, recipe="short"))[-1])
+
     alexnets = rows("table_6_1", model="alexnet", recipe="full").groupby("seed")
     leads = {f"Seed {seed}": sgd_lead(pair) for seed, pair in alexnets}
     template = jinja2.Template(
@@ -49,13 +56,17 @@ def filled(page: str, claims: pd.DataFrame, recorded: Path) -> str:
         rows=rows,
         names=NAMES,
         counted=wording.of_papers(claims),
-        in_plain_words=key_results.in_plain_words(key_results.judged(claims)),
+        changed=changed,
+        short_lead=short_lead,
+        percent="{:.0%}".format,
+        percents=percents,
         text=markdown_text,
         spread=spread,
         slacks=slacks,
         last_slack=last_slack,
         sgd_leads=leads,
         sgd_ahead_from=[np.flatnonzero(lead <= 0).max() + 2 for lead in leads.values()],
+        **parts,
     )
 
 
@@ -69,3 +80,8 @@ def spread(values: pd.Series, digits: int = 2) -> str:
     """The least and the largest of the values, or the one that they all round to."""
     ends = (f"{round(value, digits) + 0:g}" for value in (values.min(), values.max()))
     return " to ".join(dict.fromkeys(ends))
+
+
+def percents(values: pd.Series) -> str:
+    """`spread`, in whole percentages."""
+    return " to ".join(dict.fromkeys(f"{value:.0%}" for value in (values.min(), values.max())))

@@ -17,6 +17,7 @@ from packaging.requirements import Requirement
 
 import overparam
 from docs.findings import filled
+from docs.overview import write_overview
 from overparam import deep_relu, lab, linear, volterra
 from overparam.drawing.text import markdown_text
 from overparam.planning import catalog
@@ -42,10 +43,7 @@ def generated() -> dict[Path, str]:
     """Each file, with the text between its `generated` comments renewed."""
     claims = read_frame(RECORD / "claims.parquet")
     parts = {
-        "README.md": {
-            "key results": table_of_key_results(claims),
-            "departures": filled("departures.md", claims, RECORD).strip(),
-        },
+        "README.md": {"findings": filled("readme.md", claims, RECORD).strip()},
         "docs/artifact.md": {"commands": commands(claims)},
         "docs/reference/api.md": {"functions": functions()},
         "docs/reference/claims.md": {"verdicts": verdicts(claims), "ledger": ledger(claims)},
@@ -54,7 +52,9 @@ def generated() -> dict[Path, str]:
     }
     files = {ROOT / "envs/environment.yaml": environment()}
     files[ROOT / "codecheck.yml"] = codecheck()
-    files[ROOT / "docs/findings.md"] = filled("findings.md", claims, RECORD)
+    files[ROOT / "docs/findings.md"] = filled(
+        "findings.md", claims, RECORD, key_results=table_of_key_results(claims)
+    )
     for name, blocks in parts.items():
         text = (ROOT / name).read_text(encoding="utf-8")
         for part, content in blocks.items():
@@ -106,8 +106,7 @@ def table_of_key_results(claims: pd.DataFrame) -> str:
         )
         says = f"**{result.place}.** {result.says}"
         rows.append([says, "<br>".join(each), markdown_text(found[result.place])])
-    table = _table(["The papers say", "Recorded verdict", "What we measured"], rows)
-    return f"{key_results.in_plain_words(results)}\n\n{table}"
+    return _table(["The papers say", "Recorded verdict", "What we measured"], rows)
 
 
 def verdicts(claims: pd.DataFrame) -> str:
@@ -258,6 +257,8 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 if __name__ == "__main__":
+    if "--check" not in sys.argv:
+        write_overview(ROOT / "docs/overview.png")
     for file, renewed in generated().items():
         if "--check" not in sys.argv:
             file.write_text(renewed, encoding="utf-8")

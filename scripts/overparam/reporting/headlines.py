@@ -1,4 +1,4 @@
-"""What the recorded runs found for each key result, as the README and the page say it.
+"""What the recorded runs found for each key result, as the findings and their page say it.
 
 Every number and every order in these sentences comes from the recorded claims.
 """
@@ -24,51 +24,49 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
 
     def powers(claim: str) -> str:
         mnist, cifar = value[f"{claim}-mnist"], value[f"{claim}-cifar10"]
-        return f"the width to the power {mnist:.1f} on MNIST and {cifar:.1f} on CIFAR-10"
+        return f"width^{mnist:.1f} on MNIST and width^{cifar:.1f} on CIFAR-10"
 
-    def continued(claim: str) -> str:
-        return str(detail[claim][0].lower() + detail[claim][1:])
-
-    def leader(model: str) -> str:
-        gap = value[f"6.1-gap-{model}"]
-        return f"{'SGD' if gap > 0 else 'Adam'} leads by {abs(gap):.1f}"
+    def gap(model: str) -> str:
+        return "{value:.1f} ({low:.1f} to {high:.1f})".format(**claims.loc[f"6.1-gap-{model}"])
 
     return {
-        "Figure 3.1": f"{detail['3.1-every-problem']} So ridge wins "
-        f"{value['3.1-every-problem']:.0f} of them. The two verdicts are on the problems whose "
-        "signal lies in the top directions.",
-        "Figure 4.1": f"The steps to one loss go as {powers('4.1-faster')}.",
-        "Figure 4.2": f"At equal loss, the distance goes as {powers('4.2-equal-loss')}.",
-        "Figure 4.3": 'The paper says "dramatically". At equal loss, the share goes as '
-        f"{powers('4.3-equal-loss')}. But on MNIST, {continued('4.3-each-iteration-mnist')}",
-        "Figure 5.1": f"The least width for n images goes as n^{value['5.1-sublinear']:.2f}. Our "
-        "sizes are too small to show the paper's polylogarithm.",
-        "Table 6.1": f"On AlexNet, {leader('alexnet')} points. After short training from one "
-        f"seed, {leader('vgg16')} on VGG-16, and {leader('resnet18')} on ResNet-18. "
-        f"{detail['6.1-gap-alexnet'].rpartition('. ')[2]}",
-        "Figure 6.1": "The two optimisers' filters look alike. By our measure of noise, Adam's "
-        f"exceeds SGD's by {ours('6.1-noisy-filters')}.",
+        "Figure 3.1": "When the signal lies in the leading eigenvectors, ridge needs "
+        f"{value['3.1-head-decay1']:.1f} and {value['3.1-head-decay2']:.1f} times SGD's samples. "
+        f"On {value['3.1-every-problem']:.0f} of the figure's other problems it needs fewer than "
+        "SGD, which the paper allows.",
+        "Figure 4.1": f"The number of steps to a given loss scales as {powers('4.1-faster')}.",
+        "Figure 4.2": f"At equal loss, the distance scales as {powers('4.2-equal-loss')}.",
+        "Figure 4.3": f"At equal loss, the fraction scales as {powers('4.3-equal-loss')}. The "
+        'paper says "dramatically", and gives no widths.',
+        "Figure 5.1": f"The least width that fits n images scales as n^{value['5.1-sublinear']:.2f}"
+        ". Our sizes cannot tell that from the paper's polylogarithm.",
+        "Table 6.1": f"SGD's lead in points of test accuracy is {gap('alexnet')} on AlexNet, "
+        f"{gap('vgg16')} on VGG-16 and {gap('resnet18')} on ResNet-18. The two optimisers also "
+        "differ in their learning rate and weight decay, which we chose.",
+        "Figure 6.1": "The filters look alike. On our logarithmic measure of noise, Adam's exceed "
+        f"SGD's by {ours('6.1-noisy-filters')}.",
         "Table 6.2": f"Adam's test error is {value['6.2-tests-adam']:.0%}, where the paper has "
         f"{claims['paper_value']['6.2-tests-adam']:.0%}. GD's is {value['6.2-tests-gd']:.0%}.",
         "Figure 6.2": f"Adam's weight on the feature ends at {value['6.2-adam-flips']:.2f}. GD's "
         f"weight on the noise is {value['6.2-gd-feature-dominates']:.1%} of that on the feature.",
-        "Volterra Figure 1": "With n examples, a run's distance from the curve goes as "
+        "Volterra Figure 1": "A run's distance from the curve scales as "
         f"n^{value['V1-shrinks-momentum']:.2f}.",
-        "Volterra Figure 2": "The answer follows from how the images are scaled, which the paper "
-        "does not say, so we count no verdict.",
-        "Volterra Figure 3": f"The distance goes as n^{value['V3-shrinks-momentum']:.2f}.",
-        "Theorems 2.2.4-6": f"The risk was at most {value['T2.2.4']:.2f} of the upper bound, and "
-        f"the lower bound at most {value['T2.2.6']:.2f} of the risk. At our largest sizes, the "
-        f"factor between a bound and the risk goes as N^{value['T2.2.6-tight']:.2f}.",
-        "Theorem 3.4.2": "On one problem, SGD's risk over ridge's goes as "
+        "Volterra Figure 2": "The answer depends on how the images are scaled, which the paper "
+        "does not say, so we give no verdict.",
+        "Volterra Figure 3": f"The distance scales as n^{value['V3-shrinks-momentum']:.2f}.",
+        "Theorems 2.2.4-6": f"The risk is at most {value['T2.2.4']:.0%} of the upper bound, and "
+        f"the lower bound at most {value['T2.2.6']:.0%} of the risk. At our largest sizes, the "
+        f"factor between a bound and the risk still scales as N^{value['T2.2.6-tight']:.2f}.",
+        "Theorems 3.3.2 and 3.4.5": f"We use the proofs' problems. One-hot data: "
+        f"{detail['T3.3.2']} Gaussian data: {detail['T3.4.5']}",
+        "Theorem 3.4.2": "On the one problem that we tried, SGD's risk over ridge's scales as "
         f"N^{value['T3.4.2']:.2f}.",
-        "Theorems 5.3.4-5": f"The error goes as n^{value['T5.3.4']:.2f} under GD and "
-        f"n^{value['T5.3.5']:.2f} under SGD, where the theorems have n^-0.5 and n^-1. At our sizes "
-        "their bounds are above 1.",
-        "Theorem 6.3.1": "The theorem asks for d = n⁴, and leaves open the number s of entries in "
-        f"a noise patch. {detail['T6.3.1-adam'].rpartition('. ')[0]}, Adam's test error is "
-        f"{value['T6.3.1-adam']:.0%} and GD's {value['T6.3.1-gd']:.0%}. The exhibit shows how much "
-        "depends on s.",
-        "Section 6.1": f"At d = n⁴, {continued('T6.1-regularisation')} That is against the "
-        "section's words, and does not refute its theorem, which is about large n.",
+        "Theorems 5.3.4-5": f"The error scales as n^{value['T5.3.4']:.2f} under GD and "
+        f"n^{value['T5.3.5']:.2f} under SGD. The theorems' bounds have terms in n^-0.5 and n^-1, "
+        "but exceed 1 at our sizes, so they are not violated.",
+        "Theorem 6.3.1": f"In billions of dimensions, Adam tests no better than guessing for "
+        f"{value['T6.3.1-adam']:.0%} of the seeds, and GD has almost no test error for "
+        f"{value['T6.3.1-gd']:.0%} of them.",
+        "Section 6.2": "At the theorem's sizes, Adam tests no better than guessing at every weight "
+        f"decay tried below the limit, for {value['T6.1-regularisation']:.0%} of the seeds.",
     }
