@@ -9,14 +9,20 @@ __version__ = "1.0.0"
 __all__ = ["load"]
 
 
-def load(exhibit: str, scale: str | None = None, provenance: bool = False) -> "pd.DataFrame":
-    """The rows of an exhibit, such as "fig_4_1", or the verdicts, which are "claims".
+def load(
+    exhibit: str, scale: str | None = None, provenance: bool = False, *, all_runs: bool = False
+) -> "pd.DataFrame":
+    """The rows that an exhibit such as "fig_4_1" shows, or the verdicts, which are "claims".
 
     By default they are the project's recorded ones. With a `scale` they are those of your own
     build, in results/<scale>/ of the current folder. A variant's is named as in "quick-mine".
+    "recorded" gives the project's own rows until you have built the exhibit at that scale.
 
-    The columns that say where and how a run was made are left out, unless `provenance` is true.
+    `all_runs` adds the runs that the figure or table leaves out: those of its second picture,
+    those that only claims read, and those that diverged. The columns that say where and how a run
+    was made are left out, unless `provenance` is true. `from_record` stays if the rows mix our
+    recorded runs with yours.
     """
     from overparam.reporting.loading import rows_of  # It imports pandas, which is slow.
 
-    return rows_of(exhibit, scale, provenance=provenance)
+    return rows_of(exhibit, scale, provenance=provenance, all_runs=all_runs)

@@ -8,7 +8,12 @@ from typing import Any
 from overparam import __version__
 from overparam.environment import draw_to_files
 from overparam.errors import UserError, refuse_windows
-from overparam.settings.files import check_command_line, check_given, snakemake_flags
+from overparam.settings.files import (
+    check_command_line,
+    check_given,
+    refuse_dropped_settings,
+    snakemake_flags,
+)
 from overparam.store.locations import ROOT
 from overparam.tune.command import tune
 
@@ -85,6 +90,7 @@ def build(arguments: list[str]) -> None:
         )
     if short := [entry[0] for entry in given.config if entry[1] == "="]:
         raise UserError(f"--config takes no key of one letter. Set {short[0]} in a --configfile.")
+    refuse_dropped_settings(arguments)
     check_given(given.config, given.configfile)
     if ours.list:
         from overparam.planning.listing import exhibits_and_costs

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from overparam.errors import UserError
+from overparam.errors import UserError, refuse_dangling_links
 
 
 def draw_to_files() -> None:
@@ -17,6 +17,7 @@ def draw_to_files() -> None:
 
 def prepare_for_snakemake(folder: Path) -> None:
     """Snakemake writes into the working `folder` and into the user's cache before we are asked."""
+    refuse_dangling_links(folder / ".snakemake")
     if error := _why_unwritable(folder):
         raise UserError(
             f"Cannot write into {folder.absolute()}: {error}. Name another place for the results "

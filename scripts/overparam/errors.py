@@ -21,6 +21,16 @@ def hint(word: str, known: Iterable[str]) -> str:
     return "".join(f" Did you mean {near}?" for near in get_close_matches(word, sorted(known), 1))
 
 
+def refuse_dangling_links(*folders: Path) -> None:
+    """Stops if one of these folders, or one above it, is a link to nothing."""
+    for path in (path for folder in folders for path in (folder, *folder.parents)):
+        if path.is_symlink() and not path.exists():
+            raise UserError(
+                f"{path} is a link to {path.readlink()}, which does not exist. "
+                "Create or mount that folder, or remove the link."
+            )
+
+
 def located(error: BaseException, otherwise: str = "") -> str:
     """An exception, after the last line of the user's own code that it passed through.
 

@@ -201,3 +201,29 @@ def test_a_cifar_5m_part_is_read_only_in_part(tmp_path, tracker):
     np.savez(path, X=X[:, :, :, 0])
     with pytest.raises(UserError, match=r"\(N, 32, 32, 3\)"):
         Plan({"resolvent": {"cifar5m": str(path)}})
+
+
+TOTAL = ",".join(f"{total:.4g}" for total in TABLE.sum(axis=0)) + "\n"
+NAMED = beside("name", [*"abcdefghij", "Total"], CLEAN + TOTAL)
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (CLEAN + TOTAL, 12),
+        (CLEAN + "\n" + TOTAL + "1,2,3\n", 13),
+        (CLEAN.replace("b\n", "b\n" + TOTAL), 2),
+        (CLEAN + "5," + TOTAL.partition(",")[2], 12),  # One column has its mean, say.
+        (NAMED, 12),
+    ],
+)
+def test_a_row_of_totals_is_refused_by_its_line_before_any_job(tmp_path, content, line):
+    drop = ["name"] if content is NAMED else []
+    with pytest.raises(UserError, match=f"line {line}: this row is the total"):
+        read(tmp_path, content, drop=drop)
+    with pytest.raises(UserError, match="is the total"):
+        regression.check(tmp_path / "mine.csv", regression.Reading("y", drop=drop))
+
+
+def test_small_integers_that_add_up_by_chance_are_no_total(tmp_path):
+    assert len(read(tmp_path, "a,y\n" + "1,1\n-1,-1\n" * 5 + "1,1\n1,1\n").y) == 12

@@ -13,7 +13,7 @@ import pytest
 from overparam.drawing import tables
 from overparam.drawing.macros import Result, macros
 from overparam.drawing.style import look, using
-from overparam.drawing.text import Label, label, tex
+from overparam.drawing.text import Label, label, tex, with_formulas
 from overparam.errors import UserError
 from overparam.jobs.draw import render
 from overparam.planning.catalog import RECORDED
@@ -96,7 +96,7 @@ def test_macros_give_a_mean_and_its_range_and_object_to_a_wrong_key(compiled, tm
     (tmp_path / "numbers.tex").write_text(macros("sweep", results), encoding="utf-8")
     body = r"\resultvalue{sweep/a b/1e-05}; \resultrange{sweep/a b/1e-05}; "
     text, log = compiled(body + r"\resultvalue{sweep/50- -1 -x-/n}", r"\input{numbers}")
-    assert text.replace(" ", "").startswith("0.5;0.25to2×10−7;12,346")
+    assert text.replace(" ", "").startswith("0.5;0.25to0.0000002;12346")
     assert "Warning" not in log
     _, log = compiled(r"A \resultvalue{sweep/b}", r"\input{numbers}\input{numbers}", fails=True)
     assert "There is no result sweep/b" in log
@@ -133,3 +133,49 @@ def test_a_formula_that_cannot_be_typeset_is_named():
         assert label("other", "Other") == "Other"
         with pytest.raises(UserError, match=r"style\.labels\.mine: cannot read the formula"):
             label("mine", "mine")
+
+
+def write_macros(folder):
+    claims = read_frame(ROOT / "figures/reference/claims.parquet")[:1]
+    claims = claims.assign(claim="c", value=0.873, low=-0.842, high=0.903)
+    (folder / "claims.tex").write_text(claim_macros(claims))
+    results = {("tiny",): Result(-2e-7, 0.25, 0.5), ("large",): Result(12345.6, 0, 0, ",.0f")}
+    (folder / "numbers.tex").write_text(macros("t", results))
+    return r"\input{claims}\input{numbers}"
+
+
+def test_macros_work_in_fpeval_and_intervals_in_math(compiled, tmp_path):
+    text, _ = compiled(
+        r"""\fpeval{100*\claimvalue{c}}; \fpeval{-1e7*\resultvalue{t/tiny}};
+        \fpeval{\resultvalue{t/large}+1}; $\claiminterval{c}$; $\resultrange{t/tiny}$.""",
+        r"\usepackage{xfp}" + write_macros(tmp_path),
+    )
+    assert text.startswith("87.3; 2; 12347; −0.842 to 0.903; 0.25 to 0.5.")
+
+
+def test_macros_work_in_siunitx(compiled, tmp_path):
+    if subprocess.run(["kpsewhich", "siunitx.sty"], capture_output=True).returncode:
+        pytest.skip("LaTeX lacks the package siunitx")
+    text, _ = compiled(
+        r"""\num[round-mode=places,round-precision=2]{\claimvalue{c}};
+        \num[exponent-mode=scientific]{\resultvalue{t/tiny}}.""",
+        r"\usepackage{siunitx}" + write_macros(tmp_path),
+    )
+    assert text.replace(" ", "").startswith("0.87;−2×10−7.")
+
+
+@pytest.mark.parametrize(
+    ("cell", "source"),
+    [
+        (r"0.5 $\pm$ 0.7", r"0.5 $\pm$ 0.7"),
+        (r"0.5$\pm$0.7", r"0.5$\pm$0.7"),
+        (r"Loss at $n = 1$, in %", r"Loss at $n = 1$, in \%"),
+        (r"$5 $\pm$ $1", r"\$5 $\pm$ \$1"),
+        ("$5 to $10", r"\$5 to \$10"),
+        ("$5-$10", r"\$5-\$10"),
+        ("$a&b$", r"\$a\&b\$"),
+        (r"$\input{x}$", r"\$\textbackslash{}input\{x\}\$"),
+    ],
+)
+def test_a_cell_may_have_formulas_and_all_else_stays_text(cell, source):
+    assert tex(with_formulas(cell)) == source

@@ -141,3 +141,17 @@ def test_a_disk_without_locks_is_named_with_its_remedy(tmp_path, monkeypatch):
         waiting_for(tmp_path / "lock", ""),
     ):
         pass
+
+
+@pytest.mark.parametrize("folder", ["results", "figures"])
+def test_a_link_to_nothing_is_named_with_its_target(project, folder):
+    shutil.rmtree(project.path / folder, ignore_errors=True)
+    (project.path / folder).symlink_to("../unmounted")
+    output = project.snakemake("table_5_1", fails=True)
+    assert f"{folder} is a link to ../unmounted, which does not exist" in output.last_screen
+
+
+def test_snakemake_refuses_a_second_configfile(project):
+    (project.path / "first.yaml").write_text("variant: mine")
+    output = project.snakemake("-n", "--configfile", "first.yaml", fails=True)
+    assert "Give it once: --configfile first.yaml settings.json" in output.last_screen

@@ -145,9 +145,7 @@ GRID = "batch=[1024, None], arm=['a', 'bb'], seed=range(2)"
 
 
 def macros(study):
-    found = re.findall(
-        r"\\resultdefine\{t/(.*?)\}\{\\ensuremath\{(.*?)\}", study.drawn("t", "numbers.tex")
-    )
+    found = re.findall(r"\\resultdefine\{t/(.*?)\}\{(.*?)\}", study.drawn("t", "numbers.tex"))
     assert len(dict(found)) == len(found)
     return dict(found)
 
@@ -216,3 +214,22 @@ def test_text_stays_text_in_csv(study):
         '"\'=a","b","c","d","e"',
         '"\'=1+1","[""@cat""]","-1 2","{""k"": 1}","\'-cmd"',
     ]
+
+
+def test_a_formula_in_a_cell_or_a_heading_is_typeset(study):
+    table = r"table=lambda rows: rows[['seed']].assign(**{r'At $\eta$': r'1 $\pm$ 2'})"
+    source = study.write("def train(*, seed):\n    return {'x': 1}", shown=table).drawn("t", "tex")
+    assert r"seed & At $\eta$ \\" in source
+    assert r"0 & 1 $\pm$ 2 \\" in source
+
+
+def test_claims_tex_has_no_numbers_of_an_exhibit_that_was_rebuilt_since(study):
+    study.write("def train(*, seed):\n    return {'x': 1.25}", claims="claim()").verdicts()
+    macros = study.plan().figures / "claims.tex"
+    assert "{1.25}" in macros.read_text()
+    study.edit("1.25", "2.75")
+    study.rows()
+    assert macros.read_text().startswith(r"\errmessage{claims.tex is out of date")
+    assert "1.25" not in macros.read_text()
+    study.verdicts()
+    assert "{2.75}" in macros.read_text()

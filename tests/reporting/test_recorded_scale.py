@@ -1,5 +1,6 @@
 """Building on the recorded runs: `scale=recorded`, `overparam.load` and `check`."""
 
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
@@ -8,15 +9,18 @@ import pandas as pd
 import pytest
 
 import overparam
+from overparam.drawing.tables import Table
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.gather import gathered
-from overparam.planning.catalog import RECORDED
+from overparam.planning.catalog import EXHIBITS, RECORDED
 from overparam.planning.ledger import CLAIMS, runs_read
 from overparam.planning.plan import Plan
 from overparam.reporting.check import checked, refuse_untestable
 from overparam.review.verdicts import judge
 from overparam.store.frames import write_frame
+from overparam.store.locations import RECORD
+from plotted import drawn
 from project import BIN, Project
 
 RECORDED_CLAIMS = overparam.load("claims").set_index("claim")
@@ -71,6 +75,52 @@ def test_load_gives_an_exhibits_rows_and_provenance_only_on_request(own_folder):
     write_frame(own, own_folder / "results/quick/fig_4_1.parquet")
     with pytest.warns(UserWarning, match="stand-in data. Digits."):
         assert len(overparam.load("fig_4_1", scale="quick")) == 3
+
+
+def test_load_gives_the_numbers_that_table_6_1_prints():
+    def alexnet(**options):
+        rows = overparam.load("table_6_1", **options).query("model == 'alexnet'")
+        return rows.groupby("optimizer")["test_accuracy"].mean().map("{:.2f}".format).to_dict()
+
+    assert alexnet() == {"sgd": "76.86", "adam": "75.09"}
+    assert alexnet(all_runs=True) == {"sgd": "75.08", "adam": "74.38"}
+
+
+@pytest.mark.parametrize("name", [name for name, each in EXHIBITS.items() if each.shown])
+def test_the_rows_that_load_gives_are_all_that_is_drawn(name):
+    def content(rows):
+        if isinstance(made := drawn(name, rows), Table):
+            return made.rows
+        lines = [line.get_xydata() for ax in made.axes for line in ax.lines]
+        images = [image.get_array() for ax in made.axes for image in ax.images]
+        return [array.tobytes() for array in (*lines, *images)]
+
+    shown, every = (overparam.load(name, provenance=True, all_runs=each) for each in (False, True))
+    assert len(shown) < len(every)
+    assert content(shown) == content(every)
+
+
+def test_load_at_scale_recorded_needs_no_build_and_tells_mixed_rows_apart(own_folder):
+    ours = overparam.load("table_6_2", scale="recorded")
+    pd.testing.assert_frame_equal(ours, overparam.load("table_6_2"))
+    assert "from_record" not in ours
+    rows = overparam.load("table_6_2", provenance=True)
+    mixed = rows.assign(from_record=rows["seed"] > 0, diverged=rows["seed"] == 4)
+    write_frame(mixed, own_folder / "results/recorded/table_6_2.parquet")
+    with pytest.warns(UserWarning, match="leaves out runs that diverged"):
+        loaded = overparam.load("table_6_2", scale="recorded")
+    assert loaded.groupby("from_record")["seed"].agg(set).to_dict() == {False: {0}, True: {1, 2, 3}}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("cubic_cnn-1.parquet", None), ("index.json", None), ("index.json", "{")]
+)
+def test_a_damaged_record_is_named(tmp_path, name, content):
+    shutil.copytree(RECORD / "runs", tmp_path / "runs")
+    path = tmp_path / "runs" / name
+    path.write_text(content) if content else path.unlink()
+    with pytest.raises(UserError, match=f"{name} is missing"):
+        Plan({"scale": "recorded"}, ["table_6_2"], record=tmp_path)
 
 
 def test_importing_the_package_imports_no_slow_library():

@@ -45,7 +45,7 @@ def test_a_users_claim_stands_alone_and_sees_the_users_rows_and_settings():
     rows = ROWS.assign(by_user=True, changed="width 3 (paper: 20)")
     claims = ledger(replace(CLAIM, by_user=True, controls=()), rows=rows)
     assert review(claims, "Here").startswith("# Your claims\n\nHere: 1 reproduced")
-    assert r"claim/value/gains\endcsname{\ensuremath{1.1}}" in macros(claims)
+    assert r"claim/value/gains\endcsname{1.1}" in macros(claims)
     assert wording.facts(claims.iloc[0])["Control"] == "None."
     assert judge(CLAIM, rows)["verdict"] == "not tested"
 

@@ -3,3 +3,6 @@
 - { samples: [20], minibatch: { method: nesterov, step_size: 0.3, momentum: 0.5, batch_fraction: 0.2, steps: 5, runs: 2 } }
 - { samples: [20], minibatch: { method: nesterov_convex, step_size: 0.3, momentum: 0, batch_fraction: 0.2, steps: 5, runs: 2 } }
 - { samples: [20], reading: { target: y, decimal: ".", drop: [a], drop_incomplete_rows: true } }
+- { samples: [20], data: mine.npz }
+- { samples: [20], data: counted.csv, reading: { target: y, keep: [step], drop_incomplete_rows: true } }
+- { samples: [20], data: single.npz, reading: { target: y, drop_incomplete_rows: true } }

@@ -13,3 +13,10 @@ record-74608149: *graph
 record-3acc3d43: *graph
 cubic_cnn-1c429aa3: &study Only a user's study reaches it, and no stored run of ours.
 cubic_cnn-ddac5348: *study
+check-9d2d65a5: &planning Only the planning checks a CSV. A run reads it.
+check-1e3413a1: *planning
+check-a3f4f727: *planning
+read-370f10b4: Only `overparam tune --raw` reaches it.
+read-7f7da16c: &refusal It leads only to an error.
+_totals-aed663fe: *refusal
+_checked_chunks-66fb5104: It skipped an early check, for all but a file's first chunk.

@@ -7,7 +7,7 @@ import pytest
 from snakemake.common.configfile import load_configfile
 
 from overparam.errors import UserError
-from overparam.settings.files import check_command_line, read_settings
+from overparam.settings.files import check_command_line, read_settings, refuse_dropped_settings
 from project import BIN, Project
 
 REPEATED = "style:\n  svg: true\n\nscale: quick\nstyle:\n  width: 4\n"
@@ -99,3 +99,20 @@ cubic_cnn:
 """
     command = [BIN / "snakemake", "table_6_2", "-np", "--configfile", saved(clone.path, text)]
     assert '"fast": {"class": "torch.optim.SGD", "lr": 0.25}' in clone.run(command)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        ("--config scale=paper -n --config variant=a", "once: --config scale=paper variant=a"),
+        ("-C style={width:4} --config=style={svg:true}", "--config is given more than once"),
+        ("--configfile a.yaml --configfiles b.yaml", "once: --configfile a.yaml b.yaml"),
+        ("--profile mine --config variant=a", "in the profile.*--config scale=paper variant=a"),
+    ],
+)
+def test_settings_that_snakemake_would_drop_are_refused(own_folder, arguments, told):
+    (own_folder / "mine").mkdir()
+    (own_folder / "mine/config.yaml").write_text("config: [scale=paper]")
+    refuse_dropped_settings(["--profile", "mine", "--config", "scale=quick", "--configfile", "a"])
+    with pytest.raises(UserError, match=told):
+        refuse_dropped_settings(arguments.split())

@@ -19,15 +19,21 @@ from project import ROOT
         ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 64, None),
         ({"cpu.max": "max 100000", "memory.max": "max"}, 64, None),
         ({"memory/memory.limit_in_bytes": "700000000"}, 64, 700),
+        ({"slurm/job/memory.max": "2000000000", "slurm/job/step/memory.max": "max"}, 64, 2000),
+        ({"slurm/cpu.max": "300000 100000", "slurm/job/cpu.max": "800000 100000"}, 3, None),
+        ({"memory/slurm/job/memory.limit_in_bytes": "900000000"}, 64, 900),
+        ({"other/memory.max": "1000000"}, 64, None),
     ],
 )
-def test_a_containers_limits_count(tmp_path, monkeypatch, files, cores, megabytes):
+def test_nested_cgroups_limits_count(tmp_path, monkeypatch, files, cores, megabytes):
     monkeypatch.setattr(machine, "CGROUP", tmp_path)
+    monkeypatch.setattr(machine, "OWN_CGROUPS", tmp_path / "own")
+    (tmp_path / "own").write_text("2:memory:/slurm/job\n1:cpu:/\n0::/slurm/job/step\n")
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr("os.cpu_count", lambda: 64)
     unlimited = machine.memory_megabytes()
     for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
     assert (machine.cores(), machine.memory_megabytes()) == (cores, megabytes or unlimited)
 

@@ -22,7 +22,8 @@ def problem(n, d, seed=0):
 
 
 def method_of(name, **changes):
-    return {"method": name, "step_size": 0.3, "steps": 12, "momentum": 0.6} | changes
+    momentum = 0.6 if name in ("momentum", "nesterov") else 0
+    return {"method": name, "step_size": 0.3, "steps": 12, "momentum": momentum} | changes
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -181,5 +182,18 @@ def test_the_contour_keeps_half_a_unit_from_its_interval():
 
 @pytest.mark.parametrize("name", METHODS)
 def test_an_absurd_step_diverges_and_raises_nothing(name):
-    own = {"step_size": 1e200, "momentum": 0.5, "batch_fraction": 0.5, "steps": 4}
-    assert volterra.predict(np.eye(4), np.ones(4), method=name, **own)["loss"].iloc[-1] == math.inf
+    own = method_of(name, step_size=1e200, batch_fraction=0.5, steps=4)
+    assert volterra.predict(np.eye(4), np.ones(4), **own)["loss"].iloc[-1] == math.inf
+
+
+@pytest.mark.parametrize("method", ["sgd", "nesterov_convex"])
+def test_a_momentum_that_the_method_would_ignore_is_refused(method):
+    given = {"method": method, "step_size": 0.1, "steps": 2, "momentum": 0.9}
+    problem = {"A": np.eye(2), "b": [1, 1], "batch_fraction": 0.5}
+    for function, more in (
+        (volterra.predict, problem),
+        (volterra.simulate, problem | {"runs": 1, "seed": 0}),
+        (volterra.coefficients, {}),
+    ):
+        with pytest.raises(ValueError, match="takes no momentum"):
+            function(**given, **more)

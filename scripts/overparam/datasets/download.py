@@ -18,7 +18,7 @@ from urllib3.exceptions import HTTPError as TransferError
 
 from overparam.datasets.catalog import Dataset
 from overparam.datasets.files import how_to_supply, missing
-from overparam.errors import UserError
+from overparam.errors import UserError, refuse_dangling_links
 
 PAUSES = (1, 2, 4, 8)  # Seconds before each new try. A try that gets further is not counted.
 TIMEOUT = 30
@@ -51,6 +51,7 @@ def download(dataset: Dataset, data_dir: Path, mirrors: Sequence[str]) -> None:
 def _fetch(url: str, path: Path, checksum: str) -> str:
     """Why `url` did not give the file, or "". A broken transfer is kept, for the next to resume."""
     part = path.with_name(f".{path.name}.part")
+    refuse_dangling_links(path.parent)
     path.parent.mkdir(parents=True, exist_ok=True)
     with _lock(path):
         pauses, furthest, resumed = list(PAUSES), _size(part), _size(part) > 0

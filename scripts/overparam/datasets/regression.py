@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from overparam.datasets import npz
-from overparam.datasets.delimited import HEAD, Header, cells_below, find_header, matches
+from overparam.datasets.delimited import Header, cells_below, find_header, matches
 from overparam.errors import UserError
 
 # Together these keep the dense matrices of the analysis under 4 GB.
@@ -21,6 +21,7 @@ MAX_FEATURES = 3_000
 MAX_ROWS = 1_000_000
 MIN_ROWS = 8
 ROUNDING = 8  # A column whose values are within this many units in the last place is constant.
+TOTAL_ROUNDING = 1e-3  # A spreadsheet saves its cells as rounded for display.
 TRUTH = {"true": "1", "false": "0"}
 MISSING = ("", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "none")
 UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)*)?")  # As pandas saves its index, once or twice.
@@ -78,7 +79,7 @@ class Table(NamedTuple):
 
 
 def check(path: Path, reading: Reading) -> tuple[int, int]:
-    """The rows and features, at most. Refuses what a file's size and its first rows give away."""
+    """The rows and features, at most. Of an .npz it checks the shapes, and of a CSV every cell."""
     if path.suffix.lower() == ".npz":
         target = _npz_target(path, reading)
         X, y = npz.header(path, "X").shape, npz.header(path, target).shape
@@ -92,7 +93,7 @@ def check(path: Path, reading: Reading) -> tuple[int, int]:
         return X[0], X[1]
     header = find_header(path, reading.target, MAX_FEATURES)
     used, _ = _chosen(path, header.names, reading)
-    return sum(map(len, _checked_chunks(path, header, used, reading))), len(used) - 1
+    return len(_csv_values(path, header, used, reading)), len(used) - 1
 
 
 def read(path: Path, reading: Reading, *, as_given: bool = False) -> Table:
@@ -113,8 +114,7 @@ def read(path: Path, reading: Reading, *, as_given: bool = False) -> Table:
         header = find_header(path, reading.target, MAX_FEATURES)
         names, unit = header.names, np.finfo(np.float64).eps
         used, left_out = _chosen(path, names, reading)
-        chunks = _checked_chunks(path, header, used, reading)
-        values = np.concatenate([_parsed(path, header, text, reading) for text in chunks])
+        values = _csv_values(path, header, used, reading)
 
     complete = values[~np.isnan(values).any(axis=1)]
     _check_size(path, len(complete), len(used) - 1)
@@ -156,18 +156,37 @@ def _is_counter(name: str, values: Matrix) -> bool:
     return named and bool((np.diff(np.sort(values)) == 1).all())
 
 
-def _checked_chunks(
-    path: Path, header: Header, used: list[int], reading: Reading
-) -> Iterator[pd.DataFrame]:
-    """The cells of the `used` columns, a chunk of rows at a time, while they are within limits."""
-    rows = 0
+def _csv_values(path: Path, header: Header, used: list[int], reading: Reading) -> Matrix:
+    """The `used` columns, read a chunk of rows at a time while they are within the limits."""
+    chunks, lines = [], list[int]()
     for text in cells_below(path, header):
-        _check_size(path, max(MIN_ROWS, rows + len(text)), len(used) - 1)
-        if not rows:
-            _parsed(path, header, text[used][:HEAD], reading)
-        rows += len(text)
-        yield text[used]
-    _check_size(path, rows, len(used) - 1)
+        lines += list(text.index)
+        _check_size(path, max(MIN_ROWS, len(lines)), len(used) - 1)
+        chunks.append(_parsed(path, header, text[used], reading))
+    _check_size(path, len(lines), len(used) - 1)
+    values = np.concatenate(chunks)
+    for step, side in ((1, "above"), (-1, "below")):
+        for row in _totals(values[::step]):
+            raise UserError(
+                f"{path}, line {lines[::step][row]}: this row is the total of the rows {side} it, "
+                "and no example. Delete it from the file."
+            )
+    return values
+
+
+def _totals(values: Matrix) -> Iterator[int]:
+    """The rows that add up those above them, in the target and in at least half of the features.
+
+    Small integers can do so by chance, so a total must also exceed the rows above in some column.
+    """
+    y = np.nan_to_num(values[:, -1])
+    candidates = np.flatnonzero(np.isclose(y, y.cumsum() - y, rtol=TOTAL_ROUNDING, atol=0))
+    for row in candidates[candidates >= MIN_ROWS][-3:]:
+        total, above = values[row], np.nan_to_num(values[:row])
+        adds_up = np.isclose(total, above.sum(axis=0), rtol=TOTAL_ROUNDING, atol=0)
+        exceeds = np.abs(total) > np.abs(above).max(axis=0)
+        if adds_up[:-1].mean() >= 0.5 and (adds_up & exceeds).any() and not np.isnan(total).any():
+            yield row
 
 
 def _npz_target(path: Path, reading: Reading) -> str:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -15,8 +16,8 @@ DEFINITIONS = r"""% \resultvalue{KEY} is a mean. \resultlow, \resulthigh and \re
 \providecommand\resultvalue[1]{\resultfield{value}{#1}}
 \providecommand\resultlow[1]{\resultfield{low}{#1}}
 \providecommand\resulthigh[1]{\resultfield{high}{#1}}
-\providecommand\resultrange[1]{\resultlow{#1} to \resulthigh{#1}}
-\protected\def\resultabsent#1{--\PackageWarning{overparam}{The result \detokenize{#1} has no value}}
+\providecommand\resultrange[1]{\ensuremath{{\resultlow{#1}}}\mbox{ to }\ensuremath{{\resulthigh{#1}}}}
+\protected\def\resultabsent#1{\mbox{--}\PackageWarning{overparam}{The result \detokenize{#1} has no value}}
 \providecommand\resultdefine[4]{\ifcsname result/value/\detokenize{#1}\endcsname
   \PackageWarning{overparam}{The result \detokenize{#1} is defined twice}\fi
   \expandafter\def\csname result/value/\detokenize{#1}\endcsname{#2}%
@@ -77,7 +78,9 @@ def macros(exhibit: str, results: Results, left_out: Container[str] = ()) -> str
             lines.append(f"% {key} would stand for several cells, so it is not defined.")
             continue
         numbers = [
-            _number(number, result.digits) if math.isfinite(number) else rf"\resultabsent{{{key}}}"
+            plain_number(number, result.digits)
+            if math.isfinite(number)
+            else rf"\resultabsent{{{key}}}"
             for number in (result.mean, result.low, result.high)
         ]
         lines.append(r"\resultdefine" + "".join(f"{{{text}}}" for text in (key, *numbers)))
@@ -89,8 +92,6 @@ def _key(exhibit: str, parts: tuple[Any, ...]) -> str:
     return re.sub(" +", " ", re.sub(r"[%#{}\\^\n]", "-", "/".join([exhibit, *map(str, parts)])))
 
 
-def _number(number: float, digits: str) -> str:
-    mantissa, _, power = f"{number + 0:{digits}}".replace(",", "{,}").partition("e")
-    if power:
-        mantissa += rf"\times10^{{{int(power)}}}"
-    return rf"\ensuremath{{{mantissa}}}"
+def plain_number(number: float, digits: str) -> str:
+    r"""Digits without an exponent or commas, which text, math, \num and \fpeval all read alike."""
+    return f"{Decimal(format(number + 0, digits.replace(',', ''))):f}"

@@ -9,6 +9,10 @@ from overparam.drawing import style
 from overparam.errors import UserError
 
 FORMULA = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$")
+# In a cell, dollar signs may be data. They enclose a formula if it has a command such as \pm, or
+# if no space is next to them inside, and no letter or digit follows. A formula has no bare % # &.
+_MATH = r"(?:\\.|[^\\$%#&])+"
+CELL_FORMULA = re.compile(rf"(?<!\\)(\$(?=[^$]*\\){_MATH}\$|\$(?!\s){_MATH}(?<!\s)\$(?!\w))")
 # Where pylatexenc's choice is none, needs a package, or prints another sign.
 OVERRIDES = {"|": r"\textbar{}", "√": r"\ensuremath{\surd}", "\n": " ", '"': '"'}
 ENCODER = UnicodeToLatexEncoder(
@@ -23,7 +27,7 @@ POSITIONS = {"<sub>": "_", "<super>": "^"}
 
 
 class Label(str):
-    r"""Text from `style.labels`. Between two dollar signs is a formula, and \$ is a dollar sign."""
+    r"""Text with formulas. Between two dollar signs is a formula, and \$ is a dollar sign."""
 
 
 def label(name: str, default: str) -> str:
@@ -32,16 +36,29 @@ def label(name: str, default: str) -> str:
     if text is None:
         return default
     for formula in FORMULA.findall(text):
-        from matplotlib.mathtext import MathTextParser  # Most tables do without matplotlib.
-
-        try:
-            MathTextParser("path").parse(f"${formula}$")
-        except ValueError as error:
+        if fault := _why_unreadable(formula):
             raise UserError(
                 f"style.labels.{name}: cannot read the formula ${formula}$. Write it in single "
-                rf"quotes, and a dollar sign as \$. {str(error).splitlines()[-1]}"
-            ) from None
+                rf"quotes, and a dollar sign as \$. {fault}"
+            )
     return Label(text)
+
+
+def with_formulas(text: str) -> str:
+    """A table's cell, in which formulas are typeset. All else, such as "$5 to $10", stays text."""
+    pieces = CELL_FORMULA.split(text)  # Text and formulas take turns.
+    pieces[1::2] = [p if _why_unreadable(p[1:-1]) else Label(p) for p in pieces[1::2]]
+    return joined(*pieces) if any(isinstance(piece, Label) for piece in pieces) else text
+
+
+def _why_unreadable(formula: str) -> str:
+    from matplotlib.mathtext import MathTextParser  # Most tables do without matplotlib.
+
+    try:
+        MathTextParser("path").parse(f"${formula}$")
+    except ValueError as error:
+        return str(error).splitlines()[-1]
+    return ""
 
 
 def joined(*parts: str) -> Label:

@@ -33,11 +33,13 @@ def compute(plan: Plan, function: str, *, to: list[Path], runs: list[str]) -> No
 
 def gather(plan: Plan, function: str, *, to: list[Path]) -> None:
     """Writes the rows of the exhibit that `to` is named for, which `function` makes of its runs."""
+    from overparam.engine.housekeeping import withdraw_claims
     from overparam.store.frames import write_frame
 
     _require(function, plan.summary(name := to[0].stem))
     if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
         raise Edited  # The build's jobs have stored the runs of other keys.
+    withdraw_claims(plan, name)
     with replace(Steps(plan).gather(name), outputs=to).making():
         write_frame(resolve_name(plan.functions(name)["gather"])(plan, name), to[0])
 

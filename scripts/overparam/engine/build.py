@@ -25,7 +25,7 @@ from overparam.engine.fork_server import ADDRESS
 from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
 from overparam.engine.steps import Step, Steps
-from overparam.errors import UserError
+from overparam.errors import UserError, refuse_dangling_links
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.edits import Edited
@@ -34,8 +34,9 @@ from overparam.planning.guard import variables_restored
 from overparam.planning.plan import Plan
 from overparam.planning.refusals import refuse_misspelt_arguments, refuse_too_large
 from overparam.planning.typed_settings import as_typed
+from overparam.settings.files import refuse_dropped_settings
 from overparam.settings.merge import refuse_mistyped
-from overparam.store.locations import INSTALLED, PACKAGE, STATE
+from overparam.store.locations import INSTALLED, JOBS, PACKAGE, RUNS, STATE
 from overparam.store.machine import visible_gpus
 from overparam.store.runs import Run
 
@@ -57,8 +58,11 @@ class Build:
         self._jobs: dict[str, Job] = {}  # By name, those found so far.
         survive_without_solver()
         with _without_traceback():
+            if self.snakemake.is_main_process:
+                refuse_dropped_settings(sys.argv[1:])
             refuse_mistyped(config, *self.snakemake.given_config)
             self.plan = Plan(as_typed(config, *self.snakemake.given_config))
+            refuse_dangling_links(self.plan.results, self.plan.figures, RUNS, JOBS, STATE)
             if self.snakemake.reports and not self.plan.figures.exists():
                 raise UserError(
                     f"{self.plan.figures} is not built, so there is nothing to report. Build it "

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from types import FrameType
 
@@ -89,8 +90,9 @@ class Console:
             f"Building {plan.figures}: {new} to compute and {jobs} in all, "
             f"in about {duration(total)} on {machine} without a GPU."
         )
-        if total > LONG_SECONDS and recorded_files(RECORD).keys() & {run.key for run in runs}:
-            told += "\nWith --config scale=recorded, our recorded runs would save training."
+        with suppress(UserError):  # A damaged record stops only a build that takes its runs.
+            if total > LONG_SECONDS and recorded_files(RECORD).keys() & {run.key for run in runs}:
+                told += "\nWith --config scale=recorded, our recorded runs would save training."
         return told
 
     def _report_forced(self) -> None:

@@ -1,4 +1,4 @@
-"""Removes stored runs, on request only."""
+"""Removes stored runs, on request only, and withdraws the macros of outdated verdicts."""
 
 import json
 import shutil
@@ -14,8 +14,10 @@ from overparam.errors import UserError
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.plan import Plan
 from overparam.settings.general import SCALES
+from overparam.store.atomic import write_text
 from overparam.store.frames import DamagedFile, read_frame
-from overparam.store.locations import JOBS, RUNS
+from overparam.store.locations import JOBS, RUNS, STATE
+from overparam.store.locks import waiting_for
 from overparam.store.runs import users_module
 
 
@@ -45,6 +47,17 @@ def prune(plan: Plan) -> None:
         unused = {path.with_name(_key(path)) for path in RUNS.glob("*/*") if _key(path) not in used}
         used |= {stem.name for stem in unused if _owner(stem) not in {"", *told}}
         _remove(path for path in RUNS.glob("*/*") if _key(path) not in used)
+
+
+def withdraw_claims(plan: Plan, exhibit: str) -> None:
+    """Makes claims.tex stop LaTeX, if it has verdicts on an exhibit whose numbers are replaced."""
+    with suppress(DamagedFile, FileNotFoundError):
+        if exhibit not in set(read_frame(plan.parquet("claims"))["exhibit"]):
+            return
+    if (macros := plan.figures / "claims.tex").exists():
+        told = "claims.tex is out of date, as an exhibit was rebuilt. Build the target claims"
+        with waiting_for(STATE / "claims.lock", f"another job, which writes {macros}"):
+            write_text(macros, f"\\errmessage{{{told}}}\n")
 
 
 def _owner(stem: Path) -> str | None:

@@ -9,7 +9,7 @@ import pandas as pd
 from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.tables import Table
-from overparam.drawing.text import label
+from overparam.drawing.text import label, with_formulas
 from overparam.lab.loading import declared, showing
 from overparam.review import runs
 
@@ -53,8 +53,8 @@ def table(rows: pd.DataFrame) -> Table:
 
 
 def labelled(name: str) -> str:
-    """What `style` calls a name."""
-    return label(name, NAMES.get(name, name))
+    """What `style` calls a name, or else the name with its formulas."""
+    return label(name, NAMES.get(name) or with_formulas(name))
 
 
 def _without_diverged_results(rows: pd.DataFrame) -> pd.DataFrame:

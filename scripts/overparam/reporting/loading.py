@@ -2,28 +2,49 @@
 
 import warnings
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pandas as pd
 
 from overparam.jobs.gather import read_exhibit
+from overparam.planning.catalog import EXHIBITS, functions_of
 from overparam.review.runs import RESERVED
+from overparam.settings.general import RECORDED_SCALE
 from overparam.store.frames import read_frame
 from overparam.store.locations import RECORD
 
 
-def rows_of(exhibit: str, scale: str | None, *, provenance: bool) -> pd.DataFrame:
+def rows_of(exhibit: str, scale: str | None, *, provenance: bool, all_runs: bool) -> pd.DataFrame:
     """See `overparam.load`."""
-    folder = Path("results", scale) if scale else RECORD
+    folder, file = Path("results", scale) if scale else RECORD, f"{exhibit}.parquet"
+    if scale == RECORDED_SCALE and not (folder / file).exists():
+        folder = RECORD
     names = sorted(path.stem for path in folder.glob("*.parquet"))
     if exhibit not in names:
         has = f"It has {', '.join(names)}." if names else "Build it there first."
         raise FileNotFoundError(f"{folder.absolute()} has no exhibit {exhibit!r}. {has}")
-    path = folder / f"{exhibit}.parquet"
     if exhibit in ("claims", "robustness"):
-        return read_frame(path)
-    rows = read_exhibit(path)
+        return read_frame(folder / file)
+    rows = read_exhibit(folder / file)
+    if not all_runs:
+        rows = _shown(exhibit, rows).reset_index(drop=True)
     if provenance:
         return rows
     for note in rows.loc[rows["stand_in"], "stand_in_note"].unique():  # Its column is left out.
         warnings.warn(f"{exhibit} has stand-in data. {note}", stacklevel=3)
-    return rows.drop(columns=rows.columns.intersection(list(RESERVED - {"by_user"})))
+    kept = {"by_user", "from_record"} if rows["from_record"].nunique() > 1 else {"by_user"}
+    return rows.drop(columns=rows.columns.intersection(list(RESERVED - kept)))
+
+
+def _shown(name: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows in an exhibit's figure or table. Only some of our figures draw a diverged run."""
+    exhibit = EXHIBITS.get(name)
+    if exhibit and exhibit.shown:
+        rows = rows[exhibit.shown(rows)]
+    if not rows["diverged"].any():
+        return rows
+    figure = exhibit and functions_of(exhibit).get("figure")
+    if figure and hasattr(resolve_name(f"overparam.{figure}"), "shows_diverged"):
+        return rows
+    warnings.warn(f"{name} leaves out runs that diverged. all_runs=True gives them.", stacklevel=4)
+    return rows[~rows["diverged"]]

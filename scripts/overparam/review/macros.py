@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from overparam.drawing.macros import fair_digits
+from overparam.drawing.macros import fair_digits, plain_number
 from overparam.drawing.text import tex
 from overparam.review import wording
 from overparam.review.claims import NOT_TESTED
@@ -14,7 +14,7 @@ PREAMBLE = [
     r"\providecommand\claimfield[2]{\ifcsname claim/#1/#2\endcsname"
     r"\csname claim/#1/#2\endcsname\else\errmessage{There is no claim #2}\fi}",
     # Protected, so that it also works in a caption or a heading.
-    r"\protected\def\claimmissing#1{\PackageWarning{overparam}{Claim #1}--}",
+    r"\protected\def\claimmissing#1{\PackageWarning{overparam}{Claim #1}\mbox{--}}",
     *(rf"\providecommand\claim{name}[1]{{\claimfield{{{name}}}{{#1}}}}" for name in FIELDS),
 ]
 
@@ -27,7 +27,8 @@ def macros(claims: pd.DataFrame) -> str:
     lines = list(PREAMBLE)
     for _, claim in claims.iterrows():
         value, low, high = (_number(claim, name) for name in FIELDS[:3])
-        interval = low if math.isnan(claim["low"]) else f"{low} to {high}"
+        ends = (rf"\ensuremath{{{{{end}}}}}" for end in (low, high))
+        interval = low if math.isnan(claim["low"]) else r"\mbox{ to }".join(ends)
         texts = value, low, high, interval, claim["verdict"], tex(wording.holds(claim))
         lines += [
             rf"\expandafter\def\csname claim/{name}/{claim['claim']}\endcsname{{{text}}}"
@@ -41,7 +42,6 @@ def _number(claim: pd.Series, column: str) -> str:
         lacks = "finite value" if column == "value" else "interval"
         why = "was not tested" if claim["verdict"] == NOT_TESTED else f"has no {lacks}"
         return rf"\claimmissing{{{claim['claim']} {why}}}"
-    form = fair_digits(claim[column]) if claim.get("by_user") else ".3g"
-    digits, _, power = f"{claim[column] + 0:{form}}".partition("e")
-    scale = rf"\times10^{{{int(power)}}}" if power else ""
-    return rf"\ensuremath{{{digits}{scale}}}"
+    return plain_number(
+        claim[column], fair_digits(claim[column]) if claim.get("by_user") else ".3g"
+    )

@@ -6,6 +6,7 @@ a mistake, so each file comes through here as well.
 
 import argparse
 import json
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -57,6 +58,27 @@ def check_command_line(arguments: Sequence[str]) -> None:
     given = snakemake_flags(arguments)
     check_given(given.config, given.configfile)
     prepare_for_snakemake(Path(given.directory or "."))
+
+
+def refuse_dropped_settings(arguments: Sequence[str]) -> None:
+    """Stops where Snakemake would keep only the last --config or --configfile, a profile's too."""
+    from snakemake.cli import get_argument_parser
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    for flags in (("--config", "-C"), ("--configfile", "--configfiles")):
+        parser.add_argument(*flags, nargs="*", action="append", default=argparse.SUPPRESS)
+    for flag, uses in vars(parser.parse_known_args(arguments)[0]).items():
+        profiles = [name for name in snakemake_flags(arguments).profile or () if name != "none"]
+        defaults = get_argument_parser(profiles=profiles).parse_known_args([])[0]
+        words = [*map(str, getattr(defaults, flag) or ()), *(word for use in uses for word in use)]
+        # A later value replaces an earlier one in any case, but two blocks would have merged.
+        kept = {word if "{" in word else word.partition("=")[0] for word in uses[-1]}
+        if any(kept.isdisjoint([word, word.partition("=")[0]]) for word in words):
+            where = "more than once" if len(uses) > 1 else "both here and in the profile"
+            raise UserError(
+                f"--{flag} is given {where}, and Snakemake would keep only the last. "
+                f"Give it once: --{flag} {shlex.join(words)}"
+            )
 
 
 def snakemake_flags(arguments: Sequence[str]) -> argparse.Namespace:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from overparam.errors import UserError
+from overparam.errors import UserError, refuse_dangling_links
 
 PATIENCE = 1  # Seconds.
 
@@ -16,6 +16,7 @@ PATIENCE = 1  # Seconds.
 @contextmanager
 def waiting_for(path: Path, what: str) -> Iterator[None]:
     """Holds the lock at `path`. If another process keeps it, says that we wait for `what`."""
+    refuse_dangling_links(path.parent)
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path)
     try:

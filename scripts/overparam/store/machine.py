@@ -9,6 +9,7 @@ import resource
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
 from importlib.util import find_spec
@@ -17,7 +18,8 @@ from pathlib import Path
 from overparam import __version__
 from overparam.store.locations import ROOT
 
-CGROUP = Path("/sys/fs/cgroup")  # Where a container finds its own limits.
+CGROUP = Path("/sys/fs/cgroup")
+OWN_CGROUPS = Path("/proc/self/cgroup")  # Lines of ID:CONTROLLERS:PATH.
 LIBRARIES = ("torch", "numpy", "pandas")
 # The columns of a run that say where and when it was computed, and not what came of it.
 CIRCUMSTANCES = {"wall_seconds", "cpu_seconds", "peak_megabytes", "threads", "versions"}
@@ -69,25 +71,31 @@ def versions() -> str:
 
 
 def memory_megabytes() -> float:
-    """This machine's memory, or a container's limit on it."""
+    """This machine's memory, or the limit that a container, SLURM or systemd sets on it."""
     physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return min([physical, *_limits("memory.max", "memory/memory.limit_in_bytes")]) / 1e6
+    limits = _limits("memory.max", "memory.limit_in_bytes")
+    return min([physical, *(limit for numbers in limits for limit in numbers)]) / 1e6
 
 
 def cores() -> int:
-    """The cores that this process may use. A container may allow it the time of fewer."""
+    """The cores that this process may use. A cgroup may allow it the time of fewer."""
     count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    limits = _limits("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
-    if len(limits) < 2:
-        return count
-    quota, period = limits[:2]
-    return min(count, max(1, round(quota / period)))
+    limits = _limits("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us")
+    quotas = (numbers[0] / numbers[1] for numbers in limits if len(numbers) == 2)
+    return max(1, round(min([count, *quotas])))
 
 
-def _limits(*files: str) -> list[int]:
-    """The numbers in these files of either version of cgroups. "max" and -1 set no limit."""
-    texts = (path.read_text() for name in files if (path := CGROUP / name).is_file())
-    return [int(word) for text in texts for word in text.split() if word.isdigit()]
+def _limits(*files: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each cgroup that this process is in, and each above those.
+
+    In both versions of cgroups, "max" and -1 set no limit.
+    """
+    for line in OWN_CGROUPS.read_text("utf-8").splitlines() if OWN_CGROUPS.exists() else ():
+        _, controllers, own = line.split(":", 2)
+        for group in (Path(f".{own}"), *Path(f".{own}").parents):
+            paths = (CGROUP / controllers / group / name for name in files)
+            texts = (path.read_text("utf-8") for path in paths if os.access(path, os.R_OK))
+            yield [int(word) for text in texts for word in text.split() if word.isdigit()]
 
 
 @cache

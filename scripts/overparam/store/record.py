@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from overparam.errors import UserError
 from overparam.store.atomic import write_text
 
 if TYPE_CHECKING:
@@ -15,9 +16,17 @@ INDEX = "runs/index.json"  # The keys that each file holds.
 
 def recorded_files(folder: Path) -> dict[str, Path]:
     """For each key that the record in `folder` has, the file that holds its run."""
-    if not (index := folder / INDEX).exists():
+    if not (index := folder / INDEX).exists() and not any(index.parent.glob("*.parquet")):
         return {}
-    files = {index.with_name(name): keys for name, keys in json.loads(index.read_bytes()).items()}
+    remedy = "Restore it, as with `git restore figures/reference`, or install the package again."
+    try:
+        files = {
+            index.with_name(name): keys for name, keys in json.loads(index.read_bytes()).items()
+        }
+    except (OSError, ValueError, AttributeError) as error:
+        raise UserError(f"{index} is missing or damaged ({error}). {remedy}") from None
+    for path in (path for path in files if not path.is_file()):
+        raise UserError(f"{path} is missing from the recorded runs. {remedy}")
     return {key: path for path, keys in files.items() for key in keys}
 
 

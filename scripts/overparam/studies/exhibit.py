@@ -45,6 +45,8 @@ class Exhibit:
         outcome: The column that a sweep shows, unless the setting `sweep.outcome` names another.
         seconds: A rough time of one run. Shorter runs share a job, and a cluster's time limit is
             five times this, plus five minutes.
+        shown: For ours only. `shown(rows)` is true for the rows in its figure or table, where it
+            has other runs besides, such as those that only a claim reads.
         study: The name of your study, which is filled in when that is loaded.
     """
 
@@ -58,6 +60,7 @@ class Exhibit:
     outcome: str | Outcome = ""
     seconds: float = 20
     study: str = ""
+    shown: Callable[[Any], Any] | None = None
 
     @property
     def heading(self) -> str:

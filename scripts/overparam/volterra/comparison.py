@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.numerics.divergence import has_diverged
-from overparam.volterra.methods import Schedule, schedule
+from overparam.volterra.methods import WITH_MOMENTUM, Schedule, schedule
 from overparam.volterra.prediction import evolve
 from overparam.volterra.problem import Modes, Problem
 from overparam.volterra.simulation import simulate
@@ -30,7 +30,7 @@ def compare(
         **problem._asdict(),
         method=method,
         step_size=step_size,
-        momentum=momentum,
+        momentum=momentum * (method in WITH_MOMENTUM),  # One setting serves every method.
         batch_fraction=zeta,
         steps=steps,
         runs=runs,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from overparam.numerics.arguments import Array, array, count, non_negative, require
 
 METHODS = ("sgd", "momentum", "nesterov", "nesterov_convex")
+WITH_MOMENTUM = ("momentum", "nesterov")  # The others have none, or a schedule of their own.
 
 
 class Schedule(NamedTuple):
@@ -35,11 +36,20 @@ def schedule(method: str, step_size: Array, steps: int, momentum: float) -> Sche
     return Schedule(gamma.expand(steps).tolist(), momenta, method.startswith("nesterov"))
 
 
+def refuse_unused_momentum(method: str, momentum: float) -> None:
+    """Raises a ValueError if the method would ignore the momentum that it is given."""
+    require(
+        method in WITH_MOMENTUM or momentum == 0,
+        f"method {method!r} takes no momentum: leave it out, or use 'momentum' or 'nesterov'",
+    )
+
+
 def coefficients(
     *, method: str, step_size: Array, steps: int, momentum: float = 0.0
 ) -> NDArray[np.float64]:
     """The lower-triangular c of Definition 2: x_{k+1} = x_0 + sum_j c[k, j] g_j."""
     plan = schedule(method, step_size, steps, momentum)
+    refuse_unused_momentum(method, momentum)
     c = np.eye(len(plan.momenta))
     x = previous = np.zeros(len(c))
     for k in range(len(c)):

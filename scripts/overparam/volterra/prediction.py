@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 
 from overparam.numerics.arguments import Array
-from overparam.volterra.methods import Schedule, schedule
+from overparam.volterra.methods import Schedule, refuse_unused_momentum, schedule
 from overparam.volterra.problem import Modes, checked, checked_fraction, decompose
 
 
@@ -27,12 +27,13 @@ def predict(
 ) -> pd.DataFrame:
     """Theorem 7: columns `step` and `loss` (Psi), and `statistic` (Omega) when one is given.
 
-    `method` is "sgd", "momentum", "nesterov" or "nesterov_convex". The first and the last do not
-    use `momentum`. `step_size` is one number, or one for each step. `statistic` is the (S, h, u) of
+    `method` is "sgd", "momentum", "nesterov" or "nesterov_convex". The first and the last take
+    no `momentum`. `step_size` is one number, or one for each step. `statistic` is the (S, h, u) of
     equation 12. Psi follows |Ax - b|^2 / 2, without the penalty, and is infinite once it overflows.
     After one SVD, a step of Psi takes O(min(n, d)) time, and a step of Omega its square.
     """
     plan, zeta = schedule(method, step_size, steps, momentum), checked_fraction(batch_fraction)
+    refuse_unused_momentum(method, momentum)
     return evolve(decompose(checked(A, b, penalty, x0, statistic)), plan, zeta)
 
 

@@ -212,12 +212,14 @@ EXHIBITS = [
         title="Figure 4.2: distance from the initialisation",
         runs=descents_for_both_readings,
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
+        shown=lambda rows: rows["for_equal_loss"],
     ),
     Exhibit(
         name="fig_4_3",
         title="Figure 4.3: activations changed",
         runs=descents_for_both_readings,
         outcome=Outcome("at_common_iteration", ("dataset", "width"), ("iteration",)),
+        shown=lambda rows: rows["for_equal_loss"],
     ),
     Exhibit(
         name="theory_gradients",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -160,6 +160,15 @@ def separation(s: TheorySeparation) -> Iterator[Run]:
                 )
 
 
+def drawn_radii(rows: Any) -> Any:
+    """The least radius is drawn at the least loss and, where there is a margin, the most points."""
+    panels = rows.groupby(["panel", "proposition"])
+    at_least_loss = rows["target_loss"] == panels["target_loss"].transform("min")
+    at_most_points = rows["examples"] == panels["examples"].transform("max")
+    is_drawn = at_least_loss & (at_most_points | ~panels["margin"].transform("any"))
+    return is_drawn | (rows["panel"] != "least radius")
+
+
 EXHIBITS = [
     Exhibit(name="table_5_1", title="Table 5.1: published bounds", runs=published_bounds),
     Exhibit(
@@ -179,5 +188,6 @@ EXHIBITS = [
         title="Section 5.4: the radius that separated data needs",
         runs=separation,
         outcome=Outcome("least_radius", ("proposition", "panel"), ("target_loss",)),
+        shown=drawn_radii,
     ),
 ]

@@ -319,6 +319,7 @@ EXHIBITS = [
         title="Volterra Figure 1: the loss around Psi",
         runs=loss_concentration,
         outcome=Outcome("loss", ("method", "samples"), ("step",)),
+        shown=lambda rows: rows["problem"] == 0,
     ),
     Exhibit(
         name="volterra_fig_2",
@@ -331,6 +332,7 @@ EXHIBITS = [
         title="Volterra Figure 3: the risk around Omega",
         runs=risk_concentration,
         outcome=Outcome("statistic", ("samples",), ("step",)),
+        shown=lambda rows: rows["problem"] == 0,
     ),
     Exhibit(
         name="theory_volterra",

@@ -261,11 +261,15 @@ EXHIBITS = [
         title="Table 6.1: Adam against SGD on CIFAR-10",
         runs=image_classifiers,
         outcome=Outcome("test_accuracy", ("model", "optimizer")),
+        shown=lambda rows: ~rows["superseded"],
     ),
     Exhibit(
         name="fig_6_1",
         title="Figure 6.1: AlexNet's first layer",
         runs=alexnets,
         outcome=Outcome("high_frequency_energy", ("recipe", "optimizer")),
+        shown=lambda rows: (
+            rows[["recipe", "seed"]].eq(rows[["recipe", "seed"]].iloc[0]).all(axis=1)
+        ),
     ),
 ]
