@@ -65,7 +65,9 @@ def test_a_device_that_the_grid_gives_is_an_ordinary_argument(study):
 
 
 LOOP = """
-import collections, random
+import collections, contextlib, copy, random
+class Count:
+    n = 0
 def train(*, seed):
     for _ in lab.resumable(range(2)):
         pass
@@ -73,13 +75,15 @@ def train(*, seed):
     network = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Dropout(), torch.nn.Linear(4, 1))
     optimizer = torch.optim.Adam(network.parameters(), 0.1)
     schedule = torch.optim.lr_scheduler.StepLR(optimizer, 2)
+    average, optimizer.t = copy.deepcopy(network[0]), 0
     rng, rows, steps = np.random.default_rng(), [], 0
     kept = {"sum": np.zeros(1), "seen": collections.defaultdict(list), "none": np.zeros(0)}
     for epoch in lab.resumable(range(6), network, optimizer, schedule, rng, rows, kept):
         os.write(2, b"epoch %d\\n" % epoch)
-        if epoch == 4 and not Path("killed").exists():
-            Path("killed").touch()
-            os.kill(os.getpid(), 9)
+        if epoch == 4:
+            with contextlib.suppress(FileExistsError):
+                os.mkdir(f"../{Path.cwd().stem}.killed")  # It outlasts the run's folder.
+                os.kill(os.getpid(), 9)
         noise = random.random() + np.random.rand() + rng.random() + np.random.default_rng().random()
         loss = network(scale * torch.randn(5, 3)).sub(noise).square().mean()
         if epoch % 3 == 0:  # So a checkpoint falls between two steps that add up their gradients.
@@ -90,18 +94,24 @@ def train(*, seed):
         kept["sum"] += noise
         kept["seen"][epoch].append(np.float32(noise))
         rows.append({"x": loss.item(), "sum": kept["sum"][0] + len(kept["seen"]), "steps": steps})
-    return rows
+    return [row | {"more": average.bias.sum().item() + Count.n + optimizer.t} for row in rows]
 """
+AVERAGING = "average.bias.data.mul_(0.9).add_(network[0].bias.data)"
 
 
 UNSAVED = {  # What a resumed run would get wrong: the edit that adds it, and the message.
     "a counter": ("schedule.step()", "schedule.step(); steps += 1", "changes steps"),
-    "a rate": (
-        "schedule.step()",
-        "schedule.step(); network[1].p /= 2",
-        "changes layer 1 of the Seq",
+    "an average": ("schedule.step()", f"schedule.step(); {AVERAGING}", "changes average"),
+    "a class": ("schedule.step()", "schedule.step(); Count.n += 1", "changes mine.Count"),
+    "a rate": ("schedule.step()", "schedule.step(); network[1].p /= 2", "all of the Sequential"),
+    "a hook": ("schedule.step()", "schedule.step(); network[0].bias.register_hook(abs)", "the Seq"),
+    "an attribute": ("schedule.step()", "schedule.step(); optimizer.t += 1", "all of the Adam"),
+    "an alias": (
+        "    rng, rows,",
+        "    group = optimizer.param_groups[0]\n    rng, rows,",
+        "group",
     ),
-    "a hook": ("schedule.step()", "schedule.step(); network[0].bias.register_hook(abs)", "layer 0"),
+    "a new name": ("schedule.step()", "schedule.step(); a = a if epoch else 0", "lacks a variable"),
     "a schedule": ("optimizer, schedule, rng", "optimizer, rng", "changes schedule"),
     "an index": (
         "epoch in lab.resumable(range(6), network, optimizer, schedule, rng, rows, kept)",
@@ -121,14 +131,15 @@ def test_a_killed_run_ends_as_an_unbroken_one(study, change, monkeypatch, capfd)
     Path("scale").write_text("1")
     with pytest.raises(UserError, match="SIGKILL"):
         study.rows()
-    assert (message in capfd.readouterr().err) == (change in UNSAVED)
+    told = capfd.readouterr().err
     Path("scale").write_text("2" if "data" in change else "1")
     if "data" in change:  # That is another run, which is killed in its turn.
         with pytest.raises(UserError, match="SIGKILL"):
             study.rows()
         assert capfd.readouterr().err.count("epoch ") == 5
-    resumed = study.rows()[["x", "sum", "steps"]]
-    assert capfd.readouterr().err.count("epoch ") == (6 if change in UNSAVED else 2)
+    resumed = study.rows()[["x", "sum", "steps", "more"]]
+    told += (again := capfd.readouterr().err)
+    assert (message in told, "epoch 0" in again) == (change in UNSAVED,) * 2
     study.edit("epoch == 4", "epoch == 99")
     pd.testing.assert_frame_equal(study.rows()[list(resumed)], resumed, check_exact=True)
 

@@ -9,14 +9,20 @@ from pathlib import Path
 import pytest
 import torch
 
+import overparam
 from caches import forget_the_users_files
 from overparam.engine.housekeeping import forget, prune
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.forcing import ask_again
+from overparam.jobs.own_folder import working_in
 from overparam.planning.plan import Plan
+from overparam.settings.general import SCALES
 from overparam.settings.merge import merge
+from overparam.store.frames import read_frame, write_frame
+from overparam.store.inputs import is_rebuilt, named
 from overparam.store.installed import OURS
+from overparam.store.locations import RECORD
 from project import ROOT, TINY, made
 
 TRAIN = "def train(*, seed, path=%r):\n    return {'x': float(%s)}"
@@ -33,12 +39,6 @@ def folders(study):
 
 def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
-
-
-@pytest.fixture(params=["copied", "linked"])
-def copied_or_linked(request, monkeypatch):
-    if request.param == "linked":
-        monkeypatch.setattr("overparam.jobs.own_folder.MOST_FILES", 0)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_computed_path_is_refused_until_it_is_listed(study, reading):
     with pytest.raises(UserError, match=r"opens in\b.*INPUTS = \[\"in\"\]") as refusal:
         study.rows()
     assert not list(Path("results/runs").glob("*/*.parquet"))
-    study.edit("def train", f"{str(refusal.value).partition('your file: ')[2]}\ndef train")
+    add_the_line(study, refusal)
     for value in (1, 2):
         put("in/0.txt", value)
         assert study.rows()["x"].tolist() == [value]
@@ -114,7 +114,7 @@ def test_a_wrong_list_of_inputs_is_named(study, listed, message):
         study.write(f"INPUTS = {listed}\n" + TRAIN % ("", "1")).plan()
 
 
-def test_an_input_above_the_working_folder(study, monkeypatch, copied_or_linked):
+def test_an_input_above_the_working_folder(study, monkeypatch):
     put("sets/a", 1), put("work/notes", "")
     monkeypatch.chdir("work")
     study.write(TRAIN % ("", "Path('../sets', chr(97)).read_text()"))
@@ -124,7 +124,7 @@ def test_an_input_above_the_working_folder(study, monkeypatch, copied_or_linked)
     assert {path.suffix for path in Path("results/runs/study").glob("[!.]*")} == {".parquet"}
 
 
-def test_a_link_that_a_run_resolves(study, copied_or_linked):
+def test_a_link_that_a_run_resolves(study):
     study.write(TRAIN % ("", "(Path('latest').resolve() / 'w').read_text()"))
     for value in (1, 2):
         put(f"v{value}/w", value)
@@ -147,10 +147,113 @@ def test_a_file_that_appears(study):
     assert study.rows()["x"].tolist() == [1]
 
 
-def test_a_run_sees_only_the_variables_that_it_names_and_stores_no_value(study, monkeypatch):
-    monkeypatch.setenv("UNNAMED", "100")
-    seen = "len(os.getenv('RATE', '')) + len(os.getenv('unnamed'.upper(), ''))"
-    assert study.write(TRAIN % ("", seen)).rows()["x"].tolist() == [0]
+def add_the_line(study, refusal):
+    study.edit("def train", f"{str(refusal.value).partition('your file: ')[2]}\ndef train")
+
+
+def test_libraries_and_child_processes_see_the_whole_environment(study, monkeypatch):
+    code = """
+    import getpass, subprocess
+    def train(*, seed):
+        copies = None, os.environ.copy(), {**os.environ}, dict(os.environ.items())
+        seen = [subprocess.check_output("env", text=True, env=copy) for copy in copies]
+        return {"x": sum("=offline" in text for text in seen), "user": getpass.getuser()}
+    """
+    monkeypatch.delenv("LOGNAME", raising=False), monkeypatch.delenv("USER", raising=False)
+    monkeypatch.setenv("WANDB_MODE", "offline"), monkeypatch.setenv("LNAME", "ada")
+    assert study.write(code).rows()[["x", "user"]].to_numpy().tolist() == [[4, "ada"]]
+    monkeypatch.setenv("WANDB_MODE", "online")
+    assert study.stale("gather") == ""
+
+
+@pytest.mark.parametrize("on_import", [False, True])
+@pytest.mark.parametrize(
+    "reading", ["os.getenv('rate'.upper(), 0)", "'rate'.upper() in os.environ"]
+)
+def test_a_computed_variable_never_gets_a_silent_default(study, monkeypatch, reading, on_import):
+    top, value = (f"X = {reading}\n", "X") if on_import else ("", reading)
+    assert study.write(top + TRAIN % ("", value)).rows()["x"].tolist() == [0]
+    monkeypatch.setenv("RATE", "1")
+    with pytest.raises(UserError, match=r'reads the variable RATE.*\["RATE"\]') as refusal:
+        study.rows()
+    add_the_line(study, refusal)
+    assert study.rows()["x"].tolist() == [1]
+
+
+def test_a_prefix_names_the_variables_that_start_with_it(study, monkeypatch):
+    study.write(TRAIN % ("", "sum(float(v) for k, v in os.environ.items() if k[:5] == 'RATE_')"))
+    for value in (0.5, 0.25):
+        monkeypatch.setenv("RATE_ADAM", str(value))
+        assert study.rows()["x"].tolist() == [value]
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        "os.path.exists(f'pre_{seed}.txt')",
+        "Path(f'pre_{seed}.txt').is_file()",
+        "(Path(__file__).parent / f'pre_{seed}.txt').exists()",
+        "os.access(f'pre_{seed}.txt', os.R_OK)",
+        "len(configparser.ConfigParser().read(f'pre_{seed}.txt'))",
+        "len(glob.glob('**/pre*', recursive=True))",
+        "len(list(Path().rglob('pre*')))",
+    ],
+)
+def test_a_computed_file_never_gets_a_silent_default(study, probe):
+    study.write("import configparser, glob\n" + TRAIN % ("", probe))
+    assert (study.rows()["x"].tolist(), study.stale("gather")) == ([0], "")
+    put("pre_0.txt", "")
+    assert study.stale("gather")
+    with pytest.raises(UserError, match=r'INPUTS = \["pre_0.txt"\]') as refusal:
+        study.rows()
+    add_the_line(study, refusal)
+    assert study.rows()["x"].tolist() == [1]
+
+
+@pytest.mark.parametrize("on_import", [False, True])
+def test_a_probe_of_a_folder_gets_the_true_answer(study, on_import):
+    probe = "os.path.isdir(f'pre_{0}')"
+    top, value = (f"X = {probe}\n", "X") if on_import else ("", probe)
+    assert study.write(top + TRAIN % ("", value)).rows()["x"].tolist() == [0]
+    Path("pre_0").mkdir()
+    assert study.rows()["x"].tolist() == [1]
+    Path("pre_0").rmdir()
+    assert (study.rows()["x"].tolist(), study.computed) == ([0], 0)
+
+
+@pytest.mark.parametrize(("folder", "entry"), [("", "*.csv"), ("in/", "in")])
+def test_a_listing_does_not_silently_leave_files_out(study, folder, entry):
+    put(f"{folder}a.csv", "")
+    listing = f"os.listdir({folder.upper() or '.'!r}.lower())"
+    study.write(TRAIN % ("", f"sum(name.endswith('.csv') for name in {listing})"))
+    with pytest.raises(UserError, match=re.escape(f'INPUTS = ["{entry}"]')) as refusal:
+        study.rows()
+    add_the_line(study, refusal)
+    assert study.rows()["x"].tolist() == [1]
+
+
+def test_what_a_run_makes_after_looking_for_it_reruns_nothing(study):
+    code = """
+    def train(*, seed):
+        for folder in ("figures", f"out_{seed}", Path(__file__).with_name(f"shared_{0}")):
+            if not os.path.exists(folder):
+                os.makedirs(folder)
+        return {"x": seed}
+    """
+    study.write(code, "seed=range(2)").drawn()
+    assert (study.stale("draw"), len(study.rows()), study.computed) == ("", 2, 0)
+
+
+def test_a_table_is_made_again_when_a_file_that_it_missed_appears(study):
+    shown = "table=lambda rows: rows[['x']] + os.path.exists(f'{0}.txt')"
+    study.write(TRAIN % ("", "1"), shown=shown).drawn()
+    assert study.stale("draw") == ""
+    put("0.txt", "")
+    assert study.stale("draw") == "0.txt changed"
+
+
+def test_a_variable_that_the_code_names_is_an_input_whose_value_is_not_stored(study, monkeypatch):
+    assert study.write(TRAIN % ("", "len(os.getenv('RATE', ''))")).rows()["x"].tolist() == [0]
     monkeypatch.setenv("RATE", "hush-hush")
     assert study.stale("gather") == "the variable RATE changed"
     assert study.rows()["x"].tolist() == [9]
@@ -213,28 +316,90 @@ def test_a_log_that_the_import_opens_is_no_input(study):
     assert (len(study.write(code, "seed=range(2)").rows()), study.stale("gather")) == (2, "")
 
 
+ORIGINAL = "Path(__file__).parent / 'in' / 'a'"
+
+
 @pytest.mark.parametrize(
-    "changing",
+    ("changing", "size"),
     [
-        "Path('a').write_text('2')",
-        "torch.save(2, 'a')",
-        "os.remove('a')",
-        "Path(__file__).with_name('a').write_text('2')",
+        ("torch.save(2, 'in/a')", 21_000_000),
+        ("np.memmap('in/a').fill(0)", 21_000_000),
+        ("Path('in/a').write_text('2')", 8),
+        ("Path('b').touch() or os.replace('b', 'in/a')", 8),
+        ("os.remove('in/a')", 8),
+        (f"({ORIGINAL}).write_text('2')", 8),
+        (f"np.memmap({ORIGINAL}).fill(0)", 8),
+        (f"Path('b').touch() or os.replace('b', {ORIGINAL})", 8),
+        (f"os.rename({ORIGINAL}, 'b')", 8),
+        (f"os.truncate({ORIGINAL}, 0)", 8),
+        (f"os.remove({ORIGINAL})", 8),
+        (f"shutil.rmtree(({ORIGINAL}).parent, ignore_errors=True)", 8),
     ],
 )
-def test_a_run_that_changes_an_input_is_not_stored_and_the_input_is_whole(study, changing):
-    put("a", 1)
-    with pytest.raises(UserError, match=r"\ba is an input, and was changed .* not stored"):
-        study.write(TRAIN % ("", f"{changing} or 0")).rows()
-    assert (Path("a").read_text(), list(Path("results/runs").glob("*/*.parquet"))) == ("1", [])
-
-
-def test_a_run_that_changes_a_large_input_is_not_stored(study, monkeypatch):
-    monkeypatch.setattr("overparam.jobs.own_folder.MOST_BYTES", 0)
-    put("a", 1)
-    with pytest.raises(UserError, match="a is an input, and was changed"):
-        study.write(TRAIN % ("", "torch.save(2, 'a') or 0")).rows()
+def test_a_run_that_changes_an_input_is_not_stored_and_the_input_is_whole(study, changing, size):
+    put("in/a", "1" * size)
+    with pytest.raises(UserError, match=r"\bin(/a)? is an input, .* original is intact"):
+        study.write("import shutil\n" + TRAIN % ("", f"{changing} or 0")).rows()
+    assert Path("in/a").read_text().count("1") == size
     assert not list(Path("results/runs").glob("*/*.parquet"))
+
+
+@pytest.mark.parametrize("ending", ["0", "1 / 0", "os.kill(os.getpid(), 9)"])
+def test_a_write_that_cannot_be_prevented_is_reported(study, ending):
+    put("in/a", 1)
+    with pytest.raises(UserError, match="The original of the input in was changed"):
+        study.write(TRAIN % ("", f"torch.save(2, {ORIGINAL}) or {ending}")).rows()
+    assert not list(Path("results/runs").glob("*/*.parquet"))
+
+
+def test_a_string_names_an_input_only_in_its_exact_spelling(own_folder, monkeypatch):
+    put("notes/a", 1)
+    for name in ("isfile", "isdir"):  # As on a Mac's disk.
+        real = getattr(os.path, name)
+        monkeypatch.setattr(os.path, name, lambda path, real=real: real(str(path).lower()))
+    assert list(named(["Notes", "Notes/a", "notes/A", "notes/a"])) == ["notes/a"]
+
+
+def test_nothing_is_replaced_through_a_link_that_leaves_the_folder(own_folder):
+    put("in/a", 1)
+    (folder := Path("results/runs/study/key.files")).mkdir(parents=True)
+    (folder / "in").symlink_to(own_folder / "in")
+    with working_in(folder, named(["in"]), Path("results/notes"), []):
+        assert Path("in/a").read_text() == "1"
+    assert Path("in/a").read_text() == "1"
+
+
+def test_a_run_saves_into_its_own_copy_of_a_folder_that_the_working_folder_has(study):
+    Path("plots").mkdir()
+    study.write(TRAIN % ("", "Path('plots/curve').write_text('1')")).rows()
+    assert (files_in(*folders(study)), files_in(Path("plots"))) == (["plots/curve"], [])
+    with pytest.raises(UserError, match=r"works in \S+\.files, .*os\.makedirs"):
+        study.write(TRAIN % ("", "torch.save(1, 'plots/w') or 1")).rows()
+
+
+@pytest.mark.parametrize("scale", [*SCALES, "quick-mine"])
+def test_only_the_papers_exhibits_count_in_a_builds_folder(scale):
+    names = ["table_6_2.parquet", "claims.parquet", "mine.parquet", "mine-draw.files/a"]
+    assert [is_rebuilt(f"results/{scale}/{name}") for name in names] == [False, True, True, True]
+    assert not is_rebuilt("results/by_hand/mine.parquet")
+
+
+def test_a_study_reads_the_users_own_build_and_is_then_up_to_date(study):
+    code = """
+    import overparam
+    INPUTS = ["results/quick"]
+    theirs = lambda: len(overparam.load("table_6_2", scale="quick"))
+    def train(*, seed):
+        return {"x": theirs() + seed}
+    """
+    study.write(code, "seed=range(2)", "claim()", "table=lambda rows: rows[['x']] + theirs()")
+    ours = read_frame(RECORD / "table_6_2.parquet")
+    for count in (2, 4):
+        write_frame(ours[:count], Path("results/quick/table_6_2.parquet"))
+        shown = len(overparam.load("table_6_2", scale="quick"))
+        assert study.cells()[1] == [str(2 * shown)]
+        study.verdicts()
+        assert (study.computed, study.stale("draw"), study.stale("judge")) == (0, "", "")
 
 
 COUNTS_TRIES = """
@@ -247,7 +412,7 @@ def train(*, seed):
 """
 
 
-def test_the_folder_outlives_a_kill(study, copied_or_linked):
+def test_the_folder_outlives_a_kill(study):
     put("a", 10)
     with pytest.raises(UserError, match="SIGKILL"):
         study.write(COUNTS_TRIES, "seed=1").rows()

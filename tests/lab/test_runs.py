@@ -167,6 +167,40 @@ def test_without_a_seed_each_run_has_random_numbers_of_its_own(study):
     assert study.rows()["x"].equals(first)
 
 
+def test_a_study_sees_none_of_our_arguments(study, monkeypatch):
+    code = """
+    import argparse
+    parser = argparse.ArgumentParser()
+    parser.add_argument("task", nargs="?", default="addition")
+    ON_IMPORT = parser.parse_args().task
+    def train(*, seed):
+        return {"x": f"{ON_IMPORT} {parser.parse_args().task}"}
+    """
+    monkeypatch.setattr(sys, "argv", ["overparam", "serve"])
+    assert study.write(code).rows()["x"].tolist() == ["addition addition"]
+    assert sys.argv == ["overparam", "serve"]
+
+
+def test_a_run_ends_as_a_script_does_and_does_not_wait_for_idle_workers(study):
+    code = """
+    import atexit, multiprocessing
+    from joblib import Parallel, delayed
+    def train(*, seed):
+        log = open("workers", "w")
+        atexit.register(lambda: print(len(multiprocessing.active_children()), file=log, flush=True))
+        return {"x": sum(Parallel(n_jobs=2)(delayed(abs)(-i) for i in range(4)))}
+    """
+    assert study.write(code).rows()["x"].tolist() == [6]
+    assert (study.plan().runs["t"][0].folder / "workers").read_text() == "0\n"
+
+
+def test_a_failure_leaves_the_jobs_other_runs_to_finish(study):
+    study.write("def train(*, seed):\n    return {'x': 1 / (seed - 1)}", "seed=range(4)")
+    with pytest.raises(UserError, match=r"ZeroDivisionError.*seed=1"):
+        study.rows()
+    assert [run.is_stored for run in study.plan().runs["t"]] == [True, False, True, True]
+
+
 def test_a_run_that_is_killed_says_so(study):
     study.write("def train(*, seed):\n    os.kill(os.getpid(), 9)")
     with pytest.raises(UserError, match=r"mine\.train ended without a result: .*SIGKILL"):

@@ -14,7 +14,7 @@ from overparam.store.frames import write_frame
 from project import TINY, made
 
 SOURCE = """
-import torch
+import numpy, torch
 
 class Descent(torch.optim.Optimizer):
     def __init__(self, params, lr, **others):
@@ -63,6 +63,36 @@ class LambdaInItsState(Descent):
         self.state[self.weights[0]]["shape"] = lambda G: G
         super().step()
 
+class CountsInItsState(Descent):
+    def count(self):
+        state = self.state[self.weights[0]]
+        state["t"] = state.get("t", 0) + 1
+        return state["t"]
+
+    def step(self):
+        self.weights[0].grad *= min(1, self.count() / 20)
+        super().step()
+
+class CountsInAnAttribute(CountsInItsState):
+    t = 0
+
+    def count(self):
+        self.t += 1
+        return self.t
+
+class DrawsWithNumpy(CountsInItsState):
+    def count(self):
+        return 20 * numpy.random.rand()
+
+class RemembersTheStart(Descent):
+    def __init__(self, params, lr):
+        super().__init__(params, lr)
+        self.start = self.weights[0].detach().clone()
+
+    def step(self):
+        self.weights[0].grad += (self.weights[0] - self.start) / 10
+        super().step()
+
 class TripsOverBiases(Descent):
     def step(self):
         for W in self.weights:
@@ -97,22 +127,46 @@ def habit(name, lr=1, **arguments):
     return {"class": f"habits.{name}", "lr": lr, **arguments}
 
 
-@pytest.mark.parametrize("name", ["Descent", "NeedsItsClosure", "WithLambda", "LambdaInItsState"])
-def test_each_habit_gives_gds_numbers_and_survives_a_checkpoint(name, monkeypatch):
-    monkeypatch.setattr(tracking, "SECONDS_BETWEEN_SAVES", 0)
-    settings, update = on_patches(mine=habit(name)), tracking.Tracker.update
+def resumed(exhibit, settings, step, monkeypatch):
+    """An exhibit's rows, after the added optimiser's run was interrupted at a checkpoint."""
+    update = tracking.Tracker.update
 
-    def interrupted(self, done, *arguments):
-        update(self, done, *arguments)
-        if done == 7 and self.label.startswith("mine"):
+    def interrupted(self, done, total, state, **_):
+        update(self, done, total, state, save=True)
+        if done == step and "mine" in self.label:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(tracking.Tracker, "update", interrupted)
-        made("fig_6_2", settings)
-    monkeypatch.setattr(tracking, "SECONDS_BETWEEN_SAVES", 30)
-    losses = made("fig_6_2", settings).pivot_table("loss", "iteration", "optimizer")
+        made(exhibit, settings)
+    return made(exhibit, settings)
+
+
+@pytest.mark.parametrize("name", ["Descent", "NeedsItsClosure", "WithLambda", "LambdaInItsState"])
+def test_each_habit_gives_gds_numbers_and_survives_a_checkpoint(name, monkeypatch):
+    rows = resumed("fig_6_2", on_patches(mine=habit(name)), 7, monkeypatch)
+    losses = rows.pivot_table("loss", "iteration", "optimizer")
     assert losses["mine"].tolist() == pytest.approx(losses["gd"].tolist(), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("exhibit", "name", "starts_again"),
+    [
+        ("table_6_2", "CountsInItsState", False),
+        ("table_6_2", "CountsInAnAttribute", True),
+        ("table_6_2", "DrawsWithNumpy", True),
+        ("table_6_2", "RemembersTheStart", True),
+        ("table_6_1", "CountsInItsState", False),
+    ],
+)
+def test_a_resumed_run_equals_an_unbroken_one(exhibit, name, starts_again, monkeypatch, capfd):
+    on, step, loss = (on_patches, 7, "loss") if "2" in exhibit else (on_images, 1, "train_loss")
+    settings = on(mine=habit(name, 0.1))
+    rows = resumed(exhibit, settings, step, monkeypatch)
+    told = capfd.readouterr().err
+    assert ("resuming" in told, "starting again" in told) == (True, starts_again)
+    Plan(settings).runs[exhibit][-1].path.unlink()
+    assert made(exhibit, settings)[loss].equals(rows[loss])
 
 
 def test_the_weights_that_eval_puts_in_are_the_ones_judged():

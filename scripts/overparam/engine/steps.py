@@ -4,16 +4,17 @@ import hashlib
 import json
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from overparam.jobs.own_folder import working_in
+from overparam.jobs.own_folder import refuse_changed_originals, working_in
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.commands import commands
 from overparam.planning.plan import Plan
+from overparam.store import lookups
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
 from overparam.store.inputs import Inputs
@@ -74,12 +75,19 @@ class Step:
     dependencies: Callable[[], Dependencies]
     inputs: Inputs | None = None
 
+    @property
+    def notes(self) -> Path:
+        """Where the user's code notes what it has looked for beyond its inputs."""
+        return self.manifest.with_suffix(".lookups")
+
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
         if (manifest := _read(self.manifest)).get("recipe") != self.recipe:
             return False
         now = digest(_checksums(self.sources)), _checksums(self.outputs)
-        return (manifest["sources"], manifest["outputs"]) == now
+        return (manifest["sources"], manifest["outputs"]) == now and not lookups.outdated(
+            self.notes
+        )
 
     @contextmanager
     def making(self) -> Iterator[None]:
@@ -98,13 +106,20 @@ class Step:
             }
             write_text(self.manifest, json.dumps(manifest))
 
-    def _in_own_folder(self, inputs: Inputs) -> AbstractContextManager[None]:
+    @contextmanager
+    def _in_own_folder(self, inputs: Inputs) -> Iterator[None]:
         """Has a step that calls the user's code work in a folder with just its inputs and ours."""
         folder = RUNS.parent / self.manifest.parent.name / f"{self.manifest.stem}.files"
         shutil.rmtree(folder, ignore_errors=True)
+        self.manifest.unlink(missing_ok=True)  # It holds only together with the notes.
+        self.notes.unlink(missing_ok=True)
         ours = [*self.sources, *self.outputs, RUNS, CONFIG, RECORD]
         (built := self.outputs[-1].parent).mkdir(parents=True, exist_ok=True)
-        return working_in(folder, inputs, ours, [RUNS.parent, built.parent])
+        try:
+            with working_in(folder, inputs, self.notes, ours, {RUNS.parent, built.parent}):
+                yield
+        finally:
+            refuse_changed_originals(inputs)
 
 
 class Steps:
@@ -151,6 +166,7 @@ class Steps:
             cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
         ]
         own = changed_dependencies(manifest.get("dependencies", {}), step.dependencies())
+        own += (f"{question} changed" for question in lookups.outdated(step.notes))
         if causes := [*own, *inherited]:
             return list(dict.fromkeys(causes))
         if manifest["recipe"] != step.recipe:

@@ -19,58 +19,77 @@ from overparam.datasets.images import Images
 from overparam.errors import OptimizerError, UserError
 from overparam.jobs import forcing
 from overparam.jobs.devices import claim_device, prepare
-from overparam.jobs.own_folder import working_in
+from overparam.jobs.own_folder import refuse_changed_originals, working_in
 from overparam.jobs.own_process import can_fork, in_subprocess
 from overparam.jobs.worker import welcoming_workers
 from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here
 from overparam.planning.edits import refuse_edited_code, unchanged_data
 from overparam.planning.guard import InputError
 from overparam.planning.user_studies import imported
-from overparam.store import inputs, machine
+from overparam.store import machine
 from overparam.store.atomic import replacing, write_text
+from overparam.store.fingerprints import check_added_optimizers
 from overparam.store.locks import waiting_for
 from overparam.store.randomness import seed_everything
 from overparam.store.runs import Data, Run
-from overparam.store.tracker import Tracker
+from overparam.store.tracker import StartAgain, Tracker
 from overparam.store.user_code import track
+
+MOST_FAILURES = 3  # That a job's error lists.
 
 
 def execute(runs: Iterable[Run], *, data_dir: Path, device: str) -> None:
-    """Stores each run's result. Where another process is computing one, waits for it."""
+    """Stores each run's result. Where another process is computing one, waits for it.
+
+    If one fails, the others are still computed, and the error follows them.
+    """
+    last, failures = None, list[UserError]()
+    for run in runs:
+        try:
+            with locked(run):
+                last = run if _store(run, data_dir, device) else last
+        except UserError as error:
+            failures.append(error)
+    if len(causes := list(dict.fromkeys(map(str, failures)))) > 1:
+        shown = "\n".join(causes[:MOST_FAILURES])
+        raise UserError(f"{shown}\n{len(failures)} runs of this job failed.")
+    if failures:
+        raise failures[0]
+    if last:  # After an edit the run is right for its key, but no longer wanted.
+        refuse_edited_code(last)
+
+
+def _store(run: Run, data_dir: Path, device: str) -> bool:
+    """Computes and stores a run unless it is stored. Says whether it has stored it."""
     import pandas as pd  # `compute` must work without it.
 
     from overparam.store.frames import is_intact, take_in, write_frame
 
-    last = None
-    for run in runs:
-        with locked(run):
-            forced = False
-            if take_in(run) and is_intact(run.path, run.key):
-                if not (forced := forcing.is_asked_again(run)):
-                    continue
-            elif run.path.exists():
-                kept = run.path.replace(run.path.with_suffix(".damaged"))
-                print(f"{run.path} is damaged. It is now {kept}; computing anew.", file=sys.stderr)
-            run.failure.unlink(missing_ok=True)
-            wanted, by_user = device if run.experiment.uses_gpu else "cpu", bool(run.users_module)
-            try:
-                with claim_device(wanted, for_children=by_user) as claimed:
-                    rows, provenance = compute(run, data_dir, claimed)
-            except OptimizerError as error:  # Gathering the exhibit will stop with this cause.
-                write_text(run.failure, f"The optimiser {run.settings['optimizer']}: {error}")
-                print(f"{run.says} failed. {error}", file=sys.stderr)
-                continue
-            frame = pd.DataFrame(rows)
-            frame = pd.concat([frame, pd.DataFrame(provenance, index=frame.index)], axis=1)
-            earlier = run.path.read_bytes() if forced else b""
-            write_frame(frame, run.path)
-            if forced:
-                _compare(run, earlier)
-            run.checkpoint.unlink(missing_ok=True)
-            _started(run).unlink(missing_ok=True)
-            last = run
-    if last:  # After an edit the run is right for its key, but no longer wanted.
-        refuse_edited_code(last)
+    forced = False
+    if take_in(run) and is_intact(run.path, run.key):
+        if not (forced := forcing.is_asked_again(run)):
+            return False
+    elif run.path.exists():
+        kept = run.path.replace(run.path.with_suffix(".damaged"))
+        print(f"{run.path} is damaged. It is now {kept}; computing anew.", file=sys.stderr)
+    run.failure.unlink(missing_ok=True)
+    wanted = device if run.experiment.uses_gpu else "cpu"
+    try:
+        with claim_device(wanted, for_children=bool(run.users_module)) as claimed:
+            rows, provenance = compute(run, data_dir, claimed)
+    except OptimizerError as error:  # Gathering the exhibit will stop with this cause.
+        write_text(run.failure, f"The optimiser {run.settings['optimizer']}: {error}")
+        print(f"{run.says} failed. {error}", file=sys.stderr)
+        return False
+    frame = pd.DataFrame(rows)
+    frame = pd.concat([frame, pd.DataFrame(provenance, index=frame.index)], axis=1)
+    earlier = run.path.read_bytes() if forced else b""
+    write_frame(frame, run.path)
+    if forced:
+        _compare(run, earlier)
+    run.checkpoint.unlink(missing_ok=True)
+    _started(run).unlink(missing_ok=True)
+    return True
 
 
 def _compare(run: Run, earlier: bytes) -> None:
@@ -150,7 +169,14 @@ def _call_in_subprocess(run: Run, data_dir: Path, device: str) -> tuple[Any, dic
     if (fork := device == "cpu" and can_fork()) and run.data:
         load(run.data, data_dir)
     try:
-        return in_subprocess(partial(_call, run, data_dir, device), run.says, fork=fork)
+        try:
+            return in_subprocess(partial(_call, run, data_dir, device), run.says, fork=fork)
+        finally:
+            refuse_changed_originals(run.inputs)
+    except StartAgain as cause:
+        print(f"{run.says}: starting again, since {cause}", file=sys.stderr)
+        _start_anew(run)
+        return _call_in_subprocess(run, data_dir, device)
     except InputError as error:
         _start_anew(run)
         raise (UserError(f"{run.says}: {error}") if study else OptimizerError(str(error))) from None
@@ -165,14 +191,20 @@ def _isolated(run: Run, device: str) -> Iterator[None]:
         imported(study)
     if (seed := run.settings.get("arguments", run.settings).get("seed")) is None and study:
         seed = [run.settings["function"], run.settings["arguments"]]
+    resumes = run.checkpoint.exists()
     with (
         welcoming_workers(study, seed) if study else nullcontext(),
-        working_in(run.folder, run.inputs, [run.checkpoint]),
+        working_in(run.folder, run.inputs, run.lookups, [run.checkpoint]),
     ):
         seed_everything("run" if study else "optimizer", seed)
-        yield
-    if changed := inputs.changed(run.inputs):
-        raise InputError.of_changing(changed[0])
+        if not study:
+            check_added_optimizers()
+        try:
+            yield
+        except UserError as error:
+            if resumes and isinstance(error.__cause__, NameError):  # An earlier step had set it.
+                raise StartAgain(f"its checkpoint lacks a variable: {error}") from None
+            raise
 
 
 def _start_anew(run: Run) -> None:

@@ -1,28 +1,31 @@
-"""Has a user's code work in a folder of its own, in which it finds only its inputs."""
+"""Has a user's code work in a folder of its own, in which it finds copies of its inputs."""
 
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
 from overparam.errors import UserError
-from overparam.planning.guard import Guard, InputError, guarding
-from overparam.store.inputs import Inputs, paths, within
+from overparam.planning.guard import CHANGING, Guard, InputError, guarding
+from overparam.store import lookups
+from overparam.store.inputs import Inputs, changed, paths, within
 from overparam.store.user_code import set_on_import, tracked
 
-# An input up to this size is copied, so that no code can damage it. A larger one is linked.
-MOST_BYTES, MOST_FILES = 20e6, 1000
+SLOW_TO_COPY = 1e9  # Bytes.
+IN_PLACE = "An input outside the working folder is not copied if your code has its absolute path."
 
 
 @contextmanager
 def working_in(
-    folder: Path, inputs: Inputs, free: Iterable[Path], linked: Iterable[Path] = ()
+    folder: Path, inputs: Inputs, notes: Path, free: Iterable[Path], linked: Iterable[Path] = ()
 ) -> Iterator[None]:
     """Runs the code inside in `folder`, where only the files that it writes are left afterwards.
 
     The code may also read the paths in `free`, and finds the folders in `linked` at their places.
+    What else it looks for is added to `notes`.
     """
     root, folder = Path.cwd(), folder.resolve()
     near = [path for path in paths(inputs) if not path.is_absolute()]
@@ -30,51 +33,63 @@ def working_in(
     depth = max((path.parts.count("..") for path in near), default=0)
     start = folder.joinpath(*[*["up"] * depth, *root.parts[1:]][len(root.parts) - 1 :])
     start.mkdir(parents=True, exist_ok=True)
-    placed = _place(start, near, list(linked))
-    readable = [os.path.abspath(path) for path in paths(inputs)]
-    readable += [os.path.normpath(start / path) for path in near if (start / path).is_symlink()]
-    readable += [os.path.realpath(path) for path in paths(inputs)]
+    originals = {
+        form(path) for path in paths(inputs) for form in (os.path.abspath, os.path.realpath)
+    }
     own = [os.path.realpath(path) for path in (folder, *free, *tracked)]
-    guard = Guard(str(root), str(start), sorted(set(readable)), own)
+    guard = Guard(str(root), str(start), sorted(originals), own, str(notes.absolute()))
+    placed: dict[Path, object] = {}  # The stamp of each copy and link.
     try:
-        with chdir(start), guarding(guard, inputs):
+        for path in linked:
+            (start / path).symlink_to(path.resolve())
+            placed[start / path] = _stamp(start / path)
+        for place in _copies(near, start, folder):
+            placed[place] = _stamp(place)
+        with chdir(start), guarding(guard, inputs), _naming_what_is_missing(guard):
             os.environ.update(set_on_import)
-            with _naming_what_is_missing(guard):
-                yield
+            yield
     finally:
-        changed = [path for path, (place, stamp) in placed.items() if _stamp(place) != stamp]
-        for path, (place, _) in placed.items():
-            if path not in changed:
+        altered = [place for place, stamp in placed.items() if _stamp(place) != stamp]
+        for place in placed.keys() - altered:
+            if place.parent.resolve().is_relative_to(folder):
                 place.unlink()
         for inner, _, _ in os.walk(folder, topdown=False):
             with suppress(OSError):  # It is not empty.
                 os.rmdir(inner)
-    if changed:
-        raise InputError.of_changing(changed[0])
+        for question in filter(os.path.isabs, lookups.outdated(notes)):  # The code has made it.
+            lookups.note(notes, question)
+    for place in altered:
+        raise InputError(CHANGING.format(os.path.relpath(place, start), "has changed its copy"))
 
 
-def _place(start: Path, inputs: list[Path], linked: list[Path]) -> dict[Path, tuple[Path, object]]:
-    """Puts the inputs below `start`. For each file or link, gives its place and its stamp."""
-    placed: dict[Path, tuple[Path, object]] = {}
-    done = set[Path]()
-    for path in [*linked, *inputs]:
-        whole = Path(os.path.normpath(start / path))
-        if not done.isdisjoint([whole, *whole.parents]):  # It is within another input.
-            continue
-        done.add(whole)
-        entries = [] if path in linked else within(path)
-        is_copied = 0 < len(entries) <= MOST_FILES
-        is_copied = is_copied and sum(each.stat().st_size for each in entries) <= MOST_BYTES
-        for entry in entries if is_copied else [path]:
-            place = Path(os.path.normpath(start / entry))
-            if is_copied and entry.is_dir():
-                place.mkdir(parents=True, exist_ok=True)
-                continue
-            place.parent.mkdir(parents=True, exist_ok=True)
+def refuse_changed_originals(inputs: Inputs) -> None:
+    """Stops if the user's own files no longer are those that their code started with."""
+    for path in changed(inputs):
+        raise InputError(
+            f"The original of the input {path} was changed while your code ran, so the result is "
+            "not stored. If your code did that, restore it from a backup: a write through an "
+            "absolute path by compiled code or by another program cannot be prevented."
+        )
+
+
+def _copies(inputs: list[Path], start: Path, folder: Path) -> Iterator[Path]:
+    """Copies the inputs to their places from `start`, and gives the place of each file."""
+    entries = sorted({entry for path in inputs for entry in within(path)})
+    if (size := sum(entry.stat().st_size for entry in entries)) > SLOW_TO_COPY:
+        print(f"Copying {size / 1e9:.1f} GB of inputs to {folder}. {IN_PLACE}", file=sys.stderr)
+    for entry in entries:
+        place = Path(os.path.normpath(start / entry))
+        if not place.parent.resolve().is_relative_to(folder):
+            continue  # A link leads out of the folder, and nothing there may be replaced.
+        (place if entry.is_dir() else place.parent).mkdir(parents=True, exist_ok=True)
+        if entry.is_file():
             place.unlink(missing_ok=True)  # A run that was killed has left it.
-            (shutil.copy2 if is_copied else os.symlink)(entry.resolve(), place)
-            placed[entry] = place, _stamp(place)
-    return placed
+            try:
+                shutil.copy2(entry, place)
+            except OSError as error:
+                place.unlink(missing_ok=True)
+                raise UserError(f"Cannot copy {entry}: {error.strerror}. {IN_PLACE}") from error
+            yield place
 
 
 def _stamp(place: Path) -> object:
@@ -87,21 +102,22 @@ def _stamp(place: Path) -> object:
 
 @contextmanager
 def _naming_what_is_missing(guard: Guard) -> Iterator[None]:
-    """Reports a file that the guard refused, even if the user's code caught that error.
+    """Reports what the guard refused, even if the user's code caught that error.
 
     Compiled code, such as `torch.from_file`, opens files unseen. Its error then names the file.
     """
     try:
         yield
     except UserError as error:
-        cause, guard.stops = error.__cause__ or error, False
-        if re.search(
-            r"(?i)no such file|not found|not exist|FileNotFound", repr(cause) + str(cause)
-        ):
+        cause = error.__cause__ or error
+        if not guard.refused:
+            if not re.search(r"(?i)no such file|not exist|FileNotFound", f"{cause!r} {cause}"):
+                raise
             for word in re.split(r"""['"<>]""", str(cause)) + str(cause).split():
-                if not os.path.lexists(word):
-                    guard.reading(word)
-        if not guard.refused or isinstance(error, InputError):
-            raise
-    if guard.refused:
-        raise guard.error()
+                guard.reading(word)
+            raise type(error)(
+                f"{error}\nYour code works in {guard.start}, which has only its inputs. List "
+                "what it reads in INPUTS, and make a folder with os.makedirs before writing to it."
+            ) from cause
+    for message in guard.refused.values():
+        raise InputError(message)

@@ -1,5 +1,6 @@
 """Calls a function in a process of its own, so that no state passes from one run to the next."""
 
+import atexit
 import fcntl
 import multiprocessing
 import os
@@ -17,6 +18,7 @@ from overparam.errors import OptimizerError, UserError
 from overparam.planning.guard import InputError
 from overparam.store import user_code
 from overparam.store.installed import is_ours
+from overparam.store.tracker import StartAgain
 
 T = TypeVar("T")
 
@@ -61,6 +63,8 @@ def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view
     multiprocessing.set_start_method(method, force=True)  # The user's workers are their choice.
     if view:
         user_code.adopt(*view)
+    else:
+        atexit._clear()  # A fork has its parent's.
     count, result = len(sys.modules), None
     failure: BaseException | None = None
     try:
@@ -69,12 +73,15 @@ def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view
         failure = type(error)(str(error))
     except (UserError, OSError) as error:
         failure = UserError(str(error))
-    except KeyboardInterrupt as interruption:
+    except (KeyboardInterrupt, StartAgain) as interruption:
         failure = interruption
     except Exception:
         failure = RuntimeError(traceback.format_exc())
     new = list(sys.modules)[count:] if len(sys.modules) > count else []
     sender.send((result, failure, [name for name in new if is_ours(name)]))
+    # A script ends in this order. multiprocessing would first wait for a pool's idle workers.
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
 
 
 def exit_with_parent() -> None:

@@ -116,8 +116,8 @@ def _listed_inputs(module: ModuleType, source: StudySource) -> Inputs:
     for name in matches:
         if not can_be_input(Path(name)):
             raise UserError(
-                f"{source.find('INPUTS')}: {name} cannot be an input, since the build or the "
-                'system writes there. List its files, or a pattern such as "*.csv".'
+                f"{source.find('INPUTS')}: {name} cannot be an input. Spell it as the disk does. "
+                'If the build or the system writes there, list its files, as in "*.csv".'
             )
     return named([*map(str, entries), *matches])
 

@@ -6,25 +6,23 @@ import pickle
 import random
 import sys
 import time
-import zlib
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from types import FrameType, FunctionType, ModuleType
+from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 import torch
 
 from overparam.store import randomness
-from overparam.store.installed import is_ours
-from overparam.store.tracker import Tracker
+from overparam.store.fingerprints import Fingerprints, users_globals
+from overparam.store.tracker import StartAgain, Tracker
 
 T = TypeVar("T")
 LEAST_SECONDS = 1.0  # Between two saves.
 WORK_PER_SAVE = 20  # So saving takes at most a twentieth of the time.
-DEEPEST = 4  # How far into the run's other variables a change is looked for.
+UNSAVED = "the loop changes {}. Pass it to resumable, in a dict if it is a number."
 GENERATORS = (torch.Generator, np.random.Generator, np.random.RandomState, random.Random)
 # What a checkpoint may hold besides tensors and plain values: the parts of numpy's arrays.
 NUMPY: list[Any] = [np.ndarray, np.zeros(1).__reduce__()[0], np.float64().__reduce__()[0], bytes]
@@ -58,8 +56,9 @@ def resumable(steps: Iterable[T], /, *state: Any) -> Iterator[T]:
     rows so far. Each is restored in place, and so are the generators of `random`, numpy and torch.
 
     If the loop changes another variable of the run, such as a counter, a resumed run would be
-    wrong. Nothing more is then saved, and a message names the variable. Outside a build, and
-    inside another such loop, this is a plain loop.
+    wrong. Nothing more is then saved, and a message names the variable. If restoring `state` does
+    not bring back all of it, the run starts again. Outside a build, and inside another such loop,
+    this is a plain loop.
     """
     for thing in state:
         if not hasattr(thing, "state_dict") and not isinstance(
@@ -89,6 +88,7 @@ def _loop(
 ) -> Iterator[T]:
     _run.loops += 1
     saved, first = _run.saved or {"loop": 0}, 0
+    before = _fingerprints(frame, state)[1]
     if saved["loop"] == _run.loops:
         first = saved["done"]
         for thing, content in zip((*state, *_generators()), saved["state"], strict=True):
@@ -97,8 +97,12 @@ def _loop(
             weight.grad = None if gradient is None else gradient.to(weight.device)
         if saved["cuda"] is not None and torch.cuda.is_initialized():
             torch.cuda.set_rng_state(saved["cuda"])
+        restored, variables = _fingerprints(frame, state)
+        for name in _differing(restored, saved.get("fingerprints", {})) + _differing(
+            before, variables
+        ):
+            raise StartAgain(f"its checkpoint does not restore all of {name}.")
     saves = saved["loop"] <= _run.loops  # An earlier loop is done again, under a later checkpoint.
-    before = _others(frame, state), _layers(state)
     due = time.monotonic() + LEAST_SECONDS
     _run.is_looping = True
     try:
@@ -106,14 +110,18 @@ def _loop(
             yield step
             if not saves or done == len(steps) or (start := time.monotonic()) < due:
                 continue
+            of_state, variables = _fingerprints(frame, state)
             kept = {
+                "fingerprints": of_state,
                 "loop": _run.loops,
                 "done": done,
                 "state": [_content(thing) for thing in (*state, *_generators())],
                 "gradients": [weight.grad for weight in _weights(state)],
                 "cuda": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
             }
-            if obstacle := _unsaved_change(before, frame, state, step) or _unloadable(kept):
+            scope = frame.f_locals
+            unsaved = [n for n in _differing(before, variables) if scope.get(n, scope) is not step]
+            if obstacle := UNSAVED.format(unsaved[0]) if unsaved else _unloadable(kept):
                 _no_checkpoint(tracker, obstacle)
                 saves = False
                 continue
@@ -123,16 +131,20 @@ def _loop(
         _run.is_looping = False
 
 
-def _unsaved_change(before: Any, frame: FrameType, state: Sequence[Any], step: Any) -> str:
-    """What the loop has changed that a run which went on from a checkpoint would lack, or ""."""
-    (others, layers), others_now, layers_now = before, _others(frame, state), _layers(state)
-    for name in layers | layers_now:
-        if layers_now.get(name) != layers.get(name):
-            return f"the loop changes {name} by an unsaved setting, hook or new part."
-    for name in others:
-        if others_now.get(name) != others[name] and frame.f_locals.get(name, others) is not step:
-            return f"the loop changes {name}. Pass it to resumable, in a dict if it is a number."
-    return ""
+def _fingerprints(frame: FrameType, state: Sequence[Any]) -> tuple[dict[str, str], dict[str, str]]:
+    """Those of the state, and those of all that the loop's variables hold apart from the state."""
+    fingerprint = Fingerprints()
+    of_state = {
+        f"the {type(thing).__name__} in place {number} of its state": fingerprint(thing)
+        for number, thing in enumerate(state, 1)
+    }
+    fingerprint.ignore_what_was_seen()
+    variables = users_globals() | frame.f_locals
+    return of_state, {name: fingerprint(value) for name, value in variables.items()}
+
+
+def _differing(fingerprints: dict[str, str], others: dict[str, str]) -> list[str]:
+    return [name for name in fingerprints if others.get(name) != fingerprints[name]]
 
 
 def _unloadable(kept: Any) -> str:
@@ -143,35 +155,6 @@ def _unloadable(kept: Any) -> str:
     except pickle.UnpicklingError:
         return "its state holds more than tensors and plain values."
     return ""
-
-
-def _layers(state: Sequence[Any]) -> dict[str, Any]:
-    """A fingerprint of each layer, to notice changes that `state_dict` would not save."""
-    fingerprints = {}
-    for number, network in enumerate(state, 1):
-        if isinstance(network, torch.nn.Module):
-            whole = f"the {type(network).__name__} in place {number} of its state"
-            for path, layer in network.named_modules():
-                fingerprints[f"layer {path} of {whole}" if path else whole] = _layer_fingerprint(
-                    layer
-                )
-    return fingerprints
-
-
-def _layer_fingerprint(layer: torch.nn.Module) -> Any:
-    """Which object a layer is, its settings such as a rate, and its own and its weights' hooks."""
-    attributes: dict[str, Any] = {}
-    for name, value in vars(layer).items():
-        if isinstance(value, int | float | str) and name != "training" and name[0] != "_":
-            attributes[name] = repr(value)
-        elif isinstance(value, dict) and name.endswith("_hooks"):
-            attributes[name] = list(value)
-    weights = [(id(weight), _hooks(weight)) for weight in layer.parameters(recurse=False)]
-    return id(layer), attributes, weights
-
-
-def _hooks(weight: torch.Tensor) -> list[int]:
-    return [*(weight._backward_hooks or ()), *(weight._post_accumulate_grad_hooks or ())]
 
 
 def _weights(things: Iterable[Any]) -> Iterator[torch.Tensor]:
@@ -239,46 +222,3 @@ def _into(old: Any, content: Any) -> Any:
         return content
     _restore(old, content)
     return old
-
-
-def _others(frame: FrameType, state: Sequence[Any]) -> dict[str, Any]:
-    """Fingerprints of the loop's variables, to find one that changes but is in no checkpoint."""
-    saved, waiting = set[int](), [*state, *_generators()]
-    while waiting:
-        saved.add(id(thing := waiting.pop()))
-        if isinstance(thing, torch.nn.Module):
-            saved.update(map(id, (*thing.modules(), *thing.parameters(), *thing.buffers())))
-        elif isinstance(thing, list | dict):
-            items = thing.values() if isinstance(thing, dict) else thing
-            waiting += (item for item in items if isinstance(item, list | dict | torch.Tensor))
-    variables = {name: value for name, value in frame.f_globals.items() if name[:2] != "__"}
-    return {
-        name: _fingerprint(value, saved) for name, value in (variables | frame.f_locals).items()
-    }
-
-
-def _fingerprint(value: Any, saved: set[int], depth: int = DEEPEST) -> Any:
-    if isinstance(value, bool | int | float | str | None):
-        return repr(value)
-    if id(value) in saved or not depth or isinstance(value, type | ModuleType | FunctionType):
-        return id(value) if depth else None
-    if isinstance(value, torch.Tensor):
-        return value.data_ptr() if value.layout == torch.strided else 0, value._version
-    if isinstance(value, np.ndarray):
-        return zlib.adler32(value.tobytes())
-    if isinstance(value, GENERATORS):
-        content = _content(value)
-        return pickle.dumps(content.numpy() if isinstance(content, torch.Tensor) else content)
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return zlib.adler32(value.to_csv().encode())
-    if hasattr(value, "state_dict"):
-        return _fingerprint(value.state_dict(), saved, depth)
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, list | tuple | set | deque):
-        return [_fingerprint(item, saved, depth - 1) for item in value]
-    if isinstance(value, Iterator):  # How far it has got cannot be seen, so it may have moved.
-        return None if isinstance(value, io.IOBase) else object()
-    private = "_" if is_ours(type(value).__module__) else "__"  # A library's are its caches.
-    own = {k: v for k, v in getattr(value, "__dict__", {}).items() if not k.startswith(private)}
-    return id(value), _fingerprint(own, saved, depth)

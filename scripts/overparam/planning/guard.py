@@ -1,108 +1,208 @@
 """Keeps a user's code to the inputs that are in its key.
 
-An empty folder hides the user's other files only from relative paths, and says nothing about why
-they are missing. So Python's audit hook refuses them by name. Other variables are simply unset.
+The code is stopped if it asks for a file or a variable that exists but is no input, and if it would
+change an input. Any other question, such as for a file that does not exist, gets the true answer.
+That answer is noted, so that the code runs again when it changes.
 """
 
-import fnmatch
+import glob
 import json
 import os
 import re
 import sys
 import tempfile
-import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from functools import cache
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
 from overparam.errors import UserError
-from overparam.store.inputs import OF_THE_JOB, SYSTEM, VARIABLE, Inputs
+from overparam.planning import watching
+from overparam.store import lookups
+from overparam.store.inputs import OF_THE_JOB, SYSTEM, VARIABLE, Inputs, is_rebuilt
 from overparam.store.installed import is_installed
 from overparam.store.user_code import WORKING_FOLDER
 
 SHARED = "OVERPARAM_GUARD"  # The variable that gives a run's guard to its worker processes.
-# The variables that Python, torch and a cluster need, which all code sees.
-NEEDED = (
-    rf"{OF_THE_JOB}|HOME|USER|LOGNAME|SHELL|TERM|LANG|TZ|VIRTUAL_ENV|CC|CXX|(?i:\w+_proxy)"
-    r"|(PYTHON|CONDA|LC_|(DY)?LD_|XDG_|SSL_|REQUESTS_|MPL|HF_HOME|HF_HUB|OVERPARAM_|PBS_|LSB_|PMI"
-    r"|(PY)?TORCH|TRITON|ATEN|CUDA|CUDNN|CUBLAS|NVIDIA|NCCL|G?OMP_|KMP_|MKL_|ONEDNN|OPENBLAS)\w*"
-)
 CACHES = ("XDG_CACHE_HOME", "TORCH_HOME", "TORCHINDUCTOR_CACHE_DIR", "HF_HOME", "MPLCONFIGDIR")
-SEARCHING = ("linecache", "importlib.metadata", "overparam.store.user_code")  # They look for code.
 LONGEST_SHARED = 100_000  # Characters. Linux starts no program with a much longer variable.
-_guards: list["Guard"] = []
+CHANGING = (
+    "{} is an input, and your code {}. The original is intact, and the result is not stored. "
+    "Open an input read-only, and write under a relative path that the working folder does not "
+    "have: each run then writes its own file."
+)
 
 
 class InputError(UserError):
-    """The user's code has opened a file that is not among its inputs, or has changed one."""
-
-    @classmethod
-    def of_changing(cls, path: object) -> "InputError":
-        return cls(
-            f"{path} is an input, and was changed while your code ran, so its result is not "
-            "stored. If your code is meant to write it, use a relative path that the working "
-            "folder does not have: each run then writes its own."
-        )
+    """The user's code has read something that is not among its inputs, or has changed one."""
 
 
 @dataclass
 class Guard:
-    """Checks the files that code opens while it works in `start`. `root` is the user's folder.
+    """Checks what code does while it works in `start`. `root` is the user's working folder.
 
-    It may read `inputs`, and use `free` as it likes. `refused` has the paths that it should not
-    have read, and `written` those that it opened to write. Unless it `stops`, it only notes them.
+    It may read `inputs`, and use `free` as it likes. Its lookups go to the file `notes`. `refused`
+    has the error for each path or variable that it should not have used. A guard without `notes`
+    stops nothing, and only lists what was `refused` and `written`, and the `folders` it was asked
+    about. `unlisted` are the variables that are set but are no inputs.
     """
 
     root: str
     start: str
-    inputs: list[str]
-    free: list[str]
-    stops: bool = True
+    inputs: list[str] = field(default_factory=list)
+    free: list[str] = field(default_factory=list)
+    notes: str = ""
     since: float = 0
-    refused: list[str] = field(default_factory=list)
+    unlisted: list[str] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
     written: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
 
-    def reading(self, given: str | Path, *, is_listing: bool = False) -> None:
-        """Refuses a path of the user's that is no input, also one that `start` lacks."""
-        path = Path(os.path.abspath(given))
-        is_near = path.is_relative_to(self.start) or not os.path.isabs(given)
-        if is_near and not os.path.exists(path):
-            path = Path(os.path.normpath(Path(self.root, os.path.relpath(path, self.start))))
-        is_there = os.path.isdir(path) if is_listing else os.path.isfile(path)
-        if is_listing and Path(self.root).is_relative_to(path):
-            return  # It cannot be an input. The files that the code then opens are checked.
-        if is_there and not is_among(path, self.inputs) and self._is_users(path.resolve()):
-            self.refused.append(str(path.resolve() if path.is_relative_to(self.start) else path))
-            if self.stops:
-                raise self.error()
+    def __post_init__(self) -> None:
+        self._noted = set[str]()
+
+    def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Handles one of Python's audit events, or one that `watching` adds."""
+        match event, tuple(map(_as_text, arguments)):
+            case "open", (str(name), _, flags) if "__pycache__" not in name:
+                if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                    with suppress(ValueError):  # A compiled module stands for its source.
+                        name = source_from_cache(name) if name.endswith(".pyc") else name
+                    self.reading(name)
+                if flags & (os.O_WRONLY | os.O_RDWR):
+                    self.writing(os.path.realpath(name))
+            case "os.truncate", (str(name), _):
+                self.writing(os.path.realpath(name))
+            case "os.remove" | "os.rename" | "os.rmdir" | "shutil.rmtree", names:
+                for folder, name in (os.path.split(n) for n in names if isinstance(n, str)):
+                    self.writing(os.path.join(os.path.realpath(folder), name))
+            case "os.mkdir", (str(name), *_):
+                self._provide(os.path.dirname(name))
+            case ("sqlite3.connect" | "ctypes.dlopen", (str(name),)) | (
+                "import",
+                (_, str(name), *_),
+            ):
+                self.reading(name)
+            case "overparam.probe", (str(name),):
+                self.probing(name)
+            case "overparam.getenv", (str(name),):
+                self.getting(name)
+            case "os.listdir" | "os.scandir", (str() | None as name,):
+                self.listing(name or ".")
+            case "glob.glob/2", (str(pattern), _, folder, _):
+                self.matching(self._meant(os.path.join(folder or "", pattern)))
+            case "pathlib.Path.glob" | "pathlib.Path.rglob", (folder, pattern):
+                below = "**" if event.endswith("rglob") else ""
+                self.matching(os.path.join(glob.escape(self._meant(folder)), below, pattern))
+            case ("subprocess.Popen", (_, command, *_)) | ("os.system", (command,)):
+                parts = [command] if isinstance(command, str) else map(os.fsdecode, command)
+                for word in re.split(r"""[\s<>|;='"]+""", " ".join(parts)):
+                    self.reading(word)
+
+    def reading(self, given: str) -> None:
+        """Refuses a file of the user's that is no input, also one that `start` lacks."""
+        meant = given if os.path.exists(given) else os.path.join(self.root, self._meant(given))
+        if not os.path.exists(meant):
+            self._note(glob.escape(self._meant(given)))
+        elif os.path.isfile(meant) and self._is_unlisted(path := Path(os.path.abspath(meant))):
+            name = Path(self._meant(given))
+            name = name.relative_to(self.root) if name.is_relative_to(self.root) else name
+            is_alone = is_rebuilt(name) or is_among(Path(self.root), [str(path.parent)])
+            is_alone = is_alone or str(name.parent) in ("results", "figures")
+            self._ask_for(str(path), f"opens {name}", str(name if is_alone else name.parent))
+
+    def probing(self, given: str) -> None:
+        """Checks a question such as whether a path exists."""
+        self.reading(given)
+        if os.path.isdir(os.path.join(self.root, meant := self._meant(given))):
+            self._provide(given)
+            self._note(glob.escape(meant))
+            self.folders += [] if self.notes else [meant]
+
+    def listing(self, given: str) -> None:
+        """Checks the listing of a folder."""
+        folder = os.path.normpath(os.path.join(self.root, meant := self._meant(given)))
+        if not Path(self.root).is_relative_to(folder):
+            if not watching.is_globbing():  # Only the files that match its pattern count.
+                self._provide(given)
+                self.matching(os.path.join(glob.escape(meant), "*"))
+            return
+        # The working folder cannot be an input, so the code must name the files that it means.
+        is_blind = folder not in map(os.path.dirname, self.inputs) and watching.is_asked_by_user()
+        if is_blind and any(map(self._is_unlisted, filter(Path.is_file, Path(folder).iterdir()))):
+            self._ask_for(folder, "lists the working folder", "*.csv")
+
+    def matching(self, pattern: str) -> None:
+        """Checks the user's files and folders that match a pattern such as "*.csv"."""
+        if self._is_unlisted(Path(os.path.normpath(os.path.join(self.root, pattern)))):
+            for name in lookups.matches(pattern, self.root):
+                own = os.path.join(self.start, name)
+                self.reading(own if os.path.exists(own) else os.path.join(self.root, name))
+                self._provide(own)
+            self._note(pattern)
+
+    def getting(self, name: str) -> None:
+        """Refuses a variable that is set but is no input."""
+        if name in self.unlisted:
+            self._ask_for(VARIABLE + name, f"reads the variable {name}", name)
+        elif name not in os.environ and not re.fullmatch(OF_THE_JOB, name):
+            self._note(VARIABLE + name)
 
     def writing(self, given: str) -> None:
-        """Refuses to open an input for writing, before that can damage it."""
-        path = Path(os.path.realpath(given))
-        if not self.stops:
-            self.written.append(str(path))
-        elif is_among(path, self.inputs):
-            raise InputError.of_changing(given)
+        """Refuses to write, replace or remove an input, or a folder that holds one."""
+        path = Path(given)
+        if not self.notes:
+            self.written.append(given)
+        elif self._is_input(path) or any(name.startswith(f"{path}/") for name in self.inputs):
+            self._refuse(given, CHANGING.format(given, "was about to change it"))
+        else:
+            self._provide(str(path.parent))
 
-    def error(self) -> InputError:
-        """Names the first path that was refused, and the line that makes it an input."""
-        path = Path(self.refused[0])
-        name = path.relative_to(self.root) if path.is_relative_to(self.root) else path
-        alone = path.is_dir() or Path(self.root).is_relative_to(path.parent)
-        listed = name if alone or name.parts[0] in ("results", "figures") else name.parent
-        line = f"INPUTS = [{json.dumps(str(listed), ensure_ascii=False)}]"
-        return InputError(
-            f"Your code opens {name}, which is not among its inputs, so a change to it would go "
-            f"unnoticed. Add this to your file: {line}"
+    def _meant(self, given: str) -> str:
+        """The path that a script in the working folder would have used."""
+        path = os.path.abspath(given)
+        origin = path if os.path.isabs(given) else os.getcwd()
+        return (
+            os.path.relpath(path, self.start) if Path(origin).is_relative_to(self.start) else path
         )
 
-    def _is_users(self, path: Path) -> bool:
-        """Whether a path is not the system's, a library's, a cache's or a new temporary file's."""
-        if is_installed(path) or is_among(path, self.free) or _is_python_reading():
+    def _provide(self, folder: str) -> None:
+        """Makes a folder below `start`, if the working folder has one of that name."""
+        is_inside = Path(os.path.realpath(folder)).is_relative_to(self.start)
+        if is_inside and os.path.isdir(os.path.join(self.root, self._meant(folder))):
+            with suppress(FileExistsError):  # The code has made a file of that name.
+                os.makedirs(os.path.abspath(folder))
+
+    def _note(self, question: str) -> None:
+        if self.notes and question not in self._noted:
+            self._noted.add(question)
+            if self._is_unlisted(Path(os.path.normpath(Path(self.root, question)))):
+                lookups.note(self.notes, question, self.root)
+
+    def _ask_for(self, what: str, action: str, entry: str) -> None:
+        self._refuse(
+            what,
+            f"Your code {action}, which is not among its inputs, so a change to it would go "
+            f"unnoticed. Add this to your file: INPUTS = [{json.dumps(entry, ensure_ascii=False)}]",
+        )
+
+    def _refuse(self, what: str, message: str) -> None:
+        self.refused[what] = message
+        if self.notes:
+            raise InputError(message)
+
+    def _is_input(self, path: Path) -> bool:
+        if is_rebuilt(os.path.relpath(real := os.path.realpath(path), self.root)):
+            return real in self.inputs  # Its folder's key leaves it out.
+        return is_among(path, self.inputs)
+
+    def _is_unlisted(self, path: Path) -> bool:
+        """Whether a path is no input, and not the system's, a library's, a cache or temporary."""
+        if self._is_input(path) or is_installed(path := Path(os.path.realpath(path))):
+            return False
+        if is_among(path, self.free) or watching.is_python_reading():
             return False
         caches = filter(None, map(os.getenv, CACHES))
         libraries = [sys.prefix, sys.base_prefix, *caches, "/usr", "/Library"]
@@ -111,106 +211,55 @@ class Guard:
         home = re.escape(os.path.realpath(os.path.expanduser("~")))
         if SYSTEM.match(f"{path}/") or re.match(rf"{home}/(\.|Library/)", str(path)):
             return False
-        is_new = path.stat().st_ctime >= self.since
+        is_new = not os.path.exists(path) or path.stat().st_ctime >= self.since
         temporary = [os.path.realpath(tempfile.gettempdir()), "/dev/shm"] if is_new else []
         return not is_among(path, [*libraries, *temporary])
 
 
 def is_among(path: Path, places: Iterable[str]) -> bool:
     """Whether a path is one of these, or lies below one, with or without following links."""
-    forms = (path, path.resolve())
+    forms = (path, Path(os.path.realpath(path)))
     return not set(places).isdisjoint(str(each) for p in forms for each in (p, *p.parents))
 
 
 @contextmanager
-def guarding(guard: Guard, inputs: Inputs) -> Iterator[Guard]:
-    """Guards the code inside, which sees only the variables that are `inputs` or `NEEDED`."""
+def guarding(guard: Guard, inputs: Inputs) -> Iterator[None]:
+    """Guards the code inside, whose variables are those among `inputs`."""
     with tempfile.TemporaryFile() as new:  # The time, as the file system's coarse clock has it.
         guard.since = os.fstat(new.fileno()).st_ctime
+    others = (name for name in os.environ if VARIABLE + name not in inputs)
+    guard.unlisted = [name for name in others if not re.fullmatch(OF_THE_JOB, name)]
     with variables_restored():
-        for name in list(os.environ):
-            if VARIABLE + name not in inputs and not re.fullmatch(NEEDED, name):
-                del os.environ[name]
         os.environ[WORKING_FOLDER] = guard.root
         if len(shared := json.dumps(asdict(guard))) < LONGEST_SHARED:
             os.environ[SHARED] = shared
-        _begin(guard)
+        watching.begin(guard)
         try:
-            yield guard
+            yield
         finally:
-            _guards.pop()
+            watching.end()
 
 
 @contextmanager
 def variables_restored() -> Iterator[None]:
-    """Undoes what a user's code sets, which would give the jobs other keys than the build has."""
-    before = dict(os.environ)
+    """Hides our command line from a user's code, and afterwards undoes the variables that it sets.
+
+    They would give the jobs other keys than the build has.
+    """
+    before, arguments, sys.argv = dict(os.environ), sys.argv, [""]
     try:
         yield
     finally:
+        sys.argv = arguments
         of_the_job = {name: v for name, v in os.environ.items() if re.fullmatch(OF_THE_JOB, name)}
         for name in os.environ.keys() - before.keys():
             del os.environ[name]
         os.environ.update(before | of_the_job)
 
 
-def _begin(guard: Guard) -> None:
-    is_installed(guard.root)  # Its first call lists folders, which must not happen in the hook.
-    _add_hook()
-    _guards.append(guard)
+def _as_text(argument: Any) -> Any:
+    return os.fsdecode(argument) if isinstance(argument, bytes | os.PathLike) else argument
 
 
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _guards:
-        return
-    guard = _guards[-1]
-    match event, arguments:
-        case "open", (str() | bytes() | os.PathLike() as path, _, flags):
-            name = os.fsdecode(path)
-            if not flags & (os.O_WRONLY | os.O_TRUNC):
-                with suppress(ValueError):  # A compiled module stands for its source.
-                    name = source_from_cache(name) if name.endswith(".pyc") else name
-                guard.reading(name)
-            elif "__pycache__" not in name:
-                guard.writing(name)
-        case "sqlite3.connect" | "ctypes.dlopen", (str() | os.PathLike() as path,):
-            guard.reading(os.fsdecode(path))
-        case "import", (_, str(compiled), *_):
-            guard.reading(compiled)
-        case "os.listdir" | "os.scandir", (str() | os.PathLike() as path,):
-            guard.reading(os.fsdecode(path), is_listing=True)
-        case "glob.glob", (str(pattern), *_):
-            _matching(guard, pattern)
-        case "pathlib.Path.glob" | "pathlib.Path.rglob", (folder, pattern):
-            guard.reading(folder, is_listing=True)
-            _matching(guard, str(folder / pattern))
-        case ("subprocess.Popen", (_, command, *_)) | ("os.system", (command,)):
-            parts = [command] if isinstance(command, str | bytes | os.PathLike) else command
-            for word in re.split(r"""[\s<>|;='"]+""", " ".join(map(os.fsdecode, parts))):
-                guard.reading(word)
-
-
-def _matching(guard: Guard, pattern: str) -> None:
-    """Refuses the user's files that match a pattern such as "*.csv", and are no inputs."""
-    if (first := os.path.normpath(pattern).partition("/")[0]).strip("*"):
-        names = map(os.fsdecode, os.listdir(os.fsencode(guard.root)))  # The hook passes bytes.
-        for name in fnmatch.filter(sorted(names), first):
-            guard.reading(name, is_listing="/" in os.path.normpath(pattern))
-
-
-def _is_python_reading() -> bool:
-    """Whether Python looks for a module or a traceback's line, or a library is being imported."""
-    for frame, _ in traceback.walk_stack(sys._getframe()):
-        module, code = frame.f_globals.get("__name__"), frame.f_code
-        if not (code.co_filename.startswith("<") or is_installed(code.co_filename)):
-            break
-        if module in SEARCHING or code.co_name == "_fill_cache":
-            return True
-        if code.co_name == "<module>" and module != "__main__" and code.co_filename[0] != "<":
-            return True
-    return False
-
-
-_add_hook = cache(lambda: sys.addaudithook(_audit))  # For good, so only where a user's code runs.
 if SHARED in os.environ:
-    _begin(Guard(**json.loads(os.environ[SHARED])))
+    watching.begin(Guard(**json.loads(os.environ[SHARED])))

@@ -43,19 +43,22 @@ def imported(name: str) -> "Study":
     if name in sys.modules:
         return checked(sys.modules[name])
     # Its INPUTS are known only afterwards, so until then the guard only takes notes.
-    guard = Guard(here := str(Path.cwd()), here, [], [], stops=False)
+    guard = Guard(here := str(Path.cwd()), here)
     with guarding(guard, inputs.variables(code.strings)):
         before = dict(os.environ)
         import_study(name)
         user_code.set_on_import.update(os.environ.items() - before.items())
     study = checked(sys.modules[name])
     study.written_on_import.update(map(Path, guard.written))
-    known = [*inputs.paths(study.inputs(study.source.code.strings)), *study.source.code.files]
-    allowed = [*map(os.path.realpath, known), *map(os.path.abspath, known), *guard.written]
-    guard.refused = [path for path in guard.refused if not is_among(Path(path), allowed)]
-    if guard.refused:
-        del sys.modules[name]
-        raise guard.error()
+    study.listed.update(inputs.named(guard.folders))
+    known = study.inputs(study.source.code.strings)
+    files = [*inputs.paths(known), *study.source.code.files]
+    allowed = [*map(os.path.realpath, files), *map(os.path.abspath, files), *guard.written]
+    listed = {str(path.absolute().parent) for path in inputs.paths(known)}
+    for what, message in guard.refused.items():
+        if what not in (*known, *listed) and not is_among(Path(what), allowed):
+            del sys.modules[name]
+            raise UserError(message)
     return study
 
 

@@ -9,12 +9,13 @@ import re
 import tempfile
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from overparam.store.code import digest
 from overparam.store.installed import is_installed
-from overparam.store.locations import RUNS, STATE
+from overparam.store.locations import RECORD, RUNS, STATE
 from overparam.store.syntax import meaning_of_file
 
 Inputs = dict[str, str]  # Each one's digest, by its path or by "the variable NAME".
@@ -25,6 +26,7 @@ OF_THE_JOB = r"SLURM\w*|\w*_THREADS|CUDA_VISIBLE_DEVICES|(PYTHON)?PATH|TE?MP(DIR
 OF_THE_JOB += r"|HOSTNAME|SHLVL|_"
 SYSTEM = re.compile(r"/(proc|sys|dev(?!/shm/.)|etc|run(?!/media)|(usr/)?(s?bin|lib\d*)|System)/")
 LITTER = re.compile(r"__pycache__|\.git|\.DS_Store|\.ipynb_checkpoints|\..*\.sw.")
+BUILT = re.compile(r"(?:results|figures)/(?:quick|laptop|paper|recorded)(?:-[^/]+)?/([^/.]*).*")
 LARGEST_FOLDER = 200e6  # Bytes. A larger one is known by its files' sizes and times.
 SETTLED_SECONDS = 2  # A file's times can miss an edit that follows the last one this closely.
 
@@ -37,9 +39,14 @@ def named(strings: Iterable[str]) -> Inputs:
 
 
 def variables(strings: Iterable[str]) -> Inputs:
-    """The variables among the inputs. Only a digest is kept, since a value may be a secret."""
-    words = {word for text in strings for word in re.findall(r"\w+", text) if word in os.environ}
-    return {VARIABLE + w: digest(os.environ[w]) for w in words if not re.fullmatch(OF_THE_JOB, w)}
+    """The variables that a word names, or starts if it ends in "_".
+
+    Only a digest is kept, since a value may be a secret.
+    """
+    words = {word for text in strings for word in re.findall(r"\w+", text)}
+    prefixes = tuple(word for word in words if word.endswith("_") and word.strip("_"))
+    names = (name for name in os.environ if name in words or name.startswith(prefixes))
+    return {VARIABLE + n: digest(os.environ[n]) for n in names if not re.fullmatch(OF_THE_JOB, n)}
 
 
 def paths(inputs: Inputs) -> list[Path]:
@@ -61,7 +68,7 @@ def path_in(text: str) -> Path:
 
 def can_be_input(path: Path) -> bool:
     """Whether a path exists, and is not the system's, a library's or one that a build fills."""
-    if not (os.path.isfile(path) or os.path.isdir(path)):
+    if not (os.path.isfile(path) or os.path.isdir(path)) or not _is_spelt_exactly(path):
         return False
     full = path.resolve()
     filled = (RUNS, Path("figures"), Path(), Path(tempfile.gettempdir()))
@@ -73,14 +80,36 @@ def can_be_input(path: Path) -> bool:
     )
 
 
+def is_rebuilt(path: str | Path) -> bool:
+    """Whether building a study may write to a relative path, so that it is part of no folder.
+
+    Of a build's folder, such as results/quick, that leaves the files of the papers' exhibits.
+    """
+    if found := BUILT.fullmatch(str(path)):
+        return found[1] == "claims" or not (RECORD / f"{found[1]}.parquet").exists()
+    return bool(re.fullmatch(r"figures|results(/(runs|jobs|\.state)(/.*)?)?", str(path)))
+
+
 def within(path: Path) -> list[Path]:
     """An input itself and, if it is a folder, all the files and folders below it."""
     found = [path]
     for folder, inner, names in os.walk(path, followlinks=True):
-        inner[:] = (name for name in inner if not LITTER.fullmatch(name))
-        files = (Path(folder, name) for name in names if not LITTER.fullmatch(name))
-        found += [*(Path(folder, name) for name in inner), *filter(Path.is_file, files)]
+        for listed in (inner, names):
+            listed[:] = (
+                n for n in listed if not (LITTER.fullmatch(n) or is_rebuilt(f"{folder}/{n}"))
+            )
+        found += (Path(folder, name) for name in inner)
+        found += filter(Path.is_file, (Path(folder, name) for name in names))
     return found
+
+
+def _is_spelt_exactly(path: Path) -> bool:
+    """Whether each name is as its folder lists it. A Mac's disk also finds it in another case."""
+    for part in (*reversed(path.parents), path):
+        with suppress(PermissionError):
+            if part.name not in ("", "..") and part.name not in os.listdir(part.parent):
+                return False
+    return True
 
 
 def _content(path: Path) -> str:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from overparam.store import lookups
 from overparam.store.arguments import decoded, strings_in
 from overparam.store.code import code_digest, digest
 from overparam.store.inputs import Inputs, named
@@ -105,7 +106,10 @@ class Run:
         """The digest of everything that decides the run's numbers."""
         data = self.data and [self.data.name, self.data.checksum]
         inputs = [self.inputs] if self.users_module else []
-        return digest([self.experiment.name, self.settings, data, self.code, *inputs])
+        key = digest([self.experiment.name, self.settings, data, self.code, *inputs])
+        while inputs and (news := lookups.outdated(RUNS / self.experiment.name / f"{key}.lookups")):
+            key = digest([key, news])  # The run of that key found something else than it would now.
+        return key
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -127,6 +131,11 @@ class Run:
     @property
     def checkpoint(self) -> Path:
         return self.path.with_suffix(".checkpoint")
+
+    @property
+    def lookups(self) -> Path:
+        """Where a run of a user's code notes what it has looked for beyond its inputs."""
+        return self.path.with_suffix(".lookups")
 
     @property
     def users_module(self) -> str:

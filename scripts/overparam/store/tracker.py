@@ -18,6 +18,10 @@ SECONDS_BETWEEN_SAVES = 30.0
 SECONDS_BETWEEN_REPORTS = 20.0
 
 
+class StartAgain(BaseException):
+    """A checkpoint has not restored all of a run's state. No `except Exception` may catch this."""
+
+
 class Tracker:
     """Keeps one run's checkpoint at `path`, and its time across interruptions.
 
