@@ -11,6 +11,7 @@ import torch
 
 import overparam
 from caches import forget_the_users_files
+from overparam.engine import actions
 from overparam.engine.housekeeping import forget, prune
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
@@ -367,6 +368,15 @@ def test_nothing_is_replaced_through_a_link_that_leaves_the_folder(own_folder):
     with working_in(folder, named(["in"]), Path("results/notes"), []):
         assert Path("in/a").read_text() == "1"
     assert Path("in/a").read_text() == "1"
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_a_table_is_drawn_into_another_folder_and_the_way_there_is_kept(study, is_absolute):
+    study.write(TRAIN % ("", "7")).rows()
+    Path("paper").mkdir(), Path("link").symlink_to("paper")
+    plan, to = study.plan(), Path(Path.cwd() if is_absolute else "", "link/tables/t.md")
+    actions.draw(plan, plan.plot("t"), plan.parquet("t"), to=[to])
+    assert Path("link").is_symlink() and "| 7 |" in Path("paper/tables/t.md").read_text()
 
 
 def test_a_run_saves_into_its_own_copy_of_a_folder_that_the_working_folder_has(study):

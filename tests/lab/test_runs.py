@@ -186,12 +186,12 @@ def test_a_run_ends_as_a_script_does_and_does_not_wait_for_idle_workers(study):
     import atexit, multiprocessing
     from joblib import Parallel, delayed
     def train(*, seed):
-        log = open("workers", "w")
-        atexit.register(lambda: print(len(multiprocessing.active_children()), file=log, flush=True))
+        left = multiprocessing.active_children
+        atexit.register(lambda: Path("workers").write_text(str(len(left()))))
         return {"x": sum(Parallel(n_jobs=2)(delayed(abs)(-i) for i in range(4)))}
     """
     assert study.write(code).rows()["x"].tolist() == [6]
-    assert (study.plan().runs["t"][0].folder / "workers").read_text() == "0\n"
+    assert (study.plan().runs["t"][0].folder / "workers").read_text() == "0"
 
 
 def test_a_failure_leaves_the_jobs_other_runs_to_finish(study):

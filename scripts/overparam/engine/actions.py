@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from overparam.datasets.catalog import DATASETS
-from overparam.engine.steps import Steps
+from overparam.engine.steps import LINKED, Steps
 from overparam.errors import UserError
 from overparam.planning.edits import Edited
 from overparam.planning.plan import Plan
@@ -47,8 +47,12 @@ def draw(plan: Plan, function: str, parquet: str, *, to: list[Path]) -> None:
     from overparam.jobs.draw import render
 
     _require(function, plan.plot(name := Path(parquet).stem))
-    with replace(Steps(plan).draw(name), sources=[Path(parquet)], outputs=to).making():
-        render(plan, Path(parquet), to)
+    # A user's drawing is made in another folder, from which other relative paths would not work.
+    source, *to = (
+        path if Path(path.parts[0]) in LINKED else path.absolute() for path in (Path(parquet), *to)
+    )
+    with replace(Steps(plan).draw(name), sources=[source], outputs=to).making():
+        render(plan, source, to)
 
 
 def judge(plan: Plan) -> None:

@@ -26,6 +26,7 @@ from overparam.store.locks import waiting_for
 Dependencies = dict[str, str]
 INPUT = "#input"  # Ends the name of an input of a user's code, which also changes by appearing.
 MOST_CAUSES = 3
+LINKED = (Path("results"), Path("figures"))  # What a step still finds in a folder of its own.
 
 
 def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
@@ -114,9 +115,9 @@ class Step:
         self.manifest.unlink(missing_ok=True)  # It holds only together with the notes.
         self.notes.unlink(missing_ok=True)
         ours = [*self.sources, *self.outputs, RUNS, CONFIG, RECORD]
-        (built := self.outputs[-1].parent).mkdir(parents=True, exist_ok=True)
+        self.outputs[-1].parent.mkdir(parents=True, exist_ok=True)
         try:
-            with working_in(folder, inputs, self.notes, ours, {RUNS.parent, built.parent}):
+            with working_in(folder, inputs, self.notes, ours, LINKED):
                 yield
         finally:
             refuse_changed_originals(inputs)

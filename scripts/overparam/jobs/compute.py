@@ -20,7 +20,7 @@ from overparam.errors import OptimizerError, UserError
 from overparam.jobs import forcing
 from overparam.jobs.devices import claim_device, prepare
 from overparam.jobs.own_folder import refuse_changed_originals, working_in
-from overparam.jobs.own_process import can_fork, in_subprocess
+from overparam.jobs.own_process import can_fork, end_as_a_script, in_subprocess
 from overparam.jobs.worker import welcoming_workers
 from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here
 from overparam.planning.edits import refuse_edited_code, unchanged_data
@@ -205,6 +205,8 @@ def _isolated(run: Run, device: str) -> Iterator[None]:
             if resumes and isinstance(error.__cause__, NameError):  # An earlier step had set it.
                 raise StartAgain(f"its checkpoint lacks a variable: {error}") from None
             raise
+        finally:
+            end_as_a_script()
 
 
 def _start_anew(run: Run) -> None:

@@ -79,7 +79,10 @@ def _serve(call: Callable[[], Any], sender: Connection, method: str | None, view
         failure = RuntimeError(traceback.format_exc())
     new = list(sys.modules)[count:] if len(sys.modules) > count else []
     sender.send((result, failure, [name for name in new if is_ours(name)]))
-    # A script ends in this order. multiprocessing would first wait for a pool's idle workers.
+
+
+def end_as_a_script() -> None:
+    """Closes pools and calls exit handlers. multiprocessing would wait for idle workers instead."""
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
 

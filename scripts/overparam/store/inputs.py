@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from overparam.store.code import digest
@@ -107,9 +107,15 @@ def _is_spelt_exactly(path: Path) -> bool:
     """Whether each name is as its folder lists it. A Mac's disk also finds it in another case."""
     for part in (*reversed(path.parents), path):
         with suppress(PermissionError):
-            if part.name not in ("", "..") and part.name not in os.listdir(part.parent):
+            names = _names(part.parent.absolute(), part.parent.stat().st_mtime_ns)
+            if part.name not in ("", "..") and part.name not in names:
                 return False
     return True
+
+
+@lru_cache
+def _names(folder: Path, _changed: int) -> set[str]:
+    return set(os.listdir(folder))
 
 
 def _content(path: Path) -> str:
