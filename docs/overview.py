@@ -4,6 +4,7 @@ import io
 from pathlib import Path
 from pkgutil import resolve_name
 
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -39,7 +40,11 @@ def _picture(name: str) -> Image.Image:
         rows = read_exhibit(RECORD / f"{name}.parquet")
         figure: Figure = resolve_name(f"overparam.{plan.plot(name)}")(rows).figure
         fitting.fit(figure, LOOK.least_font_size)
-        above = 1 + TITLE_INCHES / 3 / figure.get_figheight()
-        figure.text(0.5, above, TITLES[name], ha="center", size="large", weight="bold")
-        figure.savefig(file := io.BytesIO(), format="png", dpi=DPI, bbox_inches="tight")
-    return Image.open(file).convert("RGB")
+        title = Figure(figsize=(LOOK.width, TITLE_INCHES))
+        title.text(0.5, 0.3, TITLES[name], ha="center", size="large", weight="bold")
+        return Image.fromarray(np.vstack([_pixels(title), _pixels(figure)]))
+
+
+def _pixels(figure: Figure) -> np.ndarray:
+    figure.savefig(file := io.BytesIO(), format="png", dpi=DPI)
+    return np.asarray(Image.open(file).convert("RGB"))

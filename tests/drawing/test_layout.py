@@ -12,6 +12,7 @@ from overparam.drawing.export import laid_out
 from overparam.drawing.style import Look, look
 from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
+from overparam.studies.chapter_4.plots import against_the_width
 from plotted import one_seed, plot_of, recorded
 
 AAAI = look(Plan({"style": {"venue": "aaai"}}, []).settings.style)
@@ -28,7 +29,7 @@ def texts(figure):
 def test_a_figure_fits_a_column(name, column):
     frame = recorded(name)
     with theme.themed(column):
-        figure, _ = laid_out(plot_of(name), frame, column, "")
+        figure, *_ = laid_out(plot_of(name), frame, column, False)
         FigureCanvasAgg(figure).draw()
         boxes = [
             (text, text.get_window_extent().padded(-1))
@@ -47,7 +48,7 @@ def test_fig_6_2_is_short_in_a_column_with_two_more_optimisers():
     rows, column = one_seed(recorded("fig_6_2")), Look(3.25, 8, notes_in_figure=False)
     more = rows.assign(optimizer=rows["optimizer"] + " too", by_user=True)
     with theme.themed(column):
-        figure, _ = laid_out(plot_of("fig_6_2"), pd.concat([rows, more]), column, "")
+        figure, *_ = laid_out(plot_of("fig_6_2"), pd.concat([rows, more]), column, False)
     assert len(figure.axes) == 4
     assert figure.get_figheight() < 3.5
 
@@ -56,3 +57,17 @@ def test_a_width_overrides_a_venues():
     styles = ({"venue": "icml"}, {"venue": "icml", "width": 4, "notes": "caption"})
     found = [look(Plan({"style": style}, []).settings.style) for style in styles]
     assert found == [Look(3.25, 8, notes_in_figure=True), Look(4, 8, notes_in_figure=False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "draw", "label", "is_labelled"),
+    [
+        ("fig_4_3", plot_of("fig_4_3"), "Reduced", False),
+        ("fig_4_3", against_the_width, "Reduced", True),
+        ("robustness", plot_of("robustness"), "STAND-IN", False),
+    ],
+)
+def test_a_figure_has_the_labels_of_the_rows_that_it_draws(name, draw, label, is_labelled):
+    with theme.themed(Look()):
+        *_, remarks = laid_out(draw, recorded(name), Look(), True)
+    assert (label in remarks) == is_labelled

@@ -105,7 +105,7 @@ def test_fig_4_1_draws_the_highest_spike_between_the_iterations_that_it_draws():
     rows = runs("both", 2, lambda width: 40)
     assert "plus sign" not in plots.fig_4_1(summary.fig_4_1(rows)).note
     rows.loc[[24, 25, 35], "loss"] = 3, 5, 2  # The drawn iterations are 22, 27, 32 and 38.
-    figure, note = plots.fig_4_1(summary.fig_4_1(rows))
+    figure, note, _ = plots.fig_4_1(summary.fig_4_1(rows))
     [spikes] = [line for line in figure.axes[0].lines if line.get_marker() == "+"]
     np.testing.assert_allclose(spikes.get_xydata(), [[25, 5], [35, 2]])
     assert (np.diff(curves(figure.axes[0])["Width 8"][:, 1]) <= 0).all()
@@ -157,7 +157,7 @@ def test_the_slope_is_also_given_without_the_narrowest_width():
 
 
 def test_what_fig_4_1_shows():
-    figure, _ = plots.fig_4_1(summary.fig_4_1(TO_THE_TARGET))
+    figure, *_ = plots.fig_4_1(summary.fig_4_1(TO_THE_TARGET))
     for ax in figure.axes:
         for width in WIDTHS:
             k, loss = curves(ax)[f"Width {width}"].T
@@ -200,7 +200,7 @@ def assert_each_reading_is_under_its_label(name):
     wider = TO_THE_TARGET.query("dataset == 'mnist'").assign(dataset="mnist_wide", step_size=0.25)
     wider = wider.assign(run_key=wider["run_key"] + "wide", width=4 * wider["width"])
     rows = pd.concat([BOTH, wider], ignore_index=True)
-    figure, _ = getattr(plots, name)(rows := getattr(summary, name)(rows))
+    figure, *_ = getattr(plots, name)(rows := getattr(summary, name)(rows))
     assert (
         len(figure.axes) == 3
         and len(getattr(plots, name)(rows.query("step_size == 1")).figure.axes) == 2

@@ -156,7 +156,7 @@ def test_a_diverged_run_is_kept_and_named_on_the_exhibit(exhibit, change, tmp_pa
 def test_a_diverged_run_is_drawn_up_to_that_point(exhibit, change, x, y):
     frame = made(exhibit, merge(TINY, change))
     with theme.themed(Look()):
-        figure, _ = laid_out(plot_of(exhibit), frame, Look(), "")
+        figure, *_ = laid_out(plot_of(exhibit), frame, Look(), False)
     crossed = [line for ax in figure.axes for line in ax.lines if line.get_marker() == "x"]
     lost = frame[frame["diverged"] & np.isfinite(frame[y]) & (frame.get("problem", 0) == 0)]
     [(_, first), *_] = lost.groupby(list(lost.filter(["run_key", "run"])))

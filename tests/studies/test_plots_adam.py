@@ -238,13 +238,10 @@ def test_what_theory_sparse_shows():
     figure = drawn("theory_sparse", rows)
     for (n, optimizer), runs in rows.groupby(["examples", "optimizer"]):
         ax = panel(figure, f"$n$ = {n},", x="lambda_0")
-        fitted, others = lines(ax, NAMES[optimizer])
-        has_fitted = (runs["train_error"] == 0) & (runs["loss"] <= 0.25)
-        assert_allclose(fitted.get_ydata(), runs["test_error"][has_fitted])
-        ratios = runs["penalty"] * n * np.sqrt(runs["dimension"].astype(float))
-        assert_allclose(fitted.get_xdata(), ratios[has_fitted], rtol=0.36)
-        assert_allclose(others.get_xdata(), ratios[~has_fitted], rtol=0.36)
-        assert set(others.get_ydata()) == {ax.get_yticks()[0]}
+        x, y = line(ax, NAMES[optimizer]).get_xydata().T
+        assert ax.get_yticklabels()[0].get_text() == "Stalled"
+        assert_allclose(y, runs["test_error"].mask(runs["loss"] > 0.69, ax.get_yticks()[0]))
+        assert_allclose(x, runs["penalty"] * n * runs["dimension"] ** 0.5, rtol=0.36)
 
 
 def with_an_added_seed(rows):

@@ -50,8 +50,7 @@ def write_figure(
     from overparam.drawing import theme  # Tables do without matplotlib's import time.
 
     with theme.themed(look):
-        remarks = " ".join(_remarks(frame, recorded))
-        figure, note = laid_out(draw, frame, look, remarks)
+        figure, note, remarks = laid_out(draw, frame, look, recorded)
         metadata = {
             ".png": {"Description": note, "Software": theme.drawn_by()},
             ".pdf": {"CreationDate": None},
@@ -66,15 +65,18 @@ def write_figure(
                 figure.savefig(stream, format=path.suffix[1:], metadata=metadata[path.suffix])
 
 
-def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple[Any, str]:
-    """The finished figure, and its note."""
+def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, recorded: bool) -> tuple[Any, str, str]:
+    """The finished figure, its note, and the remarks on the rows that it shows."""
     from overparam.drawing import fitting, theme
 
     if (shown := frame[~frame["diverged"] | hasattr(draw, "shows_diverged")]).empty:
         figure, note = theme.panels(1, 1, height=0.6)[0], "There is nothing to draw."
         figure.axes[0].set_axis_off()
     else:
-        figure, note = draw(shown)
+        figure, note, drawn = draw(shown)
+        if drawn is not None:  # A diverged run is named, though it may not be drawn.
+            frame = frame[frame.index.isin(drawn.index) | frame["diverged"]]
+    remarks = " ".join(_remarks(frame, recorded))
     if look.notes_in_figure:
         size = look.smaller(1.5)
         columns = int(72 * look.width / (LETTER_EMS * size)) - 1
@@ -86,7 +88,7 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple
             0.008, 0.04 / height, "\n".join(lines), size=size, va="bottom", parse_math=False
         )
     fitting.fit(figure, look.least_font_size)
-    return figure, note
+    return figure, note, remarks
 
 
 def _remarks(frame: pd.DataFrame, recorded: bool) -> list[str]:

@@ -35,10 +35,14 @@ MOST_ROWS = 4  # unless that would make more rows than a page holds.
 
 
 class Drawing(NamedTuple):
-    """A figure, and the note that explains its lines and markers."""
+    """A figure, and the note that explains its lines and markers.
+
+    A figure that draws only some of its exhibit's rows names them, and gets only their labels.
+    """
 
     figure: Figure
     note: str
+    rows: pd.DataFrame | None = None
 
 
 @contextmanager

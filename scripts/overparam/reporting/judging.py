@@ -115,6 +115,7 @@ def write_summaries(plan: Plan) -> None:
 
 def present(plan: Plan, robustness: Path) -> None:
     """Writes the page. The plan's own test of robustness is its last section."""
+    from overparam.review.curve import in_a_panel
     from overparam.review.page import Section, write_page
 
     reruns = {name: commands(plan, name)["rerun"] for name in plan.reviewed}
@@ -127,7 +128,9 @@ def present(plan: Plan, robustness: Path) -> None:
         with using(look(plan.settings.style)):
             made = resolve_name(table)(frame) if table else None
         place = path.name if plan.is_record else path.as_posix()
-        sections.append(Section(name, plan.title(name), chapter(name), frame, made, place, rerun))
+        shown = plan.exhibits[name].shown if name in plan.exhibits else in_a_panel
+        heading = name, plan.title(name), chapter(name)
+        sections.append(Section(*heading, frame, made, place, rerun, shown))
     claims = read_frame(plan.parquet("claims"))
     frames = (section.frame for section in sections if section.name in plan.reviewed)
     agreed = None if plan.is_record else agreement(claims, frames)

@@ -22,14 +22,24 @@ COLUMN_EMS = 26  # The least width of a panel with its names, in font sizes.
 SHOWN_IF_NONE_FLIPS = 4
 
 
+def in_a_panel(frame: pd.DataFrame) -> pd.Series:
+    """Whether each row is drawn: those of the claims that a choice flips, or else the first few."""
+    claims = [rows for _, rows in _tested(frame).groupby("claim", sort=False)]
+    flipping = [rows for rows in claims if changes_the_verdict(rows["verdict"])]
+    drawn = [index for rows in flipping or claims[:SHOWN_IF_NONE_FLIPS] for index in rows.index]
+    return frame.index.to_series().isin(drawn)
+
+
+def _tested(frame: pd.DataFrame) -> pd.DataFrame:
+    is_tested = (frame["verdict"] != NOT_TESTED) & np.isfinite(frame["value"])
+    return frame[is_tested & frame.get("counted", True)]
+
+
 def curves(frame: pd.DataFrame) -> theme.Drawing:
     """A specification curve for each claim that a choice flips: one named row for each choice."""
-    tested = frame[(frame["verdict"] != NOT_TESTED) & np.isfinite(frame["value"])]
-    if "counted" in tested:
-        tested = tested[tested["counted"]]
-    claims = [rows for _, rows in tested.groupby("claim", sort=False)]
-    flipping = [rows for rows in claims if changes_the_verdict(rows["verdict"])]
-    shown = flipping or claims[:SHOWN_IF_NONE_FLIPS]
+    drawn, claims = frame[in_a_panel(frame)], _tested(frame)["claim"].unique()
+    shown = [rows for _, rows in drawn.groupby("claim", sort=False)]
+    flipping = [rows for rows in shown if changes_the_verdict(rows["verdict"])]
 
     width, em = theme.width_and_em()
     across = 2 if width >= 2 * COLUMN_EMS * em else 1
@@ -53,7 +63,7 @@ def curves(frame: pd.DataFrame) -> theme.Drawing:
         "size, which workflow/config/robustness.yaml gives. The parquet has every claim. The "
         "verdicts also count our earlier choices and the full size, which are not drawn."
     )
-    return theme.Drawing(figure, note)
+    return theme.Drawing(figure, note, drawn if shown else None)
 
 
 def _panel(ax: Axes, rows: pd.DataFrame) -> None:

@@ -5,7 +5,7 @@ import gzip
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ import pyarrow as pa
 from PIL import Image
 from pyarrow.csv import write_csv
 
-from overparam.drawing.caveats import caveats, on_show
+from overparam.drawing.caveats import caveats
 from overparam.drawing.tables import Table, plain
 from overparam.review import key_results, wording
 from overparam.review.agreement import Agreement
@@ -43,7 +43,10 @@ LONG_PROVENANCE = ["settings", "choices", "versions", "hardware", "description",
 
 
 class Section(NamedTuple):
-    """One exhibit: its rows, its table if it is one, its parquet's path, and its command."""
+    """One exhibit: its rows, its table if it is one, its parquet's path, and its command.
+
+    `shown` picks the rows in its figure or table, if those are not all.
+    """
 
     name: str
     title: str
@@ -52,6 +55,7 @@ class Section(NamedTuple):
     table: Table | None
     parquet: str
     command: str
+    shown: Callable[[pd.DataFrame], pd.Series] | None = None
 
 
 def write_page(
@@ -138,10 +142,11 @@ def _shown(section: Section, figures: Path) -> dict[str, Any]:
         with Image.open(path) as picture:
             found["more"] = _packed(picture.convert("RGB")), picture.info["Description"]
     runs = frame.drop_duplicates("run_key")
-    chosen = on_show(frame)["choices"].unique()
+    shown = frame[section.shown(frame)] if section.shown else frame
+    chosen = shown["choices"].unique()
     choices = (tuple(choice) for text in chosen for choice in json.loads(text))
     return found | {
-        "caveats": caveats(frame),
+        "caveats": caveats(shown),
         "choices": list(dict.fromkeys(choices)),
         "costs": [_cost(part) for (_, on), part in runs.groupby(["scale", "hardware"]) if on],
         "csv": _csv(frame.drop(columns=LONG_PROVENANCE, errors="ignore")),

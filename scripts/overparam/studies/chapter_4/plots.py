@@ -15,7 +15,7 @@ SPIKES = (
 )
 MEASURES = {
     "distance": r"Distance, $\mathrm{max}_l\, \|W_l - W_l^{(0)}\|_2$",
-    "activations_changed": "Activations changed",
+    "activations_changed": "Fraction of activations changed",
 }
 READINGS = {
     "at_common_loss": "{data}, n = {examples:,}, at a loss of {common_loss:.2g}",
@@ -43,11 +43,13 @@ def fig_4_1(frame: pd.DataFrame) -> theme.Drawing:
             ax.axhline(sound["common_loss"].iloc[0], color=theme.GREY, linewidth=0.5)
         ax.set(title=_title(part), xlabel="Iteration", xscale="log", ylabel="Training loss")
     theme.log_y(ax)
+    if rises := size_of_the_rises(sound := frame[~frame["diverged"]]):
+        ax.plot([], [], "+", color=theme.GREY, markersize=4.5, label="Spike")
     theme.legend(figure)
-    if (sound := frame[~frame["diverged"]]).empty:
+    if sound.empty:
         return theme.Drawing(figure, "Each run is drawn up to where it diverged.")
     notes = [_note(sound)]
-    if rises := size_of_the_rises(sound):
+    if rises:
         notes += [SPIKES, rises]
     if sound["thinned"].any():
         notes.append("Recorded runs are thinned, but their statistics come from every step.")
@@ -59,8 +61,7 @@ def fig_4_2(frame: pd.DataFrame) -> theme.Drawing:
 
 
 def fig_4_3(frame: pd.DataFrame) -> theme.Drawing:
-    figure, note = _over_time(frame, "activations_changed")
-    return theme.Drawing(figure, f"The fraction of activations that have changed. {note}")
+    return _over_time(frame, "activations_changed")
 
 
 def against_the_width(frame: pd.DataFrame) -> theme.Drawing:
@@ -107,7 +108,7 @@ def _over_time(frame: pd.DataFrame, measure: str) -> theme.Drawing:
         _trajectories(ax, part, measure, colours)
         ax.set_ylabel(MEASURES[measure])
     theme.legend(figure)
-    return theme.Drawing(figure, _note(frame))
+    return theme.Drawing(figure, _note(frame), frame)
 
 
 def _against_width(ax: Axes, runs: pd.DataFrame, column: str) -> None:

@@ -27,7 +27,7 @@ def volterra_fig_3(frame: pd.DataFrame) -> theme.Drawing:
     d = frame["dimension"]
     scaled = frame.assign(statistic=d * frame["statistic"], omega=d * frame["omega"])
     label = r"Population risk $\times\, d$"
-    figure, _ = _by_method_and_size(scaled, "statistic", "omega", label=label, height=2.3)
+    figure, *_ = _by_method_and_size(scaled, "statistic", "omega", label=label, height=2.3)
     note = f"{_settings_note(frame)} The risk is of order 1/d, so it is scaled."
     return theme.Drawing(figure, note)
 

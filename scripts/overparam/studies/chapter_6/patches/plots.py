@@ -158,8 +158,9 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
         labels.append(_label(runs))
         for converged, ends in runs.groupby("converged"):
             marker = appearance | {"fillstyle": "full" if converged else "none", "linestyle": ""}
-            errors.plot(ends["test_error"], ends["y"], **marker, markersize=3)
-            memorised.plot(ends["noise_memorisation"], ends["y"], **marker, markersize=3)
+            marker |= {"markersize": 3, "markeredgewidth": 0.4}
+            errors.plot(ends["test_error"], ends["y"], **marker)
+            memorised.plot(ends["noise_memorisation"], ends["y"], **marker)
     errors.axvline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8)
     errors.set(xlabel="Test error", xlim=(-0.04, 1.04))
     memorised.set_xscale("symlog", linthresh=0.01, linscale=0.5)
@@ -312,5 +313,5 @@ def _errors(ax: Axes, rows: pd.DataFrame, x: str, label: str, *, log: bool = Tru
 
 
 def _test_error_axis(ax: Axes, **others: str) -> None:
-    ax.set(**others, ylabel="Test error", ylim=(-0.04, 1.04))
+    ax.set(**others, ylabel="Test error", ylim=(-0.06, 1.06))
     ax.axhline(0.5, color=theme.GREY, linestyle=":", linewidth=0.8, label="Guessing")

@@ -9,7 +9,8 @@ from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 from overparam.studies.chapter_6.conditions import FITTED_LOSS
 
 APART = 1.35  # The factor by which the optimisers are set apart on the horizontal axis.
-STALLED = -0.16  # The height of the row of runs that did not fit their examples.
+STALLED = -0.16  # The height of the row of runs that never left the origin.
+STALLED_LOSS = 0.69  # The loss at the origin is log 2.
 
 
 def theory_sparse(frame: pd.DataFrame) -> theme.Drawing:
@@ -18,26 +19,33 @@ def theory_sparse(frame: pd.DataFrame) -> theme.Drawing:
         for index, (name, appearance) in enumerate(optimizer_styles(rows["optimizer"]).items()):
             runs = rows[rows["optimizer"] == name]
             runs = runs.assign(x=runs["relative_penalty"] * APART ** (index - 1))
-            fitted = (runs["train_error"] == 0) & (runs["loss"] <= FITTED_LOSS)
+            moved = runs["loss"] < STALLED_LOSS
             label = theme.literal(optimizer_label(runs.iloc[0]))
             hollow: dict[str, Any] = appearance | {"linestyle": "none", "fillstyle": "none"}
-            ax.plot(runs["x"][fitted], runs["test_error"][fitted], **hollow, label=label)
-            ax.plot(runs["x"][~fitted], [STALLED] * (~fitted).sum(), **hollow)
-            means = runs[fitted].groupby("x")["test_error"].mean()
+            heights = runs["test_error"].where(moved, STALLED)
+            ax.plot(runs["x"], heights, **hollow, markersize=4.5, label=label)
+            means = runs[moved].groupby("x")["test_error"].mean()
             ax.plot(means, color=appearance["color"], linestyle=theme.DASHES[index], linewidth=0.9)
         ax.set(xscale="log", xlabel=r"Weight decay over its limit, $\lambda / \lambda_0$")
         ax.set_xlim(ax.get_xlim())
         ax.axvspan(0, 1, color=theme.GREY, alpha=0.15, linewidth=0, label="The theorem's range")
         ax.axhline(STALLED / 2, color=theme.BLACK, linewidth=0.4)
-        ax.set_yticks([STALLED, 0, 0.5, 1], ["Not fitted", "0", "0.5", "1"])
+        ax.set_yticks([STALLED, 0, 0.5, 1], ["Stalled", "0", "0.5", "1"])
         mantissa, exponent = f"{rows['dimension'].iloc[0]:.1e}".split("e")
         n, s = rows[["examples", "sparsity"]].iloc[0]
         ax.set_title(rf"$n$ = {n}, $s$ = {s:,}, $d = {mantissa} \times 10^{{{int(exponent)}}}$")
     panels[0][0].set(ylabel="Test error", ylim=(1.5 * STALLED, 1.05))
     theme.legend(figure)
+    unfitted = frame["loss"].between(FITTED_LOSS, STALLED_LOSS)
     note = (
-        "A marker is one run, and a line the mean of those that fitted their examples: no training "
-        f"error, and a loss of {FITTED_LOSS} or less. The optimisers are set slightly apart. The "
-        "limit of the weight decay is 1 / (n sqrt(d)), with the paper's hidden constant set to 1."
+        "A marker is one run, and a line is a mean. The optimisers are set slightly apart. A "
+        "stalled run never left the origin. The limit of the weight decay is 1 / (n sqrt(d)), with "
+        "the paper's hidden constant set to 1."
     )
+    if unfitted.any():
+        least = frame.loc[unfitted, "relative_penalty"].min()
+        note += (
+            f" From {least:,g} times that limit, {unfitted.sum()} runs left the origin but ended "
+            f"with a training loss above {FITTED_LOSS}."
+        )
     return theme.Drawing(figure, note)
