@@ -155,3 +155,10 @@ def test_snakemake_refuses_a_second_configfile(project):
     (project.path / "first.yaml").write_text("variant: mine")
     output = project.snakemake("-n", "--configfile", "first.yaml", fails=True)
     assert "Give it once: --configfile first.yaml settings.json" in output.last_screen
+
+
+def test_files_are_utf_8_whatever_the_locale(project):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = project.command("table_6_2", style={"labels": {"gd": "Méthode β"}})
+    project.run(command, env=ENVIRONMENT | ascii_only)
+    assert "Méthode β".encode() in project.drawing("table_6_2.md")

@@ -124,7 +124,7 @@ class Build:
             own = studies & {self.job(wildcards).runs[0].settings.get("study")}
             user = {key: user[key] for key in user if key not in studies - own}
             user["studies"] = list(own)
-        text = json.dumps(user, default=str, ensure_ascii=False)
+        text = json.dumps(user, default=str)  # In ASCII, which every locale can pass on.
         return f"--settings {shlex.quote(text)}" if user and not self.snakemake.reports else ""
 
     def drawings(self, name: str) -> list[str]:

@@ -29,7 +29,7 @@ _NOT_FOLLOWED = tuple(
 )
 # Importing these changes no number, so their effects count only where their definitions are used.
 _INERT = tuple(f"overparam.{name}." for name in ("store", "settings", "planning"))
-_NO_DATA = ("*.py", "*.pyc", ".*", "same_numbers.csv")
+_NO_DATA = ("*.py", "__pycache__/*", ".*", "same_numbers.csv")
 
 Place = tuple[str, str]  # A module, and a name in it.
 
@@ -184,7 +184,11 @@ def remember_digests() -> None:
 
 @cache
 def _files() -> list[Path]:
-    return sorted(PACKAGE.rglob("[!.]*.py"))
+    """The package's sources, and the data files that a digest may include."""
+    paths = (
+        path for path in PACKAGE.rglob("[!.]*.*") if not path.is_relative_to(PACKAGE / "bundle")
+    )
+    return sorted(path for path in paths if path.is_file() and "__pycache__" not in path.parts)
 
 
 @cache
