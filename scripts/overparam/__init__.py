@@ -1,12 +1,12 @@
 """Rebuilds and judges the exhibits of Zou (2022) and of Cheng, Lee and Paquette."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
 __version__ = "1.0.0"
-__all__ = ["load"]
+__all__ = ["load", "run"]
 
 
 def load(exhibit: str, scale: str | None = None, provenance: bool = False) -> "pd.DataFrame":
@@ -20,3 +20,24 @@ def load(exhibit: str, scale: str | None = None, provenance: bool = False) -> "p
     from overparam.reporting.loading import rows_of  # It imports pandas, which is slow.
 
     return rows_of(exhibit, scale, provenance=provenance)
+
+
+def run(
+    experiment: str,
+    /,
+    *,
+    scale: str = "paper",
+    data_dir: str = "data",
+    device: str = "auto",
+    **arguments: Any,
+) -> "pd.DataFrame":
+    """Computes one run of an experiment, such as "cubic_cnn", in this process. Nothing is stored.
+
+    The result has the run's rows, and a column for each argument. Arguments that are not given come
+    from the planned run at `scale` that best matches the given ones, and all are printed. A wrong
+    name or value raises a `ValueError`. `overparam run` lists the experiments, and
+    `overparam run EXPERIMENT --help` their arguments.
+    """
+    from overparam.jobs.by_hand import rows_of_run  # It imports torch, which is slow.
+
+    return rows_of_run(experiment, arguments, scale=scale, data_dir=str(data_dir), device=device)

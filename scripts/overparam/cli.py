@@ -22,6 +22,7 @@ examples:
   overparam fig_4_1 --cores 2 --config scale=recorded 'style={venue: icml}'
   overparam fig_6_2 --cores 2 --configfile my_settings.yaml
   overparam check 6.2-tests-adam
+  overparam run cubic_cnn optimizer=gd seed=3 --to run.parquet
   overparam verify
   overparam new mine && overparam --cores 2 --configfile mine.yaml
   overparam tune mine.csv --target price --batch-size 32 --steps 500
@@ -45,6 +46,7 @@ PROFILE += ["--nolock"]
 USAGE = """\
 overparam [TARGET ...] --cores N [SNAKEMAKE'S FLAGS]
        overparam check CLAIM [SNAKEMAKE'S FLAGS]
+       overparam run [EXPERIMENT [NAME=VALUE ...]] [--to FILE.parquet]
        overparam verify [--seed N] [--minutes M] [--data-dir FOLDER]
        overparam new NAME
        overparam tune FILE --target NAME --batch-size B --steps T"""
@@ -55,9 +57,8 @@ def main() -> None:
     refuse_windows()
     draw_to_files()
     try:
-        {"new": new, "tune": tune, "verify": verify}.get("".join(sys.argv[1:2]), build)(
-            sys.argv[1:]
-        )
+        commands = {"new": new, "run": run, "tune": tune, "verify": verify}
+        commands.get("".join(sys.argv[1:2]), build)(sys.argv[1:])
     except (UserError, OSError) as error:
         sys.exit(f"overparam: {error}")
 
@@ -119,6 +120,12 @@ def new(arguments: list[str]) -> None:
     code, settings = write_study(study_name(parser.parse_args(arguments[1:]).name))
     print(f"Wrote {code} and {settings}. Build it with:")
     print(f"  overparam --cores 2 --configfile {settings}")
+
+
+def run(arguments: list[str]) -> None:
+    from overparam.jobs.run_command import run  # The studies are slow to import.
+
+    run(arguments)
 
 
 def verify(arguments: list[str]) -> None:

@@ -9,3 +9,4 @@
 - { optimizer: mine, plugin: { class: sample_optimizers.Rateless, arguments: {} } }
 - { optimizer: sign }
 - { optimizer: adamw }
+- { power: 1 }

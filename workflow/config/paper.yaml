@@ -127,6 +127,7 @@ cubic_cnn: # table_6_2, fig_6_2
   test_examples: 10000
   batch_size: null
   width: 20
+  power: 3
   initial_deviation: 0.01
   penalty: 1.0e-5
   iterations: 10000

@@ -17,9 +17,9 @@ from overparam.review.estimates import Estimate
 from overparam.studies.exhibit import Exhibit
 
 if TYPE_CHECKING:
-    from overparam.lab.cubic_cnn import CubicCnn, train_cubic_cnn
+    from overparam.lab.cubic_cnn import CubicCnn, patch_data, train_cubic_cnn
     from overparam.lab.data import load_data
-    from overparam.lab.networks import cnn, relu_network
+    from overparam.lab.networks import cnn, patch_cnn, relu_network
     from overparam.lab.resuming import resumable
 
 __all__ = [
@@ -39,6 +39,8 @@ __all__ = [
     "mean",
     "paired_difference",
     "palette",
+    "patch_cnn",
+    "patch_data",
     "relu_network",
     "resumable",
     "shuffled",
@@ -46,9 +48,11 @@ __all__ = [
 ]
 _NEED_TORCH = {
     "CubicCnn": "cubic_cnn",
+    "patch_data": "cubic_cnn",
     "train_cubic_cnn": "cubic_cnn",
     "load_data": "data",
     "cnn": "networks",
+    "patch_cnn": "networks",
     "relu_network": "networks",
     "resumable": "resuming",
 }

@@ -30,6 +30,7 @@ def _unknown(*columns: str) -> dict[str, Any]:
 # Settings that an experiment gained, at the value that its stored runs had without them. At that
 # value a setting stays out of the key, so that those runs keep theirs.
 LATER_SETTINGS: dict[str, dict[str, Any]] = {
+    "cubic_cnn": {"power": 3},
     "relu_descent": {"centred": False},
     "resolvent_entries": {
         "scaling": "standardised",

@@ -1,37 +1,25 @@
 """Training on the feature-and-noise model: the cubic CNN, and the linear model of Theorem 6.3.2."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from overparam.adam import cubic_cnn as cnn
-from overparam.adam.adapter import Adapted
 from overparam.adam.convex import descend, signed_inputs
-from overparam.adam.optimizers import initial_moments, update
 from overparam.adam.patches import Patches, draw_patches
 from overparam.numerics.divergence import has_diverged
 from overparam.numerics.seeding import generator
 from overparam.store.tracker import Tracker
-from overparam.studies.chapter_6.plugins import load_class
+from overparam.store.untracked import Untracked
+from overparam.studies.chapter_6.patches.steppers import Added, BuiltIn
 
 MEASUREMENTS = 200
 COLUMNS = ["iteration", *cnn.Measures._fields]
-
-
-class Untracked:
-    """Takes the place of a `Tracker` in a run that keeps no checkpoint."""
-
-    def resume(self) -> None:
-        return None
-
-    def update(self, done: int, total: int, state: dict[str, Any]) -> None:
-        return None
+Watch = Callable[[int, Tensor, cnn.Objective], bool | None]
 
 
 def cubic_cnn(
@@ -48,64 +36,51 @@ def cubic_cnn(
     batch_size: int,
     iterations: int,
     seed: int,
+    power: float = 3,
     plugin: dict[str, Any] | None = None,
-    watch: Callable[[int, Tensor, Patches], None] | None = None,
+    watch: Watch | None = None,
 ) -> pd.DataFrame:
-    """One row per measurement, each with the final errors. A seed fixes the data and the start.
+    """Trains Table 6.2's CNN. One row per measurement, each with the final errors.
 
-    `plugin` has the `class` and the `arguments` of an optimiser other than those of `update`.
-    `watch` is shown the iteration, the weights and the training set at each measurement.
+    A seed fixes the data and the initialisation. `plugin` has the `class` and the `arguments` of a
+    `torch.optim.Optimizer`. At each measurement, `watch` is shown the iteration, the weights and
+    the objective, and ends the run by returning True.
     """
-    train = draw_patches(examples, **patches, generator=generator("train patches", seed))
-    objective, draws = cnn.Objective(train, width), generator("cubic_cnn", seed)
-    start = initial_deviation * torch.randn(2 * width, patches["dimension"], generator=draws)
+    train = training_set(examples, seed, **patches)
+    objective = cnn.Objective(train, width, power)
+    start = initial_weights(width, patches["dimension"], initial_deviation, seed)
     torch.manual_seed(seed)  # For an optimiser that draws numbers.
-
-    fresh = {"k": 0, "W": start, "moments": initial_moments(start), "rows": []}
-    state: dict[str, Any] = tracker.resume() or fresh
-    if plugin:
-        parameter = state["W"].requires_grad_()
-        kind = load_class(name) if isinstance(name := plugin["class"], str) else name
-        other = Adapted(kind, plugin["arguments"], [parameter], penalty)
-        if "optimizer" in state:
-            other.load_state_dict(state["optimizer"])
-            torch.set_rng_state(state["draws"])
-    else:
-        state["W"], *state["moments"] = (
-            T.T.contiguous().T for T in (state["W"], *state["moments"])
-        )
-    W, rows = state["W"], state["rows"]
-
-    def closure(weights: Tensor) -> Tensor:
-        W.grad = objective.gradient(W.detach(), weights).contiguous()
-        return F.softplus(-cnn.margins(W.detach(), train)) @ weights
+    state: dict[str, Any] = tracker.resume() or {"k": 0, "W": start, "rows": []}
+    rows = state["rows"]
+    stepper = (
+        Added(state, objective, plugin, penalty)
+        if plugin
+        else BuiltIn(state, objective, optimizer, step_size, penalty)
+    )
 
     for k in range(state["k"], iterations + 1):
         if k % max(1, iterations // MEASUREMENTS) == 0 or k == iterations:
-            state["k"] = k
-            if plugin:
-                state.update(optimizer=other.state_dict(), draws=torch.get_rng_state())
-            tracker.update(k, iterations, {} if plugin and not state["optimizer"] else state)
-            with other.evaluating() if plugin else nullcontext():
-                judged = W.detach().clone()
-            rows.append((k, *objective.measure(judged)))
-            if watch:
-                watch(k, judged.clone(), train)
-            if (diverged := has_diverged(rows[-1][1], rows[0][1])) or k == iterations:
+            tracker.update(k, iterations, stepper.checkpoint(k=k, rows=rows))
+            W = stepper.weights()
+            rows.append((k, *objective.measure(W)))
+            diverged = has_diverged(rows[-1][1], rows[0][1])
+            if (watch and watch(k, W, objective)) or diverged or k == iterations:
                 break
         epoch, index = divmod(k, examples // batch_size) if batch_size < examples else (0, 0)
-        weights = _batches(examples, batch_size, epoch, seed)[index]
-        if plugin:
-            W.grad = objective.gradient(W.detach(), weights).contiguous()
-            other.step(partial(closure, weights))
-        else:
-            G = objective.gradient(W, weights)
-            update(optimizer, W, G, state["moments"], k=k + 1, step_size=step_size, penalty=penalty)
+        stepper.step(k, _batches(examples, batch_size, epoch, seed)[index])
 
     test = held_out(test_examples, seed, **patches)
-    errors = {"train_error": cnn.error(judged, train), "test_error": cnn.error(judged, test)}
+    errors = {"train_error": cnn.error(W, train, power), "test_error": cnn.error(W, test, power)}
     errors = dict.fromkeys(errors, torch.nan) if diverged else errors
     return pd.DataFrame(rows, columns=COLUMNS).assign(**errors, diverged=diverged)
+
+
+def initial_weights(width: int, dimension: int, deviation: float, seed: int) -> Tensor:
+    return deviation * torch.randn(2 * width, dimension, generator=generator("cubic_cnn", seed))
+
+
+def training_set(examples: int, seed: int, **patches: Any) -> Patches:
+    return draw_patches(examples, **patches, generator=generator("train patches", seed))
 
 
 @lru_cache(maxsize=3)
@@ -122,45 +97,50 @@ def _batches(examples: int, size: int, epoch: int, seed: int) -> Tensor:
     return torch.zeros(len(batches), examples).scatter_(1, batches, 1 / size)
 
 
-class SmallGradient(Exception):
-    """Ends the training loop from inside."""
-
-
 def converged_cnn(
-    *, tracker: Tracker, norm: int, tolerance: float, fitted_loss: float = 0.01, **run: Any
+    *,
+    tracker: Tracker,
+    norm: int,
+    tolerance: float,
+    fitted_loss: float = 0.01,
+    power: float = 3,
+    **run: Any,
 ) -> pd.DataFrame:
-    """One row: `cubic_cnn` with the settings `run`, stopped where the gradient is small.
+    """Trains `cubic_cnn` until its gradient is small. One row, at the end.
 
     That is the first measurement at which the gradient of equation 6.2.2, penalty included, is at
     most `tolerance` in the entrywise `norm`, 1 or 2. The gradient is small at the start too, so the
     loss must also be at most `fitted_loss`. A run that takes all of its `iterations` without
     getting there has not `converged`.
     """
-    row: dict[str, Any] = {}
-    objective: cnn.Objective | None = None
+    rows = until_converged(norm, tolerance, fitted_loss, tracker=tracker, power=power, **run)
+    ends = ["iteration", "gradient_norm", "train_error", "test_error", "converged", "diverged"]
+    return rows[[*cnn.Measures._fields, *ends]].tail(1).reset_index(drop=True)
 
-    def stop_if_small(k: int, W: Tensor, train: Patches) -> None:
-        nonlocal objective
-        objective = objective or cnn.Objective(train, run["width"])
-        mean = torch.full_like(train.y, 1 / len(train.y))
+
+def until_converged(
+    norm: int, tolerance: float, fitted_loss: float, watch: Watch = lambda *_: None, **run: Any
+) -> pd.DataFrame:
+    """The training of `converged_cnn`, with one row per measurement."""
+    norms: dict[int, float] = {}
+    converged = False
+
+    def has_converged(k: int, W: Tensor, objective: cnn.Objective) -> bool:
+        nonlocal converged
+        watch(k, W, objective)
+        mean = torch.full_like(objective.y, 1 / len(objective.y))
         gradient = objective.gradient(W, mean) + run["penalty"] * W
-        size = torch.linalg.vector_norm(gradient, norm).item()
-        row.update(objective.measure(W)._asdict(), iteration=k, gradient_norm=size)
-        if size <= tolerance and row["loss"] <= fitted_loss:
-            test = held_out(run["test_examples"], run["seed"], **run["patches"])
-            row.update(train_error=cnn.error(W, train), test_error=cnn.error(W, test))
-            raise SmallGradient
+        norms[k] = torch.linalg.vector_norm(gradient, norm).item()
+        converged = norms[k] <= tolerance and objective.measure(W).loss <= fitted_loss
+        return converged
 
     # Weights that no example uses decay to numbers so small that a CPU is slow with them.
     torch.set_flush_denormal(True)
     try:
-        end = cubic_cnn(tracker=tracker, watch=stop_if_small, **run).iloc[-1]
-    except SmallGradient:
-        return pd.DataFrame([row]).assign(converged=True, diverged=False)
+        rows = cubic_cnn(watch=has_converged, **run)
     finally:
         torch.set_flush_denormal(False)
-    row.update(end[["train_error", "test_error"]])
-    return pd.DataFrame([row]).assign(converged=False, diverged=end["diverged"])
+    return rows.assign(gradient_norm=rows["iteration"].map(norms), converged=converged)
 
 
 MEASURED = {round(1.15**k) for k in range(150)}

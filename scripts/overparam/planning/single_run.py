@@ -1,0 +1,193 @@
+"""The run that `overparam run` computes: a planned run, changed by the user's arguments."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+from pydantic import AllowInfNan, TypeAdapter, ValidationError, conlist
+
+from overparam.errors import UserError, hint
+from overparam.planning.plan import Plan
+from overparam.settings.fields import Count, Index, NonNegative
+from overparam.settings.labels import Setting, leaves, show
+from overparam.settings.merge import merge
+from overparam.store.runs import Run
+
+ON_A_FILE = "own_problem"  # The experiment that has a planned run only once it is given a file.
+GROUPS = ("patches", "problem", "options", "reading", "minibatch")  # Dicts of further arguments.
+Arguments = dict[str, Any]
+
+
+class SingleRun:
+    """The `run` of `experiment` that has the `given` arguments, and the `plan` behind it.
+
+    The other arguments come from the planned run that matches best. Where a given argument is also
+    a setting of that run's exhibit, the exhibit is planned again with it. The setting's checks then
+    apply, and what follows from it is renewed, such as a full batch's size from `examples`.
+    """
+
+    def __init__(self, experiment: str, given: Arguments, general: Mapping[str, Any]) -> None:
+        given = flat(given)
+        if experiment == ON_A_FILE:
+            if "data" not in given:
+                raise UserError(
+                    f"{ON_A_FILE} needs your .npz or CSV file, as in: data=mine.csv target=price. "
+                    "Its other arguments are the settings of the block custom."
+                )
+            general, given = {**general, "custom": {"path": str(given.pop("data")), **given}}, {}
+        self.plan = Plan(general)
+        if experiment not in (known := planned_runs(self.plan)):
+            raise UserError(
+                f"There is no experiment {experiment} at this scale.{hint(experiment, known)} "
+                "`overparam run` lists the experiments."
+            )
+        self.defaults = _defaults(known[experiment][0][1])
+        self.exhibit, self.planned = self._best(known[experiment], given)
+        if settings := self._as_settings(given):
+            self.plan = Plan(merge(general, settings), [self.exhibit])
+            replanned = planned_runs(self.plan)[experiment]
+            known[experiment] += replanned
+            _, self.planned = self._best(replanned, given)
+        self.candidates = [run for _, run in known[experiment]]
+        self.run = self._changed(given)
+
+    def arguments(self, run: Run) -> Arguments:
+        """All of a run's arguments, as a user would give them."""
+        own = flat(run.settings)
+        own.pop("plugin", None)  # It follows from `optimizer` and `step_size`.
+        unsaid = {name: value for name, value in self.defaults.items() if name not in own}
+        return ({"data": run.data.name} if run.data else {}) | own | unsaid
+
+    def planned_values(self, name: str) -> list[Any]:
+        """The distinct values that an argument has in the planned runs."""
+        found = (self.arguments(run).get(name) for run in self.candidates)
+        return list({repr(value): value for value in found if value is not None}.values())
+
+    def settings_behind(self, name: str) -> Iterator[Setting]:
+        """The exhibit's settings of that name or its plural. An inner block must be the run's."""
+        own = (self.planned.columns | self.planned.settings).values()
+        scope = {value for value in own if isinstance(value, str)}
+        for block in self.plan.exhibits[self.exhibit].blocks:
+            for setting in leaves(getattr(self.plan.settings, block), block):
+                is_plural = setting.path[-1] == f"{name}s" and isinstance(setting.value, list)
+                if (setting.path[-1] == name or is_plural) and scope >= set(setting.path[1:-1]):
+                    yield setting
+
+    def _best(self, runs: list[tuple[str, Run]], given: Arguments) -> tuple[str, Run]:
+        """A run with just these arguments, or else the nearest in the first exhibit that fits.
+
+        Only names, such as the optimiser's, choose the exhibit. So a changed size never brings in
+        the other changes of a sweep that happens to have it. The seed chooses nothing.
+        """
+        exhibits, first = list(dict.fromkeys(name for name, _ in runs)), self.arguments(runs[0][1])
+
+        def distance(entry: tuple[str, Run]) -> tuple[int, ...]:
+            exhibit, run = entry
+            own = self.arguments(run)
+            missed = [v for name, v in given.items() if own.get(name) != v and name != "seed"]
+            return (
+                sum(isinstance(value, str) for value in missed),
+                bool(missed or flat(run.settings).keys() - given.keys()),
+                exhibits.index(exhibit),
+                len(missed),
+                sum(own.get(name) != value for name, value in first.items()),
+            )
+
+        return min(runs, key=distance)
+
+    def _as_settings(self, given: Arguments) -> dict[str, Any]:
+        """The settings under which the exhibit would have a run with the given arguments."""
+        own, settings = self.arguments(self.planned), dict[str, Any]()
+        for name in (name for name in given if name in own and given[name] != own[name]):
+            for setting in self.settings_behind(name):
+                value = given[name]
+                if isinstance(setting.value, list) and not isinstance(own[name], list):
+                    value = [*setting.value, value]
+                for key in reversed(setting.path):
+                    value = {key: value}
+                settings = merge(settings, value)
+        return settings
+
+    def _changed(self, given: Arguments) -> Run:
+        own, run = self.arguments(self.planned), self.planned
+        for name in (name for name in given if name not in own):
+            raise UserError(
+                f"{run.experiment.name} has no argument {name}.{hint(name, own)} "
+                f"With these arguments it takes {', '.join(own) or 'none'}."
+            )
+        changes = {
+            name: _checked(name, value, self.planned_values(name))
+            for name, value in given.items()
+            if name not in run.rounded or run.rounded[name][0] != value  # The plan has rounded it.
+        }
+        if name := changes.pop("data", None):
+            data = next(r.data for r in self.candidates if r.data and r.data.name == name)
+            run = replace(run, data=data)
+        settings = dict(run.settings)
+        for name, value in changes.items():
+            if group := next((key for key in GROUPS if name in _group(settings, key)), None):
+                settings[group] = settings[group] | {name: value}
+            else:
+                settings[name] = value
+        if "step_size" in changes and (plugin := settings.get("plugin")):
+            settings["plugin"] = merge(plugin, {"arguments": {"lr": changes["step_size"]}})
+        return replace(run, settings=settings)
+
+
+def planned_runs(plan: Plan) -> dict[str, list[tuple[str, Run]]]:
+    """Each experiment's runs, with their exhibits. The papers' own exhibits come first."""
+    found: dict[str, list[tuple[str, Run]]] = {}
+    for exhibit, runs in plan.runs.items():
+        for run in runs:
+            found.setdefault(run.experiment.name, []).append((exhibit, run))
+    return found
+
+
+def flat(settings: Arguments) -> Arguments:
+    """The arguments, with those of each group beside the others."""
+    found: Arguments = {}
+    for name, value in settings.items():
+        found |= _group(settings, name) or {name: value}
+    return found
+
+
+def _group(settings: Arguments, name: str) -> Arguments:
+    return settings[name] if name in GROUPS and isinstance(settings.get(name), dict) else {}
+
+
+def _defaults(run: Run) -> Arguments:
+    """The numbers, names and flags that the experiment's function takes but does not need."""
+    parameters = inspect.signature(resolve_name(run.experiment.function)).parameters.values()
+    return {
+        each.name: each.annotation(each.default)
+        for each in parameters
+        if each.default is not each.empty and each.annotation in (bool, int, float, str)
+    }
+
+
+def _checked(name: str, value: Any, planned: list[Any]) -> Any:
+    """`value`, if it is of the kind that the argument has in the `planned` runs."""
+    if value in planned and not isinstance(value, bool):
+        return planned[planned.index(value)]  # With its type, since seeds tell 1 from 1.0.
+    if isinstance(planned[0], str):
+        choices = ", ".join(map(show, planned))
+        raise UserError(f"{name}: must be one of {choices} (got {value!r})")
+    try:
+        return TypeAdapter(_kind(name, planned)).validate_python(value)
+    except ValidationError as error:
+        message = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise UserError(
+            f"{name}: {message.replace('Input should', 'must')} (got {value!r})"
+        ) from None
+
+
+def _kind(name: str, planned: list[Any]) -> Any:
+    if isinstance(planned[0], list):
+        return conlist(_kind(name, [item for each in planned for item in each]), min_length=1)
+    if isinstance(planned[0], bool):
+        return bool
+    if any(isinstance(each, float) for each in planned):
+        return Annotated[NonNegative, AllowInfNan(False)]
+    return Index if name == "seed" or 0 in planned else Count
