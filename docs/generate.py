@@ -36,6 +36,8 @@ from overparam.store.machine import duration
 
 CONDA_PYTHON = {"python_version": "3.11", "python_full_version": "3.11.0"}
 FROM_THE_RECORD = ("README.md", "findings.md", "claims.md", "artifact.md")
+# The arguments of public classes that only our own studies give.
+ONLY_OURS = {"Claim": ("key_result", "by_user", "testable_at", "needs"), "Exhibit": ("study",)}
 
 
 def generated() -> dict[Path, str]:
@@ -216,13 +218,18 @@ def functions() -> str:
                 if inspect.isfunction(p.default)
                 else p.replace(annotation=p.empty)
                 for p in signature.parameters.values()
+                if p.name not in ONLY_OURS.get(name, ())
             ]
             call = f"```python\n{name}{inspect.Signature(bare)}\n```"
             call = call.replace("Ellipsis", "...").replace("'", '"')  # As ruff formats it.
+            text = inspect.getdoc(member) or ""
+            for argument in ONLY_OURS.get(name, ()):
+                text = re.sub(rf"\n {{4}}{argument}: .*(\n {{8}}.*)*", "", text)
+            prose, fence, example = text.partition("```")
             sections += [
                 f"### `{name}`",
                 call,
-                re.sub(r"(?<!\\)([*<])", r"\\\1", inspect.getdoc(member) or ""),
+                re.sub(r"(?<!\\)([*<])", r"\\\1", prose) + fence + example,
             ]
     return "\n\n".join(sections)
 

@@ -14,7 +14,7 @@ from overparam.planning.catalog import RECORDED
 from overparam.planning.plan import Plan
 from plotted import one_seed, plot_of, recorded
 
-AAAI = look(Plan({"style": {"venue": "aaai"}}, []).settings.style)
+AAAI = look(Plan({"style": {"venue": "aaai", "notes": "figure"}}, []).settings.style)
 
 
 def texts(figure):
@@ -55,4 +55,27 @@ def test_fig_6_2_is_short_in_a_column_with_two_more_optimisers():
 def test_a_width_overrides_a_venues():
     styles = ({"venue": "icml"}, {"venue": "icml", "width": 4, "notes": "caption"})
     found = [look(Plan({"style": style}, []).settings.style) for style in styles]
-    assert found == [Look(3.25, 8, notes_in_figure=True), Look(4, 8, notes_in_figure=False)]
+    assert [(each.width, each.font_size) for each in found] == [(3.25, 8), (4, 8)]
+
+
+@pytest.mark.parametrize(
+    ("style", "flawed", "shown", "has_caption"),
+    [
+        ({}, True, "all", False),
+        ({"venue": "icml"}, False, "", True),
+        ({"venue": "icml"}, True, "STAND-IN DATA. Reduced size.", True),
+        ({"venue": "icml", "notes": "figure"}, True, "all", False),
+        ({"venue": "icml", "notes": "caption"}, True, "", True),
+    ],
+)
+def test_a_venue_moves_the_notes_to_the_caption_but_keeps_a_label(
+    style, flawed, shown, has_caption
+):
+    plan = Plan({"style": style}, [])
+    rows = one_seed(recorded("fig_5_1"))
+    rows = rows.assign(stand_in=flawed, reduced="seeds 1 of 3" if flawed else "")
+    with theme.themed(chosen := look(plan.settings.style)):
+        figure, note = laid_out(plot_of("fig_5_1"), rows, chosen, "Remarks.")
+    found = "".join("".join(text.get_text() for text in figure.texts).split())
+    assert found == "".join((f"{note} Remarks." if shown == "all" else shown).split())
+    assert any(path.suffix == ".tex" for path in plan.drawings("fig_5_1")) == has_caption

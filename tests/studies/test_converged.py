@@ -8,7 +8,8 @@ from overparam.adam.cubic_cnn import margins
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from overparam.studies.chapter_6.patches.train import Untracked, converged_cnn, cubic_cnn
+from overparam.store.untracked import Untracked
+from overparam.studies.chapter_6.patches.train import converged_cnn, cubic_cnn
 from project import TINY
 
 RUN = Plan(TINY, ["fig_6_2"]).runs["fig_6_2"][0].settings | {"iterations": 200, "penalty": 1e-3}
@@ -18,8 +19,8 @@ RUN = Plan(TINY, ["fig_6_2"]).runs["fig_6_2"][0].settings | {"iterations": 200, 
 def test_a_run_stops_at_the_first_fit_whose_gradient_by_autograd_is_small(norm, tolerance):
     path = []
 
-    def by_autograd(k, W, train):
-        loss = F.softplus(-margins(W.requires_grad_(), train)).mean()
+    def by_autograd(k, W, objective):
+        loss = F.softplus(-margins(W.requires_grad_(), objective.data)).mean()
         [gradient] = torch.autograd.grad(loss + RUN["penalty"] / 2 * W.square().sum(), W)
         path.append((k, loss.item(), gradient.flatten().norm(norm).item()))
 

@@ -20,7 +20,7 @@ style:
   venue: null
   width: null
   font_size: null
-  notes: figure
+  notes: null
   svg: false
   labels: {}
   colours: {}

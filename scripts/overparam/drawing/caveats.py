@@ -52,6 +52,13 @@ def caveats(frame: pd.DataFrame) -> list[str]:
     return found
 
 
+def short_label(frame: pd.DataFrame) -> str:
+    """The caveats without which a figure would pass for the paper's experiment, in a few words."""
+    frame = on_show(frame)
+    labels = {"STAND-IN DATA.": frame["stand_in"], "Reduced size.": frame["reduced"] != ""}
+    return " ".join(label for label, applies in labels.items() if applies.any())
+
+
 def _whose_runs(frame: pd.DataFrame) -> str:
     ours, yours = (len(keys_in(frame[frame["from_record"] == flag])) for flag in (True, False))
     return f"Runs: {ours} recorded by the project, {yours} yours."

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.drawing import tables
-from overparam.drawing.caveats import caveats
+from overparam.drawing.caveats import caveats, short_label
 from overparam.drawing.macros import colliding, macros
 from overparam.drawing.style import Look, using
 from overparam.store.atomic import replacing, write_text
@@ -75,10 +75,13 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, remarks: str) -> tuple
         figure.axes[0].set_axis_off()
     else:
         figure, note = draw(shown)
-    if look.notes_in_figure:
+    texts = [note, remarks] if look.notes_in_figure else []
+    if look.short_label and (label := short_label(frame)):
+        texts.append(label)
+    if texts:
         size = look.smaller(1.5)
         columns = int(72 * look.width / (LETTER_EMS * size)) - 1
-        lines = [*textwrap.wrap(note, columns), *textwrap.wrap(remarks, columns)]
+        lines = [line for text in texts for line in textwrap.wrap(text, columns)]
         below = 1.3 * size / 72 * len(lines) + 0.08
         figure.set_figheight(height := figure.get_figheight() + below)
         figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))

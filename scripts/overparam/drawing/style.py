@@ -33,8 +33,12 @@ ENDINGS = {  # Of the files that each of an exhibit's functions writes.
 
 def file_endings(style: Style) -> dict[str, str]:
     """Those of `ENDINGS` that the style asks for."""
-    wanted = {"svg": style.svg, "caption.tex": style.notes == "caption"}
+    wanted = {"svg": style.svg, "caption.tex": not _notes_in_figure(style)}
     return {ending: job for ending, job in ENDINGS.items() if wanted.get(ending, True)}
+
+
+def _notes_in_figure(style: Style) -> bool:
+    return style.notes == "figure" if style.notes else not style.venue
 
 
 @dataclass(frozen=True)
@@ -44,11 +48,14 @@ class Look:
     With `aaai_rules`, no text is below 9 points, a figure embeds no font, no table is scaled, and
     captions keep the paper's size and stand below their tables. `optimizer_numbers` counts the
     user's optimisers in the order of the settings, so each has one colour in every figure.
+    With `short_label`, a figure whose notes are in its caption still names stand-in data and a
+    reduced size.
     """
 
     width: float = 7.0
     font_size: float = 8.0
     notes_in_figure: bool = True
+    short_label: bool = False
     spans_columns: bool = False
     aaai_rules: bool = False
     mark_yours: bool = True
@@ -75,7 +82,8 @@ def look(style: Style, optimizer_numbers: Mapping[str, int] | None = None) -> Lo
     return Look(
         width=style.width or width,
         font_size=style.font_size or font_size,
-        notes_in_figure=style.notes == "figure",
+        notes_in_figure=_notes_in_figure(style),
+        short_label=bool(venue) and not style.notes,
         spans_columns=venue.endswith("_full"),
         aaai_rules=venue.startswith("aaai"),
         mark_yours=style.mark_yours,

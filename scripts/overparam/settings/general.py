@@ -49,7 +49,9 @@ class Style(Block):
     venue: Optional[Venue] = added("Takes the width and the font size from a venue's template")
     width: Optional[Annotated[Positive, Field(ge=2.5, le=20)]] = added("In inches; by default 7")
     font_size: Optional[Annotated[Positive, Field(ge=5, le=24)]] = added("In points; by default 8")
-    notes: Literal["figure", "caption"] = added("Where the notes go: figure or caption")
+    notes: Optional[Literal["figure", "caption"]] = added(
+        "Where the notes go: figure or caption. By default the caption, if there is a venue"
+    )
     svg: bool = added("Also write each figure as SVG")
     labels: dict[str, str] = added("What to call an optimiser, a swept key, its values or a column")
     colours: dict[str, Annotated[str, BeforeValidator(_colour)]] = added(

@@ -31,6 +31,25 @@ def predict(
     use `momentum`. `step_size` is one number, or one for each step. `statistic` is the (S, h, u) of
     equation 12. Psi follows |Ax - b|^2 / 2, without the penalty, and is infinite once it overflows.
     After one SVD, a step of Psi takes O(min(n, d)) time, and a step of Omega its square.
+
+    The paper sums the gradient of half the squared error over a batch, where torch averages that
+    of the whole. So for `torch.optim.SGD` on `mse_loss(X[batch] @ w, y[batch])`, with n rows in all
+    and a fresh batch at each step, the units convert as follows:
+
+    ```python
+    n = len(X)
+    psi = volterra.predict(
+        X,
+        y,
+        method="momentum",
+        step_size=2 * lr / batch_size,
+        batch_fraction=batch_size / n,
+        momentum=momentum,
+        penalty=weight_decay * n / 2,
+        steps=steps,
+    )
+    mean_squared_error = 2 * psi["loss"] / n
+    ```
     """
     plan, zeta = schedule(method, step_size, steps, momentum), checked_fraction(batch_fraction)
     return evolve(decompose(checked(A, b, penalty, x0, statistic)), plan, zeta)

@@ -26,7 +26,16 @@ class ResolventCheck(NamedTuple):
 
 
 def resolvent_check(A: Array, b: Array, *, z: complex = -0.5) -> ResolventCheck:
-    """Assumption 3 at one point z: below 0, or off the real line. Forms an n x n matrix."""
+    """Assumption 3 at one point z, below 0 or off the real line. It forms an n x n matrix.
+
+    With R = (A A^T - z I)^-1, the result has the largest magnitudes in R b (`target`), off R's
+    diagonal (`off_diagonal`) and on that diagonal less its mean (`diagonal`). It `holds` if all
+    three are below `limit`, n^-1/4.
+
+    A and b are taken as given, and the answer depends on their scale. First divide A by its
+    spectral norm and b by its length, as Assumption 1 allows. The assumption is asymptotic and only
+    sufficient, so Psi can be accurate where it fails. To test Psi itself, use `simulate`.
+    """
     A, b, *_ = checked(A, b)
     require(len(A) > 1, "A must have 2 rows or more")
     require(z.imag or z.real < 0, f"z must be below 0 or off the real line, not {z}")
