@@ -77,7 +77,8 @@ def test_the_tutorial_runs_and_gives_its_table(own_folder, capsys):
     ours, theirs = map(float, capsys.readouterr().out.splitlines()[0].split())
     assert ours == pytest.approx(theirs, abs=0.01)
     means = names["rows"].groupby(["activation", "optimizer"])["test_error"].mean()
-    assert len(table := re.findall(r"^\| (\w+) \| (\d+)% \| (\d+)% \|", page, re.M)) == 2
+    table = re.findall(r"^\| (\w+) \| (\d+)% \| (\d+)% \|", page, re.M)
+    assert len(table) == 2
     for activation, adam, gd in table:
         assert (100 * means[activation]).tolist() == pytest.approx([int(adam), int(gd)], abs=2)
     assert len(names["axes"].lines) == 4  # The error bars.

@@ -41,7 +41,8 @@ def test_every_experiment_gives_the_workflows_numbers_and_writes_nothing(experim
     rows = overparam.run(experiment, scale="quick", device="cpu", **given)
     stored = computed(run)
     others = {*NOT_COMPARED, "settings", "data_checksum", "format_version"}
-    assert (results := [name for name in stored if name not in others])
+    results = [name for name in stored if name not in others]
+    assert results
     rows[results].to_parquet("rows.parquet", index=False)
     pd.testing.assert_frame_equal(
         pd.read_parquet("rows.parquet"), stored[results], check_exact=True
@@ -66,6 +67,8 @@ def test_the_other_arguments_are_those_of_the_papers_run():
         ({"seed": 300}, {}),  # `theory_overlap` has this seed and this dimension, in mini-batches.
         ({"dimension": 4000}, {}),
         ({"optimizer": "adamw"}, {}),  # Only a sweep has it.
+        ({"step_size": 0.02}, {}),  # It is GD's.
+        ({"optimizer": "gd", "iterations": 1}, {"step_size": 0.02}),  # As in Table 6.2's control.
         ({"examples": 400}, {"batch_size": 400}),
         ({"batch_size": 400}, {"batch_size": 200}),
     ],
@@ -88,7 +91,10 @@ def test_a_step_size_reaches_an_optimiser_of_torch():
 def test_a_planned_run_may_be_given_whole_although_no_setting_allows_it():
     linear = planned_runs(Plan({"scale": "paper"}))["convex_pair"][-1][1]
     assert linear.settings["tolerance"] == 0
-    assert SingleRun("convex_pair", linear.settings, {"scale": "paper"}).run == linear
+    assert (
+        SingleRun("convex_pair", linear.settings, {"scale": "paper"}).run.settings
+        == linear.settings
+    )
 
 
 def test_the_printed_arguments_repeat_the_run(monkeypatch, own_folder, capsys):

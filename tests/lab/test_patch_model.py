@@ -91,12 +91,12 @@ def test_training_stops_at_a_loss():
 
 
 def test_training_stops_at_a_gradient_norm_where_our_exhibits_do():
-    run = DATA | {"width": 4, "iterations": 200, "penalty": 1e-3, "tolerance": 0.01, "power": 2}
+    run = DATA | {"width": 4, "iterations": 400, "penalty": 1e-4, "tolerance": 0.01, "power": 2}
     end = lab.train_cubic_cnn(lr=0.01, **run).iloc[-1]
     ours = overparam.run(
         "converged_cnn", scale="quick", step_size=0.01, norm=2, noise_deviation=0.1, **run
     )
-    assert 0 < end["iteration"] < 200
+    assert 0 < end["iteration"] < 400
     assert end["converged"]
     assert end.to_dict() == ours[end.index].iloc[0].to_dict()
 

@@ -66,7 +66,7 @@ def rows_of_run(experiment: str, given: Mapping[str, Any], **general: Any) -> pd
 
 def as_word(name: str, value: Any) -> str:
     """An argument as it is typed in a shell."""
-    text = value if isinstance(value, str) else json.dumps(value, separators=",:")
+    text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
     return shlex.quote(f"{name}={text}")
 
 

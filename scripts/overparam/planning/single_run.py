@@ -18,6 +18,7 @@ from overparam.store.runs import Run
 ON_A_FILE = "own_problem"  # The experiment that has a planned run only once it is given a file.
 GROUPS = ("patches", "problem", "options", "reading", "minibatch")  # Dicts of further arguments.
 Arguments = dict[str, Any]
+Planned = tuple[str, Run]  # A run, after the name of its exhibit.
 
 
 class SingleRun:
@@ -43,14 +44,14 @@ class SingleRun:
                 f"There is no experiment {experiment} at this scale.{hint(experiment, known)} "
                 "`overparam run` lists the experiments."
             )
-        self.defaults = _defaults(known[experiment][0][1])
-        self.exhibit, self.planned = self._best(known[experiment], given)
-        if settings := self._as_settings(given):
-            self.plan = Plan(merge(general, settings), [self.exhibit])
-            replanned = planned_runs(self.plan)[experiment]
-            known[experiment] += replanned
-            _, self.planned = self._best(replanned, given)
-        self.candidates = [run for _, run in known[experiment]]
+        runs = known[experiment]
+        self.defaults = _defaults(runs[0][1])
+        self.usual = self.arguments(runs[0][1])
+        self.exhibit, self.planned = self._best(runs, given, by_numbers=False)
+        self.plan = Plan(merge(general, self._as_settings(given)), [self.exhibit])
+        replanned = planned_runs(self.plan)[experiment]
+        _, self.planned = self._best(replanned, given, by_numbers=True)
+        self.candidates = [run for _, run in (*runs, *replanned)]
         self.run = self._changed(given)
 
     def arguments(self, run: Run) -> Arguments:
@@ -75,25 +76,22 @@ class SingleRun:
                 if (setting.path[-1] == name or is_plural) and scope >= set(setting.path[1:-1]):
                     yield setting
 
-    def _best(self, runs: list[tuple[str, Run]], given: Arguments) -> tuple[str, Run]:
-        """A run with just these arguments, or else the nearest in the first exhibit that fits.
+    def _best(self, runs: list[Planned], given: Arguments, *, by_numbers: bool) -> Planned:
+        """The run with just these arguments, or else the nearest. Ties go to the least unusual.
 
-        Only names, such as the optimiser's, choose the exhibit. So a changed size never brings in
-        the other changes of a sweep that happens to have it. The seed chooses nothing.
+        Names, such as the optimiser's, count first, and alone choose the exhibit. So a number never
+        brings in another optimiser, or the other changes of a sweep that happens to have it.
         """
-        exhibits, first = list(dict.fromkeys(name for name, _ in runs)), self.arguments(runs[0][1])
+        exhibits = list(dict.fromkeys(name for name, _ in runs))
 
-        def distance(entry: tuple[str, Run]) -> tuple[int, ...]:
+        def distance(entry: Planned) -> tuple[int, ...]:
             exhibit, run = entry
             own = self.arguments(run)
             missed = [v for name, v in given.items() if own.get(name) != v and name != "seed"]
-            return (
-                sum(isinstance(value, str) for value in missed),
-                bool(missed or flat(run.settings).keys() - given.keys()),
-                exhibits.index(exhibit),
-                len(missed),
-                sum(own.get(name) != value for name, value in first.items()),
-            )
+            unusual = [value for name, value in self.usual.items() if own.get(name) != value]
+            is_exact = not missed and flat(run.settings).keys() <= given.keys()
+            by_names = (_names(missed), not is_exact, exhibits.index(exhibit), _names(unusual))
+            return (*by_names, len(missed) if by_numbers else 0, len(unusual))
 
         return min(runs, key=distance)
 
@@ -136,9 +134,9 @@ class SingleRun:
         return replace(run, settings=settings)
 
 
-def planned_runs(plan: Plan) -> dict[str, list[tuple[str, Run]]]:
+def planned_runs(plan: Plan) -> dict[str, list[Planned]]:
     """Each experiment's runs, with their exhibits. The papers' own exhibits come first."""
-    found: dict[str, list[tuple[str, Run]]] = {}
+    found: dict[str, list[Planned]] = {}
     for exhibit, runs in plan.runs.items():
         for run in runs:
             found.setdefault(run.experiment.name, []).append((exhibit, run))
@@ -151,6 +149,10 @@ def flat(settings: Arguments) -> Arguments:
     for name, value in settings.items():
         found |= _group(settings, name) or {name: value}
     return found
+
+
+def _names(values: list[Any]) -> int:
+    return sum(isinstance(value, str) for value in values)
 
 
 def _group(settings: Arguments, name: str) -> Arguments:
