@@ -11,6 +11,4 @@ Gradients-fc2961e0: *graph
 Gradients-2846ae9a: *graph
 record-74608149: *graph
 record-3acc3d43: *graph
-cubic_cnn-1c429aa3: &study Only a user's study reaches it, and no stored run of ours.
-cubic_cnn-ddac5348: *study
-Added-1c429aa3: *study
+Added-1c429aa3: Only a user's code passes a class, and no stored run of ours.
