@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from overparam.datasets.catalog import DATASETS
-from overparam.engine.steps import Steps
+from overparam.engine.steps import LINKED, Steps
 from overparam.errors import UserError
 from overparam.planning.edits import Edited
 from overparam.planning.plan import Plan
@@ -33,11 +33,13 @@ def compute(plan: Plan, function: str, *, to: list[Path], runs: list[str]) -> No
 
 def gather(plan: Plan, function: str, *, to: list[Path]) -> None:
     """Writes the rows of the exhibit that `to` is named for, which `function` makes of its runs."""
+    from overparam.engine.housekeeping import withdraw_claims
     from overparam.store.frames import write_frame
 
     _require(function, plan.summary(name := to[0].stem))
     if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
         raise Edited  # The build's jobs have stored the runs of other keys.
+    withdraw_claims(plan, name)
     with replace(Steps(plan).gather(name), outputs=to).making():
         write_frame(resolve_name(plan.functions(name)["gather"])(plan, name), to[0])
 
@@ -47,8 +49,12 @@ def draw(plan: Plan, function: str, parquet: str, *, to: list[Path]) -> None:
     from overparam.jobs.draw import render
 
     _require(function, plan.plot(name := Path(parquet).stem))
-    with replace(Steps(plan).draw(name), sources=[Path(parquet)], outputs=to).making():
-        render(plan, Path(parquet), to)
+    # A user's drawing is made in another folder, from which other relative paths would not work.
+    source, *to = (
+        path if Path(path.parts[0]) in LINKED else path.absolute() for path in (Path(parquet), *to)
+    )
+    with replace(Steps(plan).draw(name), sources=[source], outputs=to).making():
+        render(plan, source, to)
 
 
 def judge(plan: Plan) -> None:
