@@ -67,7 +67,7 @@ def test_the_columns_that_the_record_may_lack_are_defined(exhibit, own_folder):
 @pytest.mark.parametrize("name", ["claims", "robustness"])
 def test_each_column_of_a_verdict_is_defined(name):
     known = re.findall(r"`(\w+)`", str(first_cells(FORMATS)))
-    assert set(overparam.load(name)) - {"format_version", *known} == set()
+    assert set(overparam.load(name)) - set(known) == set()
 
 
 def test_the_tutorial_runs_and_gives_its_table(own_folder, capsys):

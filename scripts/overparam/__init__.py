@@ -19,9 +19,9 @@ def load(
     "recorded" gives the project's own rows until you have built the exhibit at that scale.
 
     `all_runs` adds the runs that the figure or table leaves out: those of its second picture,
-    those that only claims read, and those that diverged. The columns that say where and how a run
-    was made are left out, unless `provenance` is true. `from_record` stays if the rows mix our
-    recorded runs with yours.
+    those that only claims read, and those that diverged. `provenance` adds the columns that say
+    where and how a run was made, and those that only our claims read. `from_record` is also there
+    if the rows mix our recorded runs with yours. docs/reference/columns.md defines each column.
     """
     from overparam.reporting.loading import rows_of  # It imports pandas, which is slow.
 

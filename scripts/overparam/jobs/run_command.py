@@ -88,10 +88,11 @@ def _experiments(plan: Plan) -> str:
 def _help(single: SingleRun) -> str:
     """What the experiment does, and each argument's value, meaning and choices."""
     experiment = single.run.experiment
+    summary = str(inspect.getdoc(resolve_name(experiment.function))).partition("\n\n")[0]
     lines = [
         f"usage: overparam run {experiment.name} [NAME=VALUE ...] [--to FILE.parquet]\n",
-        f"{inspect.getdoc(resolve_name(experiment.function))}\n",
-        f"Its function is {experiment.function}.",
+        f"{summary}\nThe code is {experiment.function}.",
+        "docs/reference/columns.md defines the arguments and the results.\n",
         f'The arguments, from the run "{single.planned.says}" of {single.exhibit}:',
     ]
     for name, value in single.arguments(single.run).items():

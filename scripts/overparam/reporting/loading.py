@@ -12,6 +12,16 @@ from overparam.review.runs import RESERVED
 from overparam.settings.general import RECORDED_SCALE
 from overparam.store.frames import read_frame
 from overparam.store.locations import RECORD
+from overparam.store.migrations import WRONG_BOUNDS
+
+FOR_CLAIMS = {  # The controls, and the statistics that no figure or table shows.
+    *(*WRONG_BOUNDS, "lower_without_sampling", "risk_longer", "slower_risk"),
+    *("n_ridge_hard", "sgd_risk_uninflated", "null_risk"),
+    *("sgd_wrong_order", "ridge_wrong_order", "worst_ratio_without_bias"),
+    *("share_of_rises", "ordered_from", "unbalanced_loss"),
+    *("untrained_error", "feature_rate", "noise_rate", "rises_to_peak"),
+    *("psi_noiseless", "psi_doubled", "omega_noiseless", "omega_doubled"),
+}
 
 
 def rows_of(exhibit: str, scale: str | None, *, provenance: bool, all_runs: bool) -> pd.DataFrame:
@@ -33,7 +43,8 @@ def rows_of(exhibit: str, scale: str | None, *, provenance: bool, all_runs: bool
     for note in rows.loc[rows["stand_in"], "stand_in_note"].unique():  # Its column is left out.
         warnings.warn(f"{exhibit} has stand-in data. {note}", stacklevel=3)
     kept = {"by_user", "from_record"} if rows["from_record"].nunique() > 1 else {"by_user"}
-    return rows.drop(columns=rows.columns.intersection(list(RESERVED - kept)))
+    hidden = RESERVED if "study" in rows else RESERVED | FOR_CLAIMS
+    return rows.drop(columns=rows.columns.intersection(list(hidden - kept)))
 
 
 def _shown(name: str, rows: pd.DataFrame) -> pd.DataFrame:
