@@ -15,6 +15,7 @@ from overparam.jobs import by_hand
 from overparam.planning.plan import Plan
 from overparam.planning.single_run import SingleRun, flat, planned_runs
 from overparam.store.rounding import NOT_COMPARED
+from overparam.studies.chapter_3 import train as chapter_3
 from project import FIXTURES
 from tools.samples import computed, tiny_runs
 
@@ -173,6 +174,6 @@ def test_a_long_run_that_counts_no_steps_shows_its_time(monkeypatch):
 
     monkeypatch.setattr(by_hand, "SECONDS_BETWEEN_SIGNS", 0.01)
     monkeypatch.setattr(by_hand, "print", record, raising=False)
-    monkeypatch.setattr(by_hand, "resolve_name", lambda _: lambda **_: [{"saw": shown.wait(60)}])
+    monkeypatch.setattr(chapter_3, "hard_problem", lambda **_: [{"saw": shown.wait(60)}])
     assert overparam.run("hard_problem", scale="quick")["saw"].all()
     assert lines[1].startswith("hard_problem: ")

@@ -63,6 +63,11 @@ def test_a_key_follows_load_into_its_module():
     assert ("overparam.reporting.loading", "rows_of") in Code(PACKAGE).reached("overparam.load")
 
 
+def test_a_key_follows_run_into_the_experiments():
+    reached = {module for module, _ in Code(PACKAGE).reached("overparam.run")}
+    assert "overparam.studies.chapter_6.patches.train" in reached
+
+
 RATE = "def rate():\n    return 111\n"
 LISTED = "RATES = {}\ndef listed(f):\n    RATES[f.__name__] = f\n    return f\n"
 # For each way in which `train` can depend on 111: the code before it, its value, and other files.

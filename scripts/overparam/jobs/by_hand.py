@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from pkgutil import resolve_name
+from importlib import import_module
 from threading import Event, Thread
 from typing import Any
 
@@ -45,8 +45,10 @@ def rows_of_run(experiment: str, given: Mapping[str, Any], **general: Any) -> pd
         print(f"STAND-IN DATA. {run.data.stand_in}", file=sys.stderr)
     if run.data and not run.data.path:
         download(DATASETS[run.data.name], plan.data_dir, plan.settings.mirrors)
+    # With `import_module`, the key of a study that calls `overparam.run` covers every experiment.
+    module, _, name = run.experiment.function.partition(":")
     function, data = (
-        resolve_name(run.experiment.function),
+        getattr(import_module(module), name),
         run.data and load(run.data, plan.data_dir),
     )
     takes = inspect.signature(function).parameters
