@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.drawing import tables
-from overparam.drawing.caveats import caveats
+from overparam.drawing.caveats import caveats, short_label
 from overparam.drawing.macros import colliding, macros
 from overparam.drawing.style import Look, using
 from overparam.store.atomic import replacing, write_text
@@ -77,10 +77,13 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, recorded: bool) -> tup
         if drawn is not None:  # A diverged run is named, though it may not be drawn.
             frame = frame[frame.index.isin(drawn.index) | frame["diverged"]]
     remarks = " ".join(_remarks(frame, recorded))
-    if look.notes_in_figure:
+    texts = [note, remarks] if look.notes_in_figure else []
+    if look.short_label and (label := short_label(frame)):
+        texts.append(label)
+    if texts:
         size = look.smaller(1.5)
         columns = int(72 * look.width / (LETTER_EMS * size)) - 1
-        lines = [*textwrap.wrap(note, columns), *textwrap.wrap(remarks, columns)]
+        lines = [line for text in texts for line in textwrap.wrap(text, columns)]
         below = 1.3 * size / 72 * len(lines) + 0.08
         figure.set_figheight(height := figure.get_figheight() + below)
         figure.set_layout_engine("constrained", rect=(0, below / height, 1, 1 - below / height))
