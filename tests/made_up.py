@@ -171,6 +171,7 @@ def sparse(holds):
     """At n = 10, with every condition of Theorem 6.3.1 met."""
     f = grid(optimizer=["adam", "sign", "gd"], penalty=[1e-7, 1e-6], seed=range(10))
     f = f.assign(examples=10, dimension=6.4e9, sparsity=400, width=10, step_size=1e-20)
+    f = f.assign(gradient_bound=0.01, gradient_size=0.001)
     f = f.assign(noise_deviation=0.05, feature_noise=0.05, initial_deviation=6.4e9**-0.25)
     f = f.assign(swept=f.penalty < 1e-6, below_limit=True, converged=True, train_error=0, loss=0)
     return f.assign(test_error=1.0 * ((f.optimizer != "gd") == holds))

@@ -40,7 +40,7 @@ def planned(exhibit):
 )
 def test_only_a_miss_inside_the_conditions_refutes_a_claim(holds, change, verdict):
     rows = ROWS["theory_sparse"](holds).assign(**PROVENANCE | change)
-    row = judge(find_claim("T6.3.1-adam"), rows)
+    row = judge(find_claim("T6.3.1-gd"), rows)
     assert row["verdict"] == verdict
     assert (wording.UNMET in wording.warnings(row)) == bool(change)
     assert ("not met" in row["reason"]) == (verdict == "inconclusive")

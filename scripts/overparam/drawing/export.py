@@ -97,5 +97,5 @@ def laid_out(draw: Draw, frame: pd.DataFrame, look: Look, recorded: bool) -> tup
 def _remarks(frame: pd.DataFrame, recorded: bool) -> list[str]:
     if "study" in frame:  # No scale changes a user's runs.
         return caveats(frame)
-    scales = " and ".join(sorted(frame["scale"].unique(), reverse=True))
+    scales = ", ".join(sorted(frame["scale"].unique(), reverse=True))
     return [f"{'Recorded result, scale' if recorded else 'Scale'} {scales}.", *caveats(frame)]

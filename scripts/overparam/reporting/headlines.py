@@ -39,7 +39,7 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         "Figure 4.3": f"At equal loss, the fraction scales as {powers('4.3-equal-loss')}. The "
         'paper says "dramatically", and gives no widths.',
         "Figure 5.1": f"The least width that fits n images scales as n^{value['5.1-sublinear']:.2f}"
-        ". Our sizes cannot tell that from the paper's polylogarithm.",
+        ". Our sizes cannot distinguish that from the paper's polylogarithmic growth.",
         "Table 6.1": f"SGD's lead in points of test accuracy is {gap('alexnet')} on AlexNet, "
         f"{gap('vgg16')} on VGG-16 and {gap('resnet18')} on ResNet-18. The two optimisers also "
         "differ in their learning rate and weight decay, which we chose.",
@@ -52,12 +52,14 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         "Volterra Figure 1": "A run's distance from the curve scales as "
         f"n^{value['V1-shrinks-momentum']:.2f}.",
         "Volterra Figure 2": "The answer depends on how the images are scaled, which the paper "
-        "does not say, so we give no verdict.",
+        "does not say for this figure, so we give no verdict.",
         "Volterra Figure 3": f"The distance scales as n^{value['V3-shrinks-momentum']:.2f}.",
         "Theorems 2.2.4-6": f"The risk is at most {value['T2.2.4']:.0%} of the upper bound, and "
         f"the lower bound at most {value['T2.2.6']:.0%} of the risk. At our largest sizes, the "
-        f"factor between a bound and the risk still scales as N^{value['T2.2.6-tight']:.2f}.",
-        "Theorems 3.3.2 and 3.4.5": f"We use the proofs' problems. One-hot data: "
+        f"factor between a bound and the risk still scales as N^{value['T2.2.6-tight']:.2f}. "
+        "The two formulas have the same terms, so that factor must level off eventually.",
+        "Theorems 3.3.2 and 3.4.5": "We use the proofs' problems, and give ridge N² / log² N "
+        "samples against SGD's N. One-hot data: "
         f"{detail['T3.3.2']} Gaussian data: {detail['T3.4.5']}",
         "Theorem 3.4.2": "On the one problem that we tried, SGD's risk over ridge's scales as "
         f"N^{value['T3.4.2']:.2f}.",

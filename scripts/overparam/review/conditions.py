@@ -45,6 +45,8 @@ def equal(says: str, values: Any, targets: Any) -> Condition:
 
 def _worst(says: str, values: Any, limits: Any, excess: Any, allowed: float) -> Condition:
     """The condition at the run with the largest `excess`, which must be at most `allowed`."""
+    if excess.empty:
+        return Condition(says, "there is no such run", None)
     worst = excess.to_numpy().argmax()
     value, limit = values.iloc[worst], (0 * values + limits).iloc[worst]
     return Condition(says, f"{value:.3g} against {limit:.3g}", bool(excess.iloc[worst] <= allowed))

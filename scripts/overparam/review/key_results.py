@@ -75,7 +75,7 @@ KEY_RESULTS = [
     ),
     KeyResult(
         "Theorems 3.3.2 and 3.4.5",
-        "Ridge can need about the square of SGD's samples",
+        "Ridge can need nearly the square of SGD's samples",
         {"One-hot data": "T3.3.2", "Gaussian data": "T3.4.5"},
     ),
     KeyResult("Theorem 3.4.2", "With more samples, SGD keeps up with ridge", {"": "T3.4.2"}),

@@ -168,7 +168,7 @@ CLAIMS = [
         detail=last_slack,
         cause="The lower bound of the bias is still drawing away, because its term for SGD's own "
         "noise has the constant 1 / 16,000 and has yet to take over. The two bounds have the same "
-        "terms, so the factor may level off beyond our sizes.",
+        "terms, so the factor must level off beyond our sizes, at a large constant.",
     ),
     bound_holds(
         "T2.2.7",

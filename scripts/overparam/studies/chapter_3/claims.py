@@ -112,9 +112,10 @@ def of_the_best_case(rows: pd.DataFrame) -> list[Condition]:
 
 def samples_to_match(rows: pd.DataFrame) -> str:
     matching = rows.groupby("n_sgd")["n_ridge_matching"].mean()
+    first, last = (float(f"{size:.2g}") for size in matching.iloc[[0, -1]])
     return (
         f"To match SGD with {matching.index[0]:,} and {matching.index[-1]:,} samples, ridge needs "
-        f"about {matching.iloc[0]:,.0f} and {matching.iloc[-1]:,.0f}."
+        f"about {first:,.0f} and {last:,.0f}."
     )
 
 

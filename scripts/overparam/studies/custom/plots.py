@@ -40,7 +40,7 @@ def custom(frame: pd.DataFrame) -> theme.Drawing:
     for index, (name, label) in enumerate(ENTRIES.items()):
         resolvent.plot(n, checks[f"resolvent_{name}"], **theme.style(index), label=label)
     resolvent.plot(n, checks["resolvent_limit"], "--", color=theme.GREY, label="Limit, $n^{-1/4}$")
-    verdict = r"holds: trust $\Psi$" if checks["holds"].iloc[-1] else r"fails: doubt $\Psi$"
+    verdict = "holds" if checks["holds"].iloc[-1] else "fails"
     resolvent.set_title(f"At the largest $n$, Assumption 3 {verdict}")
     resolvent.set(xlabel="Rows, $n$", ylabel="Resolvent entry", xscale="log")
 

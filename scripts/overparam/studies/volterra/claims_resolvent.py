@@ -12,7 +12,8 @@ ON_CONTOUR = "log-log slope, on n, of the condition's largest value over the con
 BOUNDED = (
     "It is not counted, because the slope follows largely from our scaling of A to the norm 1. "
     "That leaves little but the top few directions: five rows, repeated, meet the off-diagonal "
-    "condition, and in a trial Gaussian rows did not. The paper states no scaling."
+    "condition, and in a trial Gaussian rows did not. The paper does not say how it "
+    "scaled the images of its Figure 2."
 )
 CIFAR_10 = "CIFAR-10 stands in for CIFAR-5M, unless the exhibit names that as its data."
 NOT_CLAIMED = "The paper assumes this condition, and does not say that these data meet it."

@@ -37,9 +37,12 @@ def change_over_the_sweep(rows: pd.DataFrame) -> Estimate:
     return mean(errors.iloc[:, -1] - errors.iloc[:, 0])
 
 
+def below_the_limit(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["value"] < penalty_limit(rows["examples"], rows["dimension"])]
+
+
 def error_at_best_decay(rows: pd.DataFrame) -> Estimate:
-    below_limit = rows["value"] < penalty_limit(rows["examples"], rows["dimension"])
-    return mean(rows[below_limit].groupby("seed")["test_error"].min())
+    return mean(below_the_limit(rows).groupby("seed")["test_error"].min())
 
 
 def unfitted(rows: pd.DataFrame) -> str:
@@ -117,7 +120,7 @@ CLAIMS = [
         criterion=above(0.25),
         controls=[GD_INSTEAD],
         where={"swept": "penalty", "optimizer": "adam"},
-        conditions=of_theorem_6_3_1,
+        conditions=lambda rows: of_theorem_6_3_1(below_the_limit(rows).query("value > 0")),
         remark="It is an observation: Table 6.2's setting is outside the theorem's conditions, and "
         "these runs have not converged. T6.1-regularisation tests the paper's claim.",
         post_hoc="We first took every decay that we ran, of which 1e-3 fixes Adam. We then chose "

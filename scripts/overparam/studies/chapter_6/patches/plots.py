@@ -171,6 +171,7 @@ def theory_optimizers(frame: pd.DataFrame) -> theme.Drawing:
     note = (
         "Table 6.2's setting. A marker is one run, and the learning rate grows downwards within a "
         "row; Adam and GD have only the paper's rates. The dotted line is the error of guessing. "
+        "Noise memorisation is the filters' response to the training noise, as in Figure 6.2. "
         f"{_stopping(frame, 'in the Frobenius norm')} Such a run is hollow."
     )
     return theme.Drawing(figure, note)

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from overparam.review.claims import Claim, Control, above
+from overparam.review.conditions import Condition, at_least, at_most
 from overparam.review.estimates import Estimate, mean, proportion
 from overparam.studies.chapter_6.conditions import FITTED_LOSS, of_theorem_6_3_1
 
@@ -19,6 +20,17 @@ AFTER_TRIALS = (
     "We first judged this at d = n^4 with s = n^2, which is outside the theorem's conditions. We "
     "chose these sizes and this statistic after trials on other seeds, and then ran fresh seeds."
 )
+
+
+def conditions(rows: pd.DataFrame) -> list[Condition]:
+    """The theorem's conditions on the problem, and those on the steps of training."""
+    is_gd, total = (rows["optimizer"] == "gd").all(), 1 / rows["gradient_bound"]
+    of_gd = at_most("η ≤ σ₀, for GD (Lemma 6.4.7)", rows["step_size"], rows["initial_deviation"])
+    return [
+        *of_theorem_6_3_1(rows),
+        of_gd if is_gd else Condition("η is constant", "it decays in the second half", False),
+        at_least("T η = poly(n), which we read as T η ≥ n", total, rows["examples"]),
+    ]
 
 
 def is_solution(rows: pd.DataFrame) -> pd.Series:
@@ -44,7 +56,8 @@ def gap_to_gd(rows: pd.DataFrame) -> Estimate:
 def errors_at_each_size(rows: pd.DataFrame) -> str:
     return " ".join(
         f"At n = {n}, the mean test error is {runs['test_error'].mean():.1%}, and "
-        f"{is_solution(runs).sum()} of {len(runs)} runs converged with no training error."
+        f"{is_solution(runs).sum()} of {len(runs)} runs converged with no training error. The "
+        f"largest final gradient, in the theorem's norm, is {runs['gradient_size'].max():.0e}."
         for n, runs in rows.groupby("examples")
     )
 
@@ -61,7 +74,7 @@ def overfits(*, id: str, place: str, says: str, where: dict[str, object]) -> Cla
         criterion=MOST_SEEDS,
         controls=[GD_INSTEAD],
         where=where,
-        conditions=of_theorem_6_3_1,
+        conditions=conditions,
         remark=PROBABILITY,
         post_hoc=AFTER_TRIALS,
         detail=errors_at_each_size,
@@ -88,7 +101,7 @@ CLAIMS = [
         criterion=MOST_SEEDS,
         controls=[Control("Adam in its place", where={"optimizer": "adam"})],
         where={"optimizer": "gd", "swept": False},
-        conditions=of_theorem_6_3_1,
+        conditions=conditions,
         remark=PROBABILITY,
         post_hoc=AFTER_TRIALS,
         detail=errors_at_each_size,
@@ -103,7 +116,7 @@ CLAIMS = [
         criterion=above(0.5),
         controls="None: it follows from the two claims on Adam and on GD.",
         where={"swept": False},
-        conditions=of_theorem_6_3_1,
+        conditions=conditions,
         counted=False,
     ),
     overfits(
@@ -116,7 +129,8 @@ CLAIMS = [
     overfits(
         id="T6.1-regularisation",
         place="Sections 6.1 and 6.2",
-        says="At every weight decay below the theorem's limit, Adam tests no better than guessing.",
+        says="At each weight decay tried below the theorem's limit, Adam tests no better than "
+        "guessing.",
         where={"optimizer": "adam", "below_limit": True},
     ),
 ]

@@ -9,7 +9,7 @@ from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 from overparam.studies.chapter_6.conditions import FITTED_LOSS
 
 APART = 1.35  # The factor by which the optimisers are set apart on the horizontal axis.
-STALLED = -0.16  # The height of the row of runs that never left the origin.
+STALLED = -0.16  # The height of the row of runs that collapsed to the origin.
 STALLED_LOSS = 0.69  # The loss at the origin is log 2.
 
 
@@ -39,8 +39,8 @@ def theory_sparse(frame: pd.DataFrame) -> theme.Drawing:
     unfitted = frame["loss"].between(FITTED_LOSS, STALLED_LOSS)
     note = (
         "A marker is one run, and a line is a mean. The optimisers are set slightly apart. A "
-        "stalled run never left the origin. The limit of the weight decay is 1 / (n sqrt(d)), with "
-        "the paper's hidden constant set to 1."
+        "stalled run collapsed to the origin. The limit of the weight decay is 1 / (n sqrt(d)), "
+        "with the paper's hidden constant set to 1."
     )
     if unfitted.any():
         least = frame.loc[unfitted, "relative_penalty"].min()
@@ -48,4 +48,6 @@ def theory_sparse(frame: pd.DataFrame) -> theme.Drawing:
             f" From {least:,g} times that limit, {unfitted.sum()} runs left the origin but ended "
             f"with a training loss above {FITTED_LOSS}."
         )
+    if short := (~frame["converged"] & (frame["loss"] < STALLED_LOSS)).sum():
+        note += f" {short} runs ended with a gradient above the theorem's bound."
     return theme.Drawing(figure, note)
