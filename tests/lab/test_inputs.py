@@ -387,6 +387,28 @@ def test_a_run_saves_into_its_own_copy_of_a_folder_that_the_working_folder_has(s
         study.write(TRAIN % ("", "torch.save(1, 'plots/w') or 1")).rows()
 
 
+def test_a_library_finds_a_folder_that_the_working_folder_has(study):
+    Path("plots").mkdir()
+    saving = "__import__('pandas').DataFrame().to_csv(f'plots/{seed}.csv') or 1"
+    study.write(TRAIN % ("", saving)).rows()
+    assert (files_in(folders(study)[0]), files_in(Path("plots"))) == (["plots/0.csv"], [])
+
+
+def test_a_child_script_gets_the_files_that_it_names(study):
+    put("child.py", "import os\nprint(open('rate').read() if os.path.exists('rate') else 0.1)")
+    child = "__import__('subprocess').check_output([os.sys.executable, 'child.py'])"
+    assert study.write(TRAIN % ("", child)).rows()["x"].tolist() == [0.1]
+    put("rate", 0.5)
+    assert study.rows()["x"].tolist() == [0.5]
+
+
+def test_a_pattern_in_a_shell_command_does_not_silently_find_nothing(study):
+    put("in/0.txt", 1)
+    study.write(TRAIN % ("", "os.popen('cat in/*.txt | wc -c').read()"))
+    with pytest.raises(UserError, match=re.escape('INPUTS = ["in"]')):
+        study.rows()
+
+
 @pytest.mark.parametrize("scale", [*SCALES, "quick-mine"])
 def test_only_the_papers_exhibits_count_in_a_builds_folder(scale):
     names = ["table_6_2.parquet", "claims.parquet", "mine.parquet", "mine-draw.files/a"]

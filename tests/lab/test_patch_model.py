@@ -112,3 +112,11 @@ def test_measure_may_return_arrays_which_parquet_can_store(tmp_path):
     assert np.stack(last["corner"]).tolist() == end.weights[:2, :2].tolist()
     with pytest.raises(ValueError, match="measure's name must be a number or an array"):
         lab.train_cubic_cnn(measure=lambda model: {"name": "text"}, **SMALL)
+
+
+def test_the_model_can_be_saved_whole_and_a_class_is_no_activation(tmp_path):
+    torch.save(lab.patch_cnn(), tmp_path / "model.pt")
+    loaded = torch.load(tmp_path / "model.pt", weights_only=False)
+    assert torch.equal(loaded.weights, lab.patch_cnn().weights)
+    with pytest.raises(ValueError, match="instance"):
+        lab.patch_cnn(torch.nn.GELU)

@@ -259,6 +259,7 @@ def test_an_added_seed_has_a_row_of_its_own_in_the_table():
 def test_an_added_seed_has_a_curve_of_its_own():
     rows = with_an_added_seed(recorded("fig_6_2"))
     own = where(rows, optimizer="adam", seed=4)
-    feature, noise = lines(panel(drawn("fig_6_2", rows), "Adam"), "Your seeds")
+    feature, noise = lines(panel(drawn("fig_6_2", rows), "Adam"), "Your seeds", linestyle=None)
+    assert (feature.get_linestyle(), noise.get_linestyle()) == ("-", "--")
     assert_points(feature, own["iteration"], own["feature_learning"])
     assert_points(noise, own["iteration"], own["noise_memorisation"])

@@ -196,16 +196,17 @@ def band(ax: Axes, frame: pd.DataFrame, x: str, y: str, *, cover: float = 1.0, *
     line |= {"errorbar": ("pi", 100 * cover), "err_kws": {"alpha": 0.22, "linewidth": 0}}
     xs, ys = frame[x].to_numpy(float), frame[y].to_numpy(float)
     sns.lineplot(x=xs, y=ys, ax=ax, legend=False, markeredgewidth=0, **line)
-    own_seeds(ax, frame, x, y)
+    own_seeds(ax, frame, x, y, line.get("linestyle", "-"))
 
 
-def own_seeds(ax: Axes, frame: pd.DataFrame, x: str, y: str) -> None:
+def own_seeds(ax: Axes, frame: pd.DataFrame, x: str, y: str, dashes: Any = "-") -> None:
     """Picks out each seed that the user has added to recorded runs."""
     if len(added := added_to_the_record(frame)):
         for _, run in added.groupby("seed"):
             means = run.groupby(x)[y].mean()
-            marks: dict[str, Any] = {"marker": "x", "markevery": max(1, len(means) // 8)}
-            ax.plot(means, color=BLACK, linewidth=0.6, **marks, label="Your seeds")
+            every = max(1, len(means) // 8)
+            ax.plot(means, color=BLACK, linewidth=0.6, ls=dashes, marker="x", markevery=every)
+        ax.plot([], [], "x", color=BLACK, label="Your seeds")
 
 
 def shade(ax: Axes, rows: pd.DataFrame, x: str, ends: tuple[str, str], **fill: Any) -> None:

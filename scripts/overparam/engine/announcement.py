@@ -10,7 +10,7 @@ from overparam.jobs.gather import read_exhibit
 from overparam.planning.plan import Plan
 from overparam.reporting.judging import verdicts
 from overparam.review import key_results, wording
-from overparam.review.agreement import agreement
+from overparam.review.agreement import ALARM, agreement
 from overparam.review.claims import NOT_TESTED, REPRODUCED, VERDICTS
 from overparam.store.frames import read_frame
 
@@ -35,7 +35,9 @@ def announce(steps: Steps, rules: set[str]) -> str:
         if judged and (results := key_results.judged(claims)):
             lines.append("Key results:")
             lines += [f"  {r.outcome:<25}{r.place}: {r.says}" for r in results]
-            lines += _lines(claims[claims["by_user"]])
+            is_alarm = bool(agreed and agreed.kind == ALARM)
+            differing = claims.apply(wording.differs, axis=1) & is_alarm
+            lines += _lines(claims[claims["by_user"] | differing])
         else:
             lines += _lines(claims)
         lines += _tallies(claims, plan)

@@ -63,6 +63,8 @@ def rows_of_run(experiment: str, given: Mapping[str, Any], **general: Any) -> pd
         offered = {"data": data, "device": device, "tracker": Untracked(bar)}
         result = function(**run.settings, **{k: v for k, v in offered.items() if k in takes})
     rows = pd.DataFrame(result)
+    if "diverged" in rows and rows["diverged"].any():
+        print(f"{experiment}: the run DIVERGED, so it stopped early.", file=sys.stderr)
     return rows.assign(**{k: v for k, v in scalars(arguments).items() if k not in rows})
 
 

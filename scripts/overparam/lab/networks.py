@@ -33,8 +33,12 @@ def relu_network(inputs: int, *, width: int, depth: int) -> nn.Module:
     return _ReluNetwork(he_weights(*sizes, torch.default_generator))
 
 
+def _cubed_relu(z: Tensor) -> Tensor:
+    return z.relu() ** 3
+
+
 def patch_cnn(
-    activation: Callable[[Tensor], Tensor] = lambda z: z.relu() ** 3,
+    activation: Callable[[Tensor], Tensor] = _cubed_relu,
     *,
     seed: int = 0,
     width: int = 20,
@@ -48,7 +52,8 @@ def patch_cnn(
     `patch_data` and returns F_{+1} - F_{-1}, so the paper's loss is `softplus(-y * model(x))`. The
     rows of its parameter `weights` are the filters of class +1, and then those of class -1.
     """
-    require(callable(activation), f"activation must be a function or a module, not {activation!r}")
+    is_usable = callable(activation) and not isinstance(activation, type)
+    require(is_usable, f"activation must be a function or a module's instance, not {activation!r}")
     sizes = count("width", width, 1), count("dimension", dimension, 2)
     deviation = positive("initial_deviation", initial_deviation)
     return _PatchCnn(initial_weights(*sizes, deviation, count("seed", seed, 0)), activation)

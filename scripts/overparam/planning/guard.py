@@ -31,7 +31,8 @@ LONGEST_SHARED = 100_000  # Characters. Linux starts no program with a much long
 CHANGING = (
     "{} is an input, and your code {}. The original is intact, and the result is not stored. "
     "Open an input read-only, and write under a relative path that the working folder does not "
-    "have: each run then writes its own file."
+    "have: each run then writes its own file. Every file in a folder that your code names is an "
+    "input, so move earlier outputs out of such a folder."
 )
 
 
@@ -87,6 +88,8 @@ class Guard:
                 self.reading(name)
             case "overparam.probe", (str(name),):
                 self.probing(name)
+            case "overparam.library_probe", (str(name),) if not os.path.isabs(name):
+                self._provide(name)
             case "overparam.getenv", (str(name),):
                 self.getting(name)
             case "os.listdir" | "os.scandir", (str() | None as name,):
@@ -100,6 +103,8 @@ class Guard:
                 parts = [command] if isinstance(command, str) else map(os.fsdecode, command)
                 for word in re.split(r"""[\s<>|;='"]+""", " ".join(parts)):
                     self.reading(word)
+                    if "*" in word and word.strip("*"):  # The shell will expand it.
+                        self.matching(self._meant(word))
 
     def reading(self, given: str) -> None:
         """Refuses a file of the user's that is no input, also one that `start` lacks."""

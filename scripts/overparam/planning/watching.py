@@ -1,7 +1,7 @@
 """Reports to a guard what code does with files and variables, and tells whose code does it.
 
 Python's audit hook has most of these events. It has none for reading a variable, or for a probe
-such as `os.path.exists`, so this adds them. They are reported only for the user's own code.
+such as `os.path.exists`, so this adds them. They tell the user's own code from a library's.
 """
 
 import os
@@ -95,6 +95,8 @@ def _report(event: str, arguments: tuple[Any, ...]) -> None:
     try:
         if not is_added or is_asked_by_user():
             _handlers[-1](event, arguments)
+        elif event == "overparam.probe":  # pandas tests for a folder before it writes there.
+            _handlers[-1]("overparam.library_probe", arguments)
     finally:
         _caller.reset(token)
 

@@ -3,6 +3,7 @@
 They are known before the code runs, so their content can be in a key.
 """
 
+import ast
 import hashlib
 import os
 import re
@@ -17,6 +18,7 @@ from overparam.store.code import digest
 from overparam.store.installed import is_installed
 from overparam.store.locations import RECORD, RUNS, STATE
 from overparam.store.syntax import meaning_of_file
+from overparam.store.syntax import strings as strings_of
 
 Inputs = dict[str, str]  # Each one's digest, by its path or by "the variable NAME".
 
@@ -32,10 +34,18 @@ SETTLED_SECONDS = 2  # A file's times can miss an edit that follows the last one
 
 
 def named(strings: Iterable[str]) -> Inputs:
-    """The paths that whole strings name, and the variables that any of their words name."""
-    strings = list(strings)
-    found = filter(can_be_input, map(path_in, strings))
-    return variables(strings) | {str(path): as_planned(path) for path in found}
+    """The paths that whole strings name, and the variables that any of their words name.
+
+    A script among those paths may run as a child process, so its strings name inputs too.
+    """
+    texts, found = list(strings), dict[Path, str]()
+    for text in texts:
+        if (path := path_in(text)) not in found and can_be_input(path):
+            found[path] = as_planned(path)
+            if path.suffix == ".py":
+                with suppress(SyntaxError, ValueError, IsADirectoryError):
+                    texts += strings_of([ast.parse(path.read_bytes())])
+    return variables(texts) | {str(path): content for path, content in found.items()}
 
 
 def variables(strings: Iterable[str]) -> Inputs:

@@ -70,7 +70,7 @@ def fig_6_2(frame: pd.DataFrame) -> theme.Drawing:
         for column, (_, line) in CURVES.items():
             for _, run in runs[~runs["diverged"]].groupby("seed"):
                 ax.plot(run["iteration"], run[column], color=colour, alpha=0.85, **line)
-            theme.own_seeds(ax, runs[~runs["diverged"]], "iteration", column)
+            theme.own_seeds(ax, runs[~runs["diverged"]], "iteration", column, line["linestyle"])
             theme.until_diverged(ax, runs, "iteration", column, theme.BLACK)
         ax.set_title(theme.literal(optimizer_label(runs.iloc[0])))
     for label, line in CURVES.values():
