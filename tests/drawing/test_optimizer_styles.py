@@ -35,8 +35,10 @@ def test_an_optimiser_has_one_colour_whatever_else_a_figure_shows(colours):
         sweep_outcome=json.dumps(["test_error", ["optimizer"], []]),
     )
     curves = drawn("fig_6_2", with_users("fig_6_2", "first", "second"), look)
-    others = [drawn("theory_optimizers", with_users("theory_optimizers", "second", "first"), look)]
-    others.append(drawn(sweep, points, look))
+    by_row = drawn("theory_optimizers", with_users("theory_optimizers", "second", "first"), look)
+    names = [tick.get_text().removesuffix(" (yours)") for tick in by_row.axes[1].get_yticklabels()]
+    in_rows = {names[round(line.get_ydata()[0])]: line.get_color() for line in by_row.axes[1].lines}
+    others = [drawn(sweep, points, look)]
     ours_only = [
         drawn(name, with_users(name), look) for name in ("theory_convex", "theory_adam_sweep")
     ]
@@ -47,7 +49,7 @@ def test_an_optimiser_has_one_colour_whatever_else_a_figure_shows(colours):
     for label in ("Adam", "GD", "second"):
         figures = others if label == "second" else others + ours_only
         found = {to_hex(legend_entry(figure.axes[0], label).get_color()) for figure in figures}
-        assert found == {colour(label)}
+        assert found == {colour(label)} == {to_hex(in_rows[label])}
     assert len({colour(label) for label in ("Adam", "GD", "first", "second")}) == 4
     assert colours in ({}, {"second": colour("second"), "adam": colour("Adam")})
 

@@ -21,7 +21,7 @@ from overparam.review.key_results import KEY_RESULTS
 from pages import opened, two_column_paper
 from project import BIN, LARGE_WHEELS, ROOT, Project
 
-TARGETS = ("all", "custom", "theory_optimizers")
+TARGETS = ("all", "custom", "theory_decay", "theory_optimizers")
 AWKWARD = 'l\'été; <b>$HOME$ "x" & 100%'
 PROVENANCE = {"scale", "settings", "data_checksum", "code_digest", "versions", "hardware"}
 PROVENANCE |= {"wall_seconds", "format_version", "stand_in", "reduced", "changed"}

@@ -14,9 +14,10 @@ from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.gather import gathered
 from overparam.planning.catalog import EXHIBITS, RECORDED
-from overparam.planning.ledger import CLAIMS, runs_read
+from overparam.planning.ledger import CLAIMS, find_claim, runs_read
 from overparam.planning.plan import Plan
 from overparam.reporting.check import checked, refuse_untestable
+from overparam.reporting.judging import compared, judged
 from overparam.review.verdicts import judge
 from overparam.store.frames import write_frame
 from overparam.store.locations import RECORD
@@ -188,3 +189,21 @@ def test_the_record_is_not_offered_for_a_claim_whose_runs_it_lacks():
     with pytest.raises(UserError, match="This tests it") as refusal:
         refuse_untestable(Plan({"claim": "4.1-faster-mnist-wide"}))
     assert "scale=recorded" not in str(refusal.value)
+
+
+def test_a_smaller_run_with_another_verdict_offers_the_full_size_and_its_cost():
+    small = Plan({"cubic_cnn": {"seeds": [0]}}, ["table_6_2"])
+    rows = gathered(plan := Plan({**small.user, "scale": "recorded"}, ["table_6_2"]), "table_6_2")
+    row = judged(find_claim("6.2-tests-adam"), rows.assign(from_record=False), plan)
+    [claim] = compared(small, [row], RECORD / "robustness.parquet").to_dict("records")
+    assert (claim["verdict"], claim["explained_by"]) == ("inconclusive", "seeds")
+    assert claim["settle_command"] == "overparam check 6.2-tests-adam --config scale=paper"
+    assert claim["settle_cost"].startswith("about ")
+
+
+def test_the_code_that_plans_a_claims_runs_is_part_of_its_code(project):
+    """With the sign of the weight decay flipped where runs are planned, the build says so."""
+    planning = project.path / "scripts/overparam/studies/chapter_6/patches/exhibits.py"
+    wrapper = "_ = cubic_cnn\n\ndef cubic_cnn(s, *a, **k):\n    return _(s, *a, **k, penalty=-1e-5)"
+    planning.write_text(f"{planning.read_text()}\n\n{wrapper}\n")
+    assert "Your code is not the record's" in project.snakemake("table_6_2")

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from overparam.reporting.headlines import headlines
+from overparam.review.agreement import Agreement
 from overparam.review.macros import macros
 from overparam.review.page import PAPERS, Section, write_page
 from overparam.store.frames import read_frame
@@ -23,14 +24,14 @@ def claims():
     return read_frame(ROOT / "figures/reference/claims.parquet")
 
 
-def write(folder, claims, chapters):
+def write(folder, claims, chapters, agreement=None):
     sections = []
     for name, chapter in chapters.items():
         (note := PngImagePlugin.PngInfo()).add_text("Description", "A note.")
         Image.new("RGB", (1400, 100)).save(folder / f"{name}.png", pnginfo=note)
         sections.append(Section(name, name, chapter, recorded(name), None, "x.parquet", "rerun"))
     rows = claims[claims["exhibit"].isin(chapters)]
-    write_page(rows, sections, folder, headlines(claims), None, recorded=False)
+    write_page(rows, sections, folder, headlines(claims), agreement, recorded=False)
     return (folder / "index.html").as_uri()
 
 
@@ -50,7 +51,7 @@ def page(browser, address):
 def test_the_page_opens_with_the_findings_and_has_its_chapters_in_order(page):
     first_screen = page.inner_text("#opening").partition("Key results")[0]
     assert "Difan Zou" in first_screen and "Cheng, Lee and Paquette" in first_screen
-    assert "1 held" in first_screen and "post hoc" not in first_screen.lower()
+    assert "Reproduced: Table 6.2" in first_screen and "post hoc" not in first_screen.lower()
     summary = page.locator("#summary").bounding_box()
     assert summary["y"] + summary["height"] < 700
     assert page.locator("h2").all_inner_texts() == [
@@ -105,6 +106,28 @@ def test_the_first_row_of_a_filtered_list_is_in_view(page, address, by_click):
     assert row.get_attribute("data-verdict") == "inconclusive"
     assert 0 <= row.bounding_box()["y"] < 650
     assert not page.is_visible("#key-results")
+
+
+def test_an_alarm_stays_in_view_under_a_filter_and_a_reversed_row_says_why(
+    browser, claims, tmp_path
+):
+    reversed_ = {"verdict": "not reproduced", "agrees": False, "explained_by": "code"}
+    page, colours = browser.new_page(viewport={"width": 390, "height": 700}, offline=True), set()
+    for kind in ("all-clear", "alarm"):
+        agreement = Agreement(kind, "The conclusion.", "", {})
+        address = write(tmp_path, claims.assign(**reversed_), CHAPTERS, agreement)
+        page.goto(f"{address}?show=not+reproduced")
+        page.evaluate("scrollTo(0, 900)")
+        assert 0 <= page.locator("#agreement").bounding_box()["y"] < 100
+        colours.add(page.eval_on_selector("#agreement", "p => getComputedStyle(p).backgroundColor"))
+    assert len(colours) == 2
+    assert "code differs from the record's" in page.inner_text('[id="6.2-tests-adam"] summary')
+
+
+def test_a_key_result_shows_this_runs_number_and_a_claim_its_conditions(page):
+    assert "Measured here: test error, 0.873" in page.inner_text("#key-results")
+    page.click('[id="T2.2.6-tight"] .badge')
+    assert "N ≥ 500" in page.inner_text('[id="T2.2.6-tight"] .conditions')
 
 
 def test_the_counts_follow_the_chapter(page):

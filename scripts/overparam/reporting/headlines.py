@@ -58,7 +58,7 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         f"the lower bound at most {value['T2.2.6']:.0%} of the risk. At our largest sizes, the "
         f"factor between a bound and the risk still scales as N^{value['T2.2.6-tight']:.2f}. "
         "The two formulas have the same terms, so that factor must level off eventually.",
-        "Theorems 3.3.2 and 3.4.5": "We use the proofs' problems, and give ridge N² / log² N "
+        "Theorems 3.3.2, 3.4.5": "We use the proofs' problems, and give ridge N² / log² N "
         "samples against SGD's N. One-hot data: "
         f"{detail['T3.3.2']} Gaussian data: {detail['T3.4.5']}",
         "Theorem 3.4.2": "On the one problem that we tried, SGD's risk over ridge's scales as "

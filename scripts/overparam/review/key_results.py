@@ -74,7 +74,7 @@ KEY_RESULTS = [
         {"Upper": "T2.2.4", "Lower": "T2.2.6", "Close": "T2.2.6-tight"},
     ),
     KeyResult(
-        "Theorems 3.3.2 and 3.4.5",
+        "Theorems 3.3.2, 3.4.5",
         "Ridge can need nearly the square of SGD's samples",
         {"One-hot data": "T3.3.2", "Gaussian data": "T3.4.5"},
     ),
