@@ -239,7 +239,7 @@ def test_what_theory_sparse_shows():
     for (n, optimizer), runs in rows.groupby(["examples", "optimizer"]):
         ax = panel(figure, f"$n$ = {n},", x="lambda_0")
         x, y = line(ax, NAMES[optimizer]).get_xydata().T
-        assert ax.get_yticklabels()[0].get_text() == "Stalled"
+        assert figure.axes[0].get_yticklabels()[0].get_text() == "Stalled"
         assert_allclose(y, runs["test_error"].mask(runs["loss"] > 0.69, ax.get_yticks()[0]))
         assert_allclose(x, runs["penalty"] * n * runs["dimension"] ** 0.5, rtol=0.36)
 

@@ -91,8 +91,9 @@ def test_what_robustness_shows():
         ],
         columns=["claim", "choice", "verdict", "value", "low", "high"],
     ).assign(least=0.8, most=float("inf"), size="", statistic="test error")
+    rows = rows.assign(place="Table 1", says="It " + rows["claim"])
     [ax] = drawn(curves, rows).axes
-    assert (ax.get_title("right"), ax.get_xlabel()) == ("flips", "test error")
+    assert (ax.get_title("right"), ax.get_xlabel()) == ("Table 1: It flips", "test error")
     assert [label.get_text() for label in ax.get_yticklabels()] == list(rows["choice"][:2])
     marker, interval = (
         lines(ax, "Inconclusive", linestyle=None, marker=shape) for shape in ("s", "None")
