@@ -4,7 +4,6 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 from overparam.review.curve import curves
-from overparam.store.migrations import with_later_columns
 from plotted import (
     assert_means,
     assert_points,
@@ -31,14 +30,6 @@ def test_what_theory_orders_shows():
         ratios = spectrum.assign(ratio=spectrum["ridge_order"] / spectrum["ridge_risk"])
         worst = ratios.sort_values("ratio").drop_duplicates(["size", "seed"], keep="last")
         assert_means(ridge, label, worst, "size", "ratio")
-
-
-def test_theory_orders_of_an_earlier_release_shows_the_problems_that_it_has():
-    rows = recorded("theory_orders").drop(columns=["worst_ratio", "worst_ratio_without_bias"])
-    rows = with_later_columns("theory_orders", rows)
-    spectrum = where(rows, spectrum_decay=2)
-    worst = (spectrum["sgd_risk"] / spectrum["sgd_order"]).groupby(spectrum["size"]).max()
-    assert_points(line(panel(drawn("theory_orders", rows), "SGD"), "i^{-2}"), worst.index, worst)
 
 
 def test_what_theory_separation_shows():

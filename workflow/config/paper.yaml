@@ -15,7 +15,6 @@ gpus: 0
 max_memory_gb: null
 max_cpu_hours: 24
 claim: null
-functions: {}
 style:
   venue: null
   width: null

@@ -1,22 +1,11 @@
-# An exhibit takes three steps, whose commands are in templates.smk:
-#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
-#      Short runs share a job. Its command names them by their keys.
-#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py, if there is one.
-#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
-# The functions are in scripts/overparam/studies/chapter_2/, where exhibits.py lists the runs from
-# these blocks of ../config/paper.yaml, as the scale and the user change them:
-#
-#   exhibit         from the runs of                             settings
-#   theory_bounds   risk_bounds, random_bounds, special_bounds   theory_bounds
-#   theory_rates    risk_rate, rate_limit, slack_limit           theory_rates
+# templates.smk explains the three steps: compute, gather and draw. Their functions are in
+# scripts/overparam/studies/chapter_2/, where exhibits.py lists each exhibit's runs.
 
 
 use rule compute as risk_bounds with:
     """The exact risk of averaged SGD, and Chapter 2's bounds on it."""
     output:
-        "results/jobs/risk_bounds/{job}.parquet",
+        directory("results/jobs/risk_bounds/{job}"),
     params:
         train="studies.chapter_2.train:risk_bounds",
 
@@ -24,7 +13,7 @@ use rule compute as risk_bounds with:
 use rule compute as random_bounds with:
     """The same on one random problem."""
     output:
-        "results/jobs/random_bounds/{job}.parquet",
+        directory("results/jobs/random_bounds/{job}"),
     params:
         train="studies.chapter_2.train:random_bounds",
 
@@ -32,9 +21,19 @@ use rule compute as random_bounds with:
 use rule compute as special_bounds with:
     """The exact risk and its bounds on a problem in which one term decides."""
     output:
-        "results/jobs/special_bounds/{job}.parquet",
+        directory("results/jobs/special_bounds/{job}"),
     params:
         train="studies.chapter_2.train:special_bounds",
+
+
+use rule gather as theory_bounds_data with:
+    """Its runs follow the settings under `theory_bounds`."""
+    input:
+        runs("theory_bounds", rules.risk_bounds, rules.random_bounds, rules.special_bounds),
+    output:
+        f"{RESULTS}/theory_bounds.parquet",
+    log:
+        logged("theory_bounds_data"),
 
 
 use rule draw as theory_bounds with:
@@ -52,7 +51,7 @@ use rule draw as theory_bounds with:
 use rule compute as risk_rate with:
     """The exact risk on one spectrum of Corollary 2.2.9."""
     output:
-        "results/jobs/risk_rate/{job}.parquet",
+        directory("results/jobs/risk_rate/{job}"),
     params:
         train="studies.chapter_2.train:risk_rate",
 
@@ -60,7 +59,7 @@ use rule compute as risk_rate with:
 use rule compute as rate_limit with:
     """The same up to N = 2^32, with the spectrum in bins."""
     output:
-        "results/jobs/rate_limit/{job}.parquet",
+        directory("results/jobs/rate_limit/{job}"),
     params:
         train="studies.chapter_2.train:rate_limit",
 
@@ -68,9 +67,19 @@ use rule compute as rate_limit with:
 use rule compute as slack_limit with:
     """The same beside the upper and the lower bound."""
     output:
-        "results/jobs/slack_limit/{job}.parquet",
+        directory("results/jobs/slack_limit/{job}"),
     params:
         train="studies.chapter_2.train:slack_limit",
+
+
+use rule gather as theory_rates_data with:
+    """Its runs follow the settings under `theory_rates`."""
+    input:
+        runs("theory_rates", rules.risk_rate, rules.rate_limit, rules.slack_limit),
+    output:
+        f"{RESULTS}/theory_rates.parquet",
+    log:
+        logged("theory_rates_data"),
 
 
 use rule draw as theory_rates with:

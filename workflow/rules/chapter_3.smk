@@ -1,24 +1,11 @@
-# An exhibit takes three steps, whose commands are in templates.smk:
-#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
-#      Short runs share a job. Its command names them by their keys.
-#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py, if there is one.
-#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
-# The functions are in scripts/overparam/studies/chapter_3/, where exhibits.py lists the runs from
-# these blocks of ../config/paper.yaml, as the scale and the user change them:
-#
-#   exhibit            from the runs of                       settings
-#   fig_3_1            tuned_sgd, tuned_ridge, hard_problem   sgd_vs_ridge
-#   table_3_1          tuned_sgd, tuned_ridge, hard_problem   sgd_vs_ridge
-#   theory_inflation   sample_inflation                       theory_inflation
-#   theory_orders      risk_orders                            theory_orders
+# templates.smk explains the three steps: compute, gather and draw. Their functions are in
+# scripts/overparam/studies/chapter_3/, where exhibits.py lists each exhibit's runs.
 
 
 use rule compute as tuned_sgd with:
     """Tail-averaged SGD at its best step size."""
     output:
-        "results/jobs/tuned_sgd/{job}.parquet",
+        directory("results/jobs/tuned_sgd/{job}"),
     params:
         train="studies.chapter_3.train:tuned_sgd",
 
@@ -26,7 +13,7 @@ use rule compute as tuned_sgd with:
 use rule compute as tuned_ridge with:
     """Ridge regression at its best penalty."""
     output:
-        "results/jobs/tuned_ridge/{job}.parquet",
+        directory("results/jobs/tuned_ridge/{job}"),
     params:
         train="studies.chapter_3.train:ridge_curve",
 
@@ -34,9 +21,21 @@ use rule compute as tuned_ridge with:
 use rule compute as hard_problem with:
     """Both on the two-dimensional problem of section 3.4, as a control."""
     output:
-        "results/jobs/hard_problem/{job}.parquet",
+        directory("results/jobs/hard_problem/{job}"),
     params:
         train="studies.chapter_3.train:hard_problem",
+
+
+use rule gather as fig_3_1_data with:
+    """Its runs follow the settings under `sgd_vs_ridge`."""
+    input:
+        runs("fig_3_1", rules.tuned_sgd, rules.tuned_ridge, rules.hard_problem),
+    output:
+        f"{RESULTS}/fig_3_1.parquet",
+    log:
+        logged("fig_3_1_data"),
+    params:
+        summary="studies.chapter_3.summary:fig_3_1",
 
 
 use rule draw as fig_3_1 with:
@@ -49,6 +48,18 @@ use rule draw as fig_3_1 with:
         logged("fig_3_1"),
     params:
         plot="studies.chapter_3.plots:fig_3_1",
+
+
+use rule gather as table_3_1_data with:
+    """Its runs follow the settings under `sgd_vs_ridge`."""
+    input:
+        runs("table_3_1", rules.tuned_sgd, rules.tuned_ridge, rules.hard_problem),
+    output:
+        f"{RESULTS}/table_3_1.parquet",
+    log:
+        logged("table_3_1_data"),
+    params:
+        summary="studies.chapter_3.summary:table_3_1",
 
 
 use rule draw as table_3_1 with:
@@ -66,9 +77,19 @@ use rule draw as table_3_1 with:
 use rule compute as sample_inflation with:
     """Both methods at one theorem's sample sizes."""
     output:
-        "results/jobs/sample_inflation/{job}.parquet",
+        directory("results/jobs/sample_inflation/{job}"),
     params:
         train="studies.chapter_3.train:sample_inflation",
+
+
+use rule gather as theory_inflation_data with:
+    """Its runs follow the settings under `theory_inflation`."""
+    input:
+        runs("theory_inflation", rules.sample_inflation),
+    output:
+        f"{RESULTS}/theory_inflation.parquet",
+    log:
+        logged("theory_inflation_data"),
 
 
 use rule draw as theory_inflation with:
@@ -86,9 +107,19 @@ use rule draw as theory_inflation with:
 use rule compute as risk_orders with:
     """Both methods' risks, beside the orders that Section 3.7 gives."""
     output:
-        "results/jobs/risk_orders/{job}.parquet",
+        directory("results/jobs/risk_orders/{job}"),
     params:
         train="studies.chapter_3.train:risk_orders",
+
+
+use rule gather as theory_orders_data with:
+    """Its runs follow the settings under `theory_orders`."""
+    input:
+        runs("theory_orders", rules.risk_orders),
+    output:
+        f"{RESULTS}/theory_orders.parquet",
+    log:
+        logged("theory_orders_data"),
 
 
 use rule draw as theory_orders with:

@@ -1,18 +1,5 @@
-# An exhibit takes three steps, whose commands are in templates.smk:
-#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
-#      Short runs share a job. Its command names them by their keys.
-#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py.
-#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
-# The functions are in scripts/overparam/studies/chapter_4/, where exhibits.py lists the runs from
-# these blocks of ../config/paper.yaml, as the scale and the user change them:
-#
-#   exhibit            from the runs of    settings
-#   fig_4_1            relu_descent        deep_relu
-#   fig_4_2            relu_descent        deep_relu
-#   fig_4_3            relu_descent        deep_relu
-#   theory_gradients   initial_gradients   theory_gradients
+# templates.smk explains the three steps: compute, gather and draw. Their functions are in
+# scripts/overparam/studies/chapter_4/, where exhibits.py lists each exhibit's runs.
 #
 # The data are MNIST's 3s and 8s, and for relu_descent also CIFAR-10's cats and ships. Unless the
 # setting `data` is `full`, 5,000 bundled digits stand in for both.
@@ -21,13 +8,25 @@
 use rule compute as relu_descent with:
     """GD on the 15-layer ReLU network. A run has one width, data set and seed."""
     output:
-        "results/jobs/relu_descent/{job}.parquet",
+        directory("results/jobs/relu_descent/{job}"),
     resources:
-        mem_mb=build.megabytes,
-        runtime=build.minutes,
-        gpu=build.gpu,
+        mem_mb=build.resources.megabytes,
+        runtime=build.resources.minutes,
+        gpu=build.resources.gpu,
     params:
         train="studies.chapter_4.train:relu_descent",
+
+
+use rule gather as fig_4_1_data with:
+    """Its runs follow the settings under `deep_relu`."""
+    input:
+        runs("fig_4_1", rules.relu_descent),
+    output:
+        f"{RESULTS}/fig_4_1.parquet",
+    log:
+        logged("fig_4_1_data"),
+    params:
+        summary="studies.chapter_4.summary:fig_4_1",
 
 
 use rule draw as fig_4_1 with:
@@ -42,6 +41,18 @@ use rule draw as fig_4_1 with:
         plot="studies.chapter_4.plots:fig_4_1",
 
 
+use rule gather as fig_4_2_data with:
+    """Its runs follow the settings under `deep_relu`."""
+    input:
+        runs("fig_4_2", rules.relu_descent),
+    output:
+        f"{RESULTS}/fig_4_2.parquet",
+    log:
+        logged("fig_4_2_data"),
+    params:
+        summary="studies.chapter_4.summary:fig_4_2",
+
+
 use rule draw as fig_4_2 with:
     """Distance from the initialisation: Figure 4.1's runs, and those of `equal_iterations`."""
     input:
@@ -52,6 +63,18 @@ use rule draw as fig_4_2 with:
         logged("fig_4_2"),
     params:
         plot="studies.chapter_4.plots:fig_4_2",
+
+
+use rule gather as fig_4_3_data with:
+    """Its runs follow the settings under `deep_relu`."""
+    input:
+        runs("fig_4_3", rules.relu_descent),
+    output:
+        f"{RESULTS}/fig_4_3.parquet",
+    log:
+        logged("fig_4_3_data"),
+    params:
+        summary="studies.chapter_4.summary:fig_4_3",
 
 
 use rule draw as fig_4_3 with:
@@ -69,9 +92,21 @@ use rule draw as fig_4_3 with:
 use rule compute as initial_gradients with:
     """That network's loss and gradients at its start."""
     output:
-        "results/jobs/initial_gradients/{job}.parquet",
+        directory("results/jobs/initial_gradients/{job}"),
     params:
         train="studies.chapter_4.train:initial_gradients",
+
+
+use rule gather as theory_gradients_data with:
+    """Its runs follow the settings under `theory_gradients`."""
+    input:
+        runs("theory_gradients", rules.initial_gradients),
+    output:
+        f"{RESULTS}/theory_gradients.parquet",
+    log:
+        logged("theory_gradients_data"),
+    params:
+        summary="studies.chapter_4.summary:theory_gradients",
 
 
 use rule draw as theory_gradients with:

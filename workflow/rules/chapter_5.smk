@@ -1,26 +1,22 @@
-# An exhibit takes three steps, whose commands are in templates.smk:
-#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
-#      Short runs share a job. Its command names them by their keys.
-#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py, if there is one.
-#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
-# The functions are in scripts/overparam/studies/chapter_5/, where exhibits.py lists the runs from
-# these blocks of ../config/paper.yaml, as the scale and the user change them:
-#
-#   exhibit             from the runs of          settings
-#   table_5_1           published_bounds          none
-#   fig_5_1             least_width               least_width
-#   theory_ntrf         ntrf_digits, online_sgd   theory_ntrf
-#   theory_separation   separation_radius         theory_separation
+# templates.smk explains the three steps: compute, gather and draw. Their functions are in
+# scripts/overparam/studies/chapter_5/, where exhibits.py lists each exhibit's runs.
 
 
 use rule compute as published_bounds with:
     """Reads the bounds that Table 5.1 cites."""
     output:
-        "results/jobs/published_bounds/{job}.parquet",
+        directory("results/jobs/published_bounds/{job}"),
     params:
         train="studies.chapter_5.train:published_bounds",
+
+
+use rule gather as table_5_1_data with:
+    input:
+        runs("table_5_1", rules.published_bounds),
+    output:
+        f"{RESULTS}/table_5_1.parquet",
+    log:
+        logged("table_5_1_data"),
 
 
 use rule draw as table_5_1 with:
@@ -38,9 +34,21 @@ use rule draw as table_5_1 with:
 use rule compute as least_width with:
     """The narrowest network that fits one sample."""
     output:
-        "results/jobs/least_width/{job}.parquet",
+        directory("results/jobs/least_width/{job}"),
     params:
         train="studies.chapter_5.train:least_width",
+
+
+use rule gather as fig_5_1_data with:
+    """Its runs follow the settings under `least_width`."""
+    input:
+        runs("fig_5_1", rules.least_width),
+    output:
+        f"{RESULTS}/fig_5_1.parquet",
+    log:
+        logged("fig_5_1_data"),
+    params:
+        summary="studies.chapter_5.summary:fig_5_1",
 
 
 use rule draw as fig_5_1 with:
@@ -58,7 +66,7 @@ use rule draw as fig_5_1 with:
 use rule compute as ntrf_digits with:
     """The NTRF class, GD and online SGD on two digits."""
     output:
-        "results/jobs/ntrf_digits/{job}.parquet",
+        directory("results/jobs/ntrf_digits/{job}"),
     params:
         train="studies.chapter_5.train:ntrf_digits",
 
@@ -66,9 +74,19 @@ use rule compute as ntrf_digits with:
 use rule compute as online_sgd with:
     """One pass of SGD at Theorem 5.3.5's step size."""
     output:
-        "results/jobs/online_sgd/{job}.parquet",
+        directory("results/jobs/online_sgd/{job}"),
     params:
         train="studies.chapter_5.train:online_sgd",
+
+
+use rule gather as theory_ntrf_data with:
+    """Its runs follow the settings under `theory_ntrf`."""
+    input:
+        runs("theory_ntrf", rules.ntrf_digits, rules.online_sgd),
+    output:
+        f"{RESULTS}/theory_ntrf.parquet",
+    log:
+        logged("theory_ntrf_data"),
 
 
 use rule draw as theory_ntrf with:
@@ -86,9 +104,19 @@ use rule draw as theory_ntrf with:
 use rule compute as separation_radius with:
     """The least radius at which the NTRF class reaches each loss."""
     output:
-        "results/jobs/separation_radius/{job}.parquet",
+        directory("results/jobs/separation_radius/{job}"),
     params:
         train="studies.chapter_5.train:separation_radius",
+
+
+use rule gather as theory_separation_data with:
+    """Its runs follow the settings under `theory_separation`."""
+    input:
+        runs("theory_separation", rules.separation_radius),
+    output:
+        f"{RESULTS}/theory_separation.parquet",
+    log:
+        logged("theory_separation_data"),
 
 
 use rule draw as theory_separation with:

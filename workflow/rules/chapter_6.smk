@@ -1,35 +1,15 @@
-# An exhibit takes three steps, whose commands are in templates.smk:
-#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
-#      Short runs share a job. Its command names them by their keys.
-#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py, if there is one.
-#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
-# The functions are in scripts/overparam/studies/chapter_6/*/, where exhibits.py lists the runs from
-# these blocks of ../config/paper.yaml, as the scale and the user change them:
-#
-#   exhibit             from the runs of           settings
-#   table_6_1           train_cnn                  image_classifiers
-#   fig_6_1             train_cnn, first_filters   image_classifiers
-#   table_6_2           cubic_cnn                  cubic_cnn
-#   fig_6_2             cubic_cnn                  cubic_cnn
-#   theory_sparse       sparse_cnn                 theory_sparse
-#   theory_adam_sweep   cubic_cnn                  theory_adam_sweep, cubic_cnn
-#   theory_overlap      converged_cnn, cubic_cnn   theory_overlap, cubic_cnn
-#   theory_decay        converged_cnn              theory_decay, cubic_cnn
-#   theory_optimizers   converged_cnn              theory_optimizers, cubic_cnn
-#   theory_convex       convex_pair, cubic_cnn     theory_convex, cubic_cnn
-#   theory_seeds        cubic_cnn, convex_pair     theory_seeds, cubic_cnn
+# templates.smk explains the three steps: compute, gather and draw. Their functions are in
+# scripts/overparam/studies/chapter_6/*/, where exhibits.py lists each exhibit's runs.
 
 
 use rule compute as train_cnn with:
     """AlexNet, VGG-16 or ResNet-18 on CIFAR-10, with one optimiser."""
     output:
-        "results/jobs/image_classifier/{job}.parquet",
+        directory("results/jobs/image_classifier/{job}"),
     resources:
-        mem_mb=build.megabytes,
-        runtime=build.minutes,
-        gpu=build.gpu,
+        mem_mb=build.resources.megabytes,
+        runtime=build.resources.minutes,
+        gpu=build.resources.gpu,
     params:
         train="studies.chapter_6.cifar10.train:image_classifier",
 
@@ -37,9 +17,21 @@ use rule compute as train_cnn with:
 use rule compute as first_filters with:
     """AlexNet's filters before training."""
     output:
-        "results/jobs/first_filters/{job}.parquet",
+        directory("results/jobs/first_filters/{job}"),
     params:
         train="studies.chapter_6.cifar10.train:first_filters",
+
+
+use rule gather as table_6_1_data with:
+    """Its runs follow the settings under `image_classifiers`."""
+    input:
+        runs("table_6_1", rules.train_cnn),
+    output:
+        f"{RESULTS}/table_6_1.parquet",
+    log:
+        logged("table_6_1_data"),
+    params:
+        summary="studies.chapter_6.cifar10.summary:table_6_1",
 
 
 use rule draw as table_6_1 with:
@@ -52,6 +44,18 @@ use rule draw as table_6_1 with:
         logged("table_6_1"),
     params:
         plot="studies.chapter_6.cifar10.plots:table_6_1",
+
+
+use rule gather as fig_6_1_data with:
+    """Its runs follow the settings under `image_classifiers`."""
+    input:
+        runs("fig_6_1", rules.train_cnn, rules.first_filters),
+    output:
+        f"{RESULTS}/fig_6_1.parquet",
+    log:
+        logged("fig_6_1_data"),
+    params:
+        summary="studies.chapter_6.cifar10.summary:fig_6_1",
 
 
 use rule draw as fig_6_1 with:
@@ -69,9 +73,21 @@ use rule draw as fig_6_1 with:
 use rule compute as cubic_cnn with:
     """One optimiser on the feature-and-noise model."""
     output:
-        "results/jobs/cubic_cnn/{job}.parquet",
+        directory("results/jobs/cubic_cnn/{job}"),
     params:
         train="studies.chapter_6.patches.train:cubic_cnn",
+
+
+use rule gather as table_6_2_data with:
+    """Its runs follow the settings under `cubic_cnn`."""
+    input:
+        runs("table_6_2", rules.cubic_cnn),
+    output:
+        f"{RESULTS}/table_6_2.parquet",
+    log:
+        logged("table_6_2_data"),
+    params:
+        summary="studies.chapter_6.patches.summary:table_6_2",
 
 
 use rule draw as table_6_2 with:
@@ -84,6 +100,16 @@ use rule draw as table_6_2 with:
         logged("table_6_2"),
     params:
         plot="studies.chapter_6.patches.plots:table_6_2",
+
+
+use rule gather as fig_6_2_data with:
+    """Its runs follow the settings under `cubic_cnn`."""
+    input:
+        runs("fig_6_2", rules.cubic_cnn),
+    output:
+        f"{RESULTS}/fig_6_2.parquet",
+    log:
+        logged("fig_6_2_data"),
 
 
 use rule draw as fig_6_2 with:
@@ -101,9 +127,19 @@ use rule draw as fig_6_2 with:
 use rule compute as sparse_cnn with:
     """One optimiser on the feature-and-noise model, in billions of dimensions."""
     output:
-        "results/jobs/sparse_cnn/{job}.parquet",
+        directory("results/jobs/sparse_cnn/{job}"),
     params:
         train="studies.chapter_6.sparse.train:sparse_cnn",
+
+
+use rule gather as theory_sparse_data with:
+    """Its runs follow the settings under `theory_sparse`."""
+    input:
+        runs("theory_sparse", rules.sparse_cnn),
+    output:
+        f"{RESULTS}/theory_sparse.parquet",
+    log:
+        logged("theory_sparse_data"),
 
 
 use rule draw as theory_sparse with:
@@ -116,6 +152,18 @@ use rule draw as theory_sparse with:
         logged("theory_sparse"),
     params:
         plot="studies.chapter_6.sparse.plots:theory_sparse",
+
+
+use rule gather as theory_adam_sweep_data with:
+    """Its runs follow the settings under `theory_adam_sweep` and `cubic_cnn`."""
+    input:
+        runs("theory_adam_sweep", rules.cubic_cnn),
+    output:
+        f"{RESULTS}/theory_adam_sweep.parquet",
+    log:
+        logged("theory_adam_sweep_data"),
+    params:
+        summary="studies.chapter_6.patches.summary:theory_adam_sweep",
 
 
 use rule draw as theory_adam_sweep with:
@@ -133,9 +181,21 @@ use rule draw as theory_adam_sweep with:
 use rule compute as converged_cnn with:
     """One optimiser on the feature-and-noise model, until its gradient is small."""
     output:
-        "results/jobs/converged_cnn/{job}.parquet",
+        directory("results/jobs/converged_cnn/{job}"),
     params:
         train="studies.chapter_6.patches.train:converged_cnn",
+
+
+use rule gather as theory_overlap_data with:
+    """Its runs follow the settings under `theory_overlap` and `cubic_cnn`."""
+    input:
+        runs("theory_overlap", rules.converged_cnn, rules.cubic_cnn),
+    output:
+        f"{RESULTS}/theory_overlap.parquet",
+    log:
+        logged("theory_overlap_data"),
+    params:
+        summary="studies.chapter_6.patches.summary:theory_overlap",
 
 
 use rule draw as theory_overlap with:
@@ -150,6 +210,16 @@ use rule draw as theory_overlap with:
         plot="studies.chapter_6.patches.plots:theory_overlap",
 
 
+use rule gather as theory_decay_data with:
+    """Its runs follow the settings under `theory_decay` and `cubic_cnn`."""
+    input:
+        runs("theory_decay", rules.converged_cnn),
+    output:
+        f"{RESULTS}/theory_decay.parquet",
+    log:
+        logged("theory_decay_data"),
+
+
 use rule draw as theory_decay with:
     """Adam's test error as the weight decay grows. Not in the default run."""
     input:
@@ -160,6 +230,16 @@ use rule draw as theory_decay with:
         logged("theory_decay"),
     params:
         plot="studies.chapter_6.patches.plots:theory_decay",
+
+
+use rule gather as theory_optimizers_data with:
+    """Its runs follow the settings under `theory_optimizers` and `cubic_cnn`."""
+    input:
+        runs("theory_optimizers", rules.converged_cnn),
+    output:
+        f"{RESULTS}/theory_optimizers.parquet",
+    log:
+        logged("theory_optimizers_data"),
 
 
 use rule draw as theory_optimizers with:
@@ -177,9 +257,19 @@ use rule draw as theory_optimizers with:
 use rule compute as convex_pair with:
     """Adam and GD on a linear model of the same data."""
     output:
-        "results/jobs/convex_pair/{job}.parquet",
+        directory("results/jobs/convex_pair/{job}"),
     params:
         train="studies.chapter_6.patches.train:convex_pair",
+
+
+use rule gather as theory_convex_data with:
+    """Its runs follow the settings under `theory_convex` and `cubic_cnn`."""
+    input:
+        runs("theory_convex", rules.convex_pair, rules.cubic_cnn),
+    output:
+        f"{RESULTS}/theory_convex.parquet",
+    log:
+        logged("theory_convex_data"),
 
 
 use rule draw as theory_convex with:
@@ -192,6 +282,18 @@ use rule draw as theory_convex with:
         logged("theory_convex"),
     params:
         plot="studies.chapter_6.patches.plots:theory_convex",
+
+
+use rule gather as theory_seeds_data with:
+    """Its runs follow the settings under `theory_seeds` and `cubic_cnn`."""
+    input:
+        runs("theory_seeds", rules.cubic_cnn, rules.convex_pair),
+    output:
+        f"{RESULTS}/theory_seeds.parquet",
+    log:
+        logged("theory_seeds_data"),
+    params:
+        summary="studies.chapter_6.patches.summary:theory_seeds",
 
 
 use rule draw as theory_seeds with:

@@ -1,3 +1,4 @@
+import shlex
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,8 +8,9 @@ if not find_spec("overparam"):
     sys.exit("overparam: this workflow needs its package. config/README.md says how to install it.")
 
 try:
-    from overparam.engine.build import Build
+    from overparam.engine.build import Build, without_traceback
     from overparam.engine.console import Console
+    from overparam.engine.rule_inputs import RuleInputs
     from overparam.environment import draw_to_files
 except ModuleNotFoundError as error:
     sys.exit(
@@ -19,13 +21,19 @@ except ModuleNotFoundError as error:
 
 draw_to_files()
 build = Build(config, workflow)
-console = Console(build)
+console, inputs = Console(build), RuleInputs(build)
 RESULTS, FIGURES = build.plan.results, build.plan.figures
+LOGS = f"results/.state/logs/{RESULTS.name}"
+
+
+def runs(exhibit, *rules):
+    """The outputs of those jobs of `rules` that have the exhibit's runs, and its recorded runs."""
+    return lambda wildcards: inputs.runs(exhibit, *rules)
 
 
 def current(parquet):
     """The parquet of the exhibit of that name. Its content, not its time, decides on a redraw."""
-    return build.sources(lambda steps: steps.draw(Path(parquet).stem))
+    return inputs.sources(lambda steps: steps.draw(Path(parquet).stem))
 
 
 def reported(path, *details, **labels):
@@ -35,10 +43,19 @@ def reported(path, *details, **labels):
 
 
 def drawing(exhibit):
-    shown, *others = build.drawings(exhibit)
+    with without_traceback():
+        shown, *others = map(str, build.plan.drawings(exhibit))
     labels = {"exhibit": build.plan.title(exhibit)}
     return [reported(shown, "../report/exhibit.rst", "Exhibits", labels=labels), *others]
 
 
 def logged(name):
-    return f"results/.state/logs/{RESULTS.name}/{name}.log"
+    return f"{LOGS}/{name}.log"
+
+
+def command(arguments):
+    """A job's shell command. Its errors reach the user and its log, and the rest its log alone."""
+    job = "{params.overparam} " + arguments + " {params.settings}"
+    # Snakemake would do the first two, but a command from `snakemake -p` must also work alone.
+    setup = f"set -o pipefail; mkdir -p {shlex.quote(LOGS)}"
+    return f"({setup}; {job} 2>&1 >>{{log:q}} | tee -a {{log:q}} >&2)"

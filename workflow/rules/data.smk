@@ -18,4 +18,4 @@ rule fetch:
     message:
         "Downloading {wildcards.dataset}"
     shell:
-        "{params.overparam} fetch {wildcards.dataset} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("fetch {wildcards.dataset}")

@@ -1,7 +1,7 @@
 rule claims:
     """A verdict on each of the papers' claims."""
     input:
-        build.sources(lambda steps: steps.judge()),
+        inputs.sources(lambda steps: steps.judge()),
     output:
         f"{RESULTS}/claims.parquet",
         f"{FIGURES}/review.md",
@@ -18,17 +18,17 @@ rule claims:
     params:
         overparam=build.command,
         settings=build.settings,
-        why=build.why,
+        why=inputs.why,
     message:
         "Judging the claims{params.why}"
     shell:
-        "{params.overparam} judge {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("judge")
 
 
 rule page:
     """The reviewer's page: one file that opens offline."""
     input:
-        build.sources(lambda steps: steps.page()),
+        inputs.sources(lambda steps: steps.page()),
     output:
         reported(f"{FIGURES}/index.html", caption="../report/page.rst", category="Verdicts"),
     log:
@@ -42,14 +42,20 @@ rule page:
     params:
         overparam=build.command,
         settings=build.settings,
-        why=build.why,
+        why=inputs.why,
     message:
         "Writing {output[0]}{params.why}"
     shell:
-        "{params.overparam} page {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("page")
 
 
-rule check:
+use rule gather as check with:
     """The claim named by --config claim=ID, judged on only the runs that it reads."""
     input:
-        build.checked,
+        inputs.runs_of_claim,
+    output:
+        f"{RESULTS}/check.parquet",
+    log:
+        logged("check"),
+    params:
+        summary="reporting.check:checked",

@@ -1,46 +1,51 @@
-# The three kinds of job. Each study's rules use `compute` and `draw`, which match no file themselves.
-# A job's errors reach the user and its log. The rest of its output goes to the log alone.
+# An exhibit takes three steps. Each study's rules use these templates, which match no file themselves.
+#   1. compute calls `train` for each run of a job, and writes a folder with one parquet for each.
+#   2. gather joins the exhibit's runs from those folders, and passes their rows through `summary`.
+#   3. draw calls `plot` on that parquet.
+# A function has the name of its experiment or exhibit, by which `verify` and `record` find it too.
 
 
 rule compute:
-    """One long run, or several short ones. Each is also kept in results/runs/, as a cache."""
+    """One long run, or several short ones. Those in the cache results/runs/ are only copied."""
     input:
-        build.data,
+        inputs.data,
     output:
-        "results/jobs/EXPERIMENT/{job}.parquet",
+        directory("results/jobs/EXPERIMENT/{job}"),
     log:
         "results/.state/logs/{job}.log",
+    wildcard_constraints:
+        job="[^/]+",
     priority: lambda wildcards: 1 + round(build.job(wildcards).seconds)
     conda:
         "../../envs/environment.yaml"
     threads: 1
     resources:
-        mem_mb=build.megabytes,
-        runtime=build.minutes,
+        mem_mb=build.resources.megabytes,
+        runtime=build.resources.minutes,
     params:
         overparam=build.command,
         settings=build.settings,
-        why=build.why,
+        why=inputs.why,
         train="MODULE:FUNCTION",
-        exhibit=lambda wildcards: build.job(wildcards).planned_by,  # The first that has these runs.
+        exhibit=lambda wildcards: build.job(wildcards).planned_by,  # It has their arguments.
         runs=lambda wildcards: [run.key for run in build.job(wildcards).runs],
         says=lambda wildcards: str(build.job(wildcards)),
     message:
         "{params.says}{params.why}"
     shell:
-        "{params.overparam} compute {params.train} --to {output:q} --of {params.exhibit:q} --runs {params.runs} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command(
+            "compute {params.train} --to {output:q} --of {params.exhibit:q} --runs {params.runs}"
+        )
 
 
 rule gather:
-    """An exhibit's runs as one tidy parquet. It reads the cache's copy of them, or the record's."""
-    input:
-        build.runs,
+    """An exhibit's runs as one tidy parquet."""
     output:
-        f"{RESULTS}/{{exhibit}}.parquet",
+        f"{RESULTS}/{{exhibit}}",
     log:
-        logged("{exhibit}-gather"),
+        logged("{exhibit}_data"),
     wildcard_constraints:
-        exhibit="|".join(build.exhibits),
+        exhibit="(?!)",
     priority: 1  # Before the drawings, so that judging need not wait until they are all made.
     conda:
         "../../envs/environment.yaml"
@@ -51,12 +56,12 @@ rule gather:
     params:
         overparam=build.command,
         settings=build.settings,
-        why=build.why,
-        summary=lambda wildcards: build.plan.summary(wildcards.exhibit),
+        why=inputs.why,
+        summary="jobs.gather:gathered",  # This one leaves the rows as they are.
     message:
         "Gathering {output}{params.why}"
     shell:
-        "{params.overparam} gather {params.summary} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("gather {params.summary} {input:q} --to {output:q}")
 
 
 rule draw:
@@ -76,9 +81,9 @@ rule draw:
     params:
         overparam=build.command,
         settings=build.settings,
-        why=build.why,
+        why=inputs.why,
         plot="MODULE:FUNCTION",
     message:
         "Drawing {output[0]}{params.why}"
     shell:
-        "{params.overparam} draw {params.plot} {input:q} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("draw {params.plot} {input:q} --to {output:q}")

@@ -15,7 +15,7 @@ rule record:
     message:
         "Recording the finished runs"
     shell:
-        "{params.overparam} record {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("record")
 
 
 rule redraw:
@@ -35,7 +35,7 @@ rule redraw:
     message:
         "Redrawing figures/reference/"
     shell:
-        "{params.overparam} redraw {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("redraw")
 
 
 rule forget:
@@ -55,7 +55,7 @@ rule forget:
     message:
         "Forgetting runs"
     shell:
-        "{params.overparam} forget {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("forget")
 
 
 rule prune:
@@ -75,4 +75,4 @@ rule prune:
     message:
         "Removing unused runs"
     shell:
-        "{params.overparam} prune {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+        command("prune")

@@ -5,7 +5,7 @@ USER_EXHIBITS = [name for name, exhibit in build.plan.exhibits.items() if exhibi
 use rule compute as study with:
     """Runs of your own study."""
     output:
-        "results/jobs/study/{job}.parquet",
+        directory("results/jobs/study/{job}"),
     params:
         train="lab.train:run",
 
@@ -13,13 +13,25 @@ use rule compute as study with:
 use rule compute as study_on_device with:
     """Runs of your own study whose function takes a `device`."""
     output:
-        "results/jobs/study_on_device/{job}.parquet",
+        directory("results/jobs/study_on_device/{job}"),
     resources:
-        mem_mb=build.megabytes,
-        runtime=build.minutes,
-        gpu=build.gpu,
+        mem_mb=build.resources.megabytes,
+        runtime=build.resources.minutes,
+        gpu=build.resources.gpu,
     params:
         train="lab.train:run",
+
+
+use rule gather as study_data with:
+    """The rows of an exhibit of your own study."""
+    input:
+        lambda wildcards: inputs.runs(wildcards.exhibit, rules.study, rules.study_on_device),
+    output:
+        f"{RESULTS}/{{exhibit}}.parquet",
+    wildcard_constraints:
+        exhibit="|".join(USER_EXHIBITS) or "(?!)",
+    params:
+        summary=lambda wildcards: build.plan.summary(wildcards.exhibit),
 
 
 for user_exhibit in USER_EXHIBITS:
@@ -44,9 +56,9 @@ for user_exhibit in USER_EXHIBITS:
         params:
             overparam=build.command,
             settings=build.settings,
-            why=build.why,
+            why=inputs.why,
             plot=build.plan.plot(user_exhibit),
         message:
             "Drawing {output[0]}{params.why}"
         shell:
-            "{params.overparam} draw {params.plot} {input:q} --to {output:q} {params.settings} 2>&1 >>{log:q} | tee -a {log:q} >&2"
+            command("draw {params.plot} {input:q} --to {output:q}")

@@ -1,25 +1,11 @@
-# An exhibit takes three steps, whose commands are in templates.smk:
-#   1. A `compute` rule calls `train` once for each run, and keeps the rows in results/runs/ too.
-#      Short runs share a job. Its command names them by their keys.
-#   2. `gather` joins the exhibit's runs from there into results/SCALE/EXHIBIT.parquet, through the
-#      function of the exhibit's name in summary.py, if there is one.
-#   3. A `draw` rule calls `plot` on that parquet, and writes figures/SCALE/EXHIBIT.png and .pdf
-#      (a table: .md and .tex). A function EXHIBIT_more in plots.py adds EXHIBIT.more.png.
-# The functions are in scripts/overparam/studies/volterra/, where exhibits.py lists the runs from
-# these blocks of ../config/paper.yaml, as the scale and the user change them:
-#
-#   exhibit              from the runs of                                 settings
-#   volterra_fig_1       volterra_gaussian, volterra_controls             concentration
-#   volterra_fig_3       volterra_gaussian, volterra_controls             concentration
-#   volterra_fig_2       resolvent_entries                                resolvent
-#   theory_volterra      volterra_gaussian, _controls, _digits, _tuning   theory_volterra
-#   theory_assumptions   volterra_assumptions                             theory_assumptions
+# templates.smk explains the three steps: compute, gather and draw. Their functions are in
+# scripts/overparam/studies/volterra/, where exhibits.py lists each exhibit's runs.
 
 
 use rule compute as volterra_gaussian with:
     """Mini-batch runs on a Gaussian problem, beside Psi and Omega."""
     output:
-        "results/jobs/volterra_gaussian/{job}.parquet",
+        directory("results/jobs/volterra_gaussian/{job}"),
     params:
         train="studies.volterra.train:volterra_gaussian",
 
@@ -27,9 +13,21 @@ use rule compute as volterra_gaussian with:
 use rule compute as volterra_controls with:
     """Psi and Omega with their noise term left out, and doubled."""
     output:
-        "results/jobs/volterra_controls/{job}.parquet",
+        directory("results/jobs/volterra_controls/{job}"),
     params:
         train="studies.volterra.train:volterra_controls",
+
+
+use rule gather as volterra_fig_1_data with:
+    """Its runs follow the settings under `concentration`."""
+    input:
+        runs("volterra_fig_1", rules.volterra_gaussian, rules.volterra_controls),
+    output:
+        f"{RESULTS}/volterra_fig_1.parquet",
+    log:
+        logged("volterra_fig_1_data"),
+    params:
+        summary="studies.volterra.summary:volterra_fig_1",
 
 
 use rule draw as volterra_fig_1 with:
@@ -42,6 +40,18 @@ use rule draw as volterra_fig_1 with:
         logged("volterra_fig_1"),
     params:
         plot="studies.volterra.plots:volterra_fig_1",
+
+
+use rule gather as volterra_fig_3_data with:
+    """Its runs follow the settings under `concentration`."""
+    input:
+        runs("volterra_fig_3", rules.volterra_gaussian, rules.volterra_controls),
+    output:
+        f"{RESULTS}/volterra_fig_3.parquet",
+    log:
+        logged("volterra_fig_3_data"),
+    params:
+        summary="studies.volterra.summary:volterra_fig_3",
 
 
 use rule draw as volterra_fig_3 with:
@@ -59,9 +69,21 @@ use rule draw as volterra_fig_3 with:
 use rule compute as resolvent_entries with:
     """The resolvent's entries on random subsets of images."""
     output:
-        "results/jobs/resolvent_entries/{job}.parquet",
+        directory("results/jobs/resolvent_entries/{job}"),
     params:
         train="studies.volterra.train:resolvent_entries",
+
+
+use rule gather as volterra_fig_2_data with:
+    """Its runs follow the settings under `resolvent`."""
+    input:
+        runs("volterra_fig_2", rules.resolvent_entries),
+    output:
+        f"{RESULTS}/volterra_fig_2.parquet",
+    log:
+        logged("volterra_fig_2_data"),
+    params:
+        summary="studies.volterra.summary:volterra_fig_2",
 
 
 use rule draw as volterra_fig_2 with:
@@ -79,7 +101,7 @@ use rule draw as volterra_fig_2 with:
 use rule compute as volterra_digits with:
     """Mini-batch runs on MNIST, beside Psi."""
     output:
-        "results/jobs/volterra_digits/{job}.parquet",
+        directory("results/jobs/volterra_digits/{job}"),
     params:
         train="studies.volterra.train:volterra_digits",
 
@@ -87,9 +109,27 @@ use rule compute as volterra_digits with:
 use rule compute as volterra_tuning with:
     """Psi and simulation over a grid of step sizes and momenta."""
     output:
-        "results/jobs/volterra_tuning/{job}.parquet",
+        directory("results/jobs/volterra_tuning/{job}"),
     params:
         train="studies.volterra.train:volterra_tuning",
+
+
+use rule gather as theory_volterra_data with:
+    """Its runs follow the settings under `theory_volterra`."""
+    input:
+        runs(
+            "theory_volterra",
+            rules.volterra_gaussian,
+            rules.volterra_controls,
+            rules.volterra_digits,
+            rules.volterra_tuning,
+        ),
+    output:
+        f"{RESULTS}/theory_volterra.parquet",
+    log:
+        logged("theory_volterra_data"),
+    params:
+        summary="studies.volterra.summary:theory_volterra",
 
 
 use rule draw as theory_volterra with:
@@ -107,9 +147,19 @@ use rule draw as theory_volterra with:
 use rule compute as volterra_assumptions with:
     """The conditions of Assumptions 3 to 5 on random subsets of images."""
     output:
-        "results/jobs/volterra_assumptions/{job}.parquet",
+        directory("results/jobs/volterra_assumptions/{job}"),
     params:
         train="studies.volterra.train:volterra_assumptions",
+
+
+use rule gather as theory_assumptions_data with:
+    """Its runs follow the settings under `theory_assumptions`."""
+    input:
+        runs("theory_assumptions", rules.volterra_assumptions),
+    output:
+        f"{RESULTS}/theory_assumptions.parquet",
+    log:
+        logged("theory_assumptions_data"),
 
 
 use rule draw as theory_assumptions with:

@@ -1,5 +1,6 @@
 """What the rules' commands do. Each imports its own libraries, so that none pays for another's."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,30 +19,38 @@ def fetch(plan: Plan, dataset: str) -> None:
 
 
 def compute(plan: Plan, function: str, *, to: list[Path], runs: list[str]) -> None:
-    """Calls `function` for those of the `runs` that are not stored, and writes all their rows."""
+    """Calls `function` for those of the `runs` that are not stored, and copies all into `to`."""
     from overparam.jobs.compute import execute
-    from overparam.jobs.gather import rows_of_job
-    from overparam.store.frames import write_frame
 
     planned = {run.key: run for name in plan.reviewed for run in plan.runs_of(name)}
     if not planned.keys() >= set(runs):
         raise Edited
     _require(function, planned[runs[0]].experiment.function.removeprefix("overparam."))
     execute(map(planned.__getitem__, runs), data_dir=plan.data_dir, device=plan.device)
-    write_frame(rows_of_job(map(planned.__getitem__, runs)), to[0])
+    to[0].mkdir(parents=True, exist_ok=True)
+    for run in map(planned.__getitem__, runs):
+        shutil.copy(run.path if run.path.exists() else run.failure, to[0])
 
 
-def gather(plan: Plan, function: str, *, to: list[Path]) -> None:
-    """Writes the rows of the exhibit that `to` is named for, which `function` makes of its runs."""
+def gather(plan: Plan, function: str, *inputs: str, to: list[Path]) -> None:
+    """Writes the rows of the exhibit that `to` is named for, which `function` makes of its runs.
+
+    Each of the `inputs` is the folder of a job, or a file of recorded runs.
+    """
     from overparam.engine.housekeeping import withdraw_claims
     from overparam.store.frames import write_frame
 
     _require(function, plan.summary(name := to[0].stem))
-    if not all(run.path.exists() or run.failure.exists() for run in plan.runs_of(name)):
-        raise Edited  # The build's jobs have stored the runs of other keys.
+    paths = (Path(each).absolute() for each in inputs)
+    found = (file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
+    given = {file.stem: file.with_suffix(".parquet") for file in found}
+    if not all(run.path.stem in given for run in plan.runs_of(name)):
+        raise Edited  # The build's jobs have computed the runs of other keys.
     withdraw_claims(plan, name)
-    with replace(Steps(plan).gather(name), outputs=to).making():
-        write_frame(resolve_name(plan.functions(name)["gather"])(plan, name), to[0])
+    step, rows = Steps(plan).gather(name), resolve_name(plan.functions(name)["gather"])
+    sources = [given.get(path.stem, path) for path in step.sources]
+    with replace(step, sources=sources, outputs=to).making():
+        write_frame(rows(plan, name, locate=lambda run: given[run.path.stem]), to[0])
 
 
 def draw(plan: Plan, function: str, parquet: str, *, to: list[Path]) -> None:
@@ -72,10 +81,6 @@ def page(plan: Plan) -> None:
 
 
 def _require(function: str, planned: str) -> None:
-    """Stops unless a command's function exists, and is the one that the build has planned with."""
-    try:
-        resolve_name(f"overparam.{function}")
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"The rule names {function}, which cannot be loaded: {error}") from None
+    """Stops unless a rule names the function that `verify`, `record` and the keys use too."""
     if function != planned:
-        raise UserError(f"The command names {function}, but its parquet is one for {planned}.")
+        raise UserError(f"The rule names {function}, but the function for this step is {planned}.")

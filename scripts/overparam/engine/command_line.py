@@ -8,7 +8,6 @@ from pkgutil import resolve_name
 
 from overparam.engine.failures import INTERRUPTED, noting_failure
 from overparam.errors import UserError
-from overparam.planning.catalog import CHECK
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.plan import Plan
 from overparam.planning.refusals import refuse_misspelt_arguments, refuse_too_large
@@ -63,7 +62,7 @@ def _job(given: argparse.Namespace) -> None:
     options = {name: value for name, value in vars(given).items() if name in ("to", "runs")}
     name = given.to[0].stem if "to" in given else " ".join(given.names)
     with noting_failure(f"{given.kind} {name}".strip()):
-        planned = [vars(given).get("of", name)] if "to" in given and name != CHECK else None
+        planned = [vars(given).get("of", name)] if "to" in given else None
         action = resolve_name(f"overparam.{given.module}:{given.kind}")
         action(Plan(given.settings, planned), *given.names, **options)
 

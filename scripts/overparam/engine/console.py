@@ -16,11 +16,12 @@ from types import FrameType
 from snakemake.logging import logger
 
 from overparam.engine import failures, fork_server
-from overparam.engine.build import Build
+from overparam.engine.build import Build, without_traceback
+from overparam.engine.internals import undo_future_dates
 from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.jobs import forcing
-from overparam.planning.cpu_time import seconds_here, why_too_long
+from overparam.planning.cpu_time import refuse_long_cpu_training, seconds_here, why_too_long
 from overparam.store.code import remember_digests
 from overparam.store.locations import RECORD
 from overparam.store.machine import duration
@@ -45,23 +46,23 @@ class Console:
     def started(self) -> None:
         """Claims the build's files, starts the fork server, and tells the logger what runs."""
         atexit.unregister(self._idle)
-        self._build.refuse_long_training()
-        self._build.claim_files()
-        self._build.undo_future_dates()
+        runs, jobs = self._build.runs_to_compute(), self._snakemake.jobs(to_run=True)
+        with without_traceback():
+            refuse_long_cpu_training(self._build.plan, runs)
+            reads = {path for job in self._snakemake.jobs(to_run=False) for path in job.inputs}
+            self._build.live.claim(reads, {path for job in jobs for path in job.outputs})
+        undo_future_dates(jobs)
         self._forced = self._build.forced_runs()
         forcing.ask_again(self._forced)
         remember_digests()
-        jobs = self._snakemake.jobs(to_run=True)
         in_this_environment = self._snakemake.is_local and not self._snakemake.uses_conda
         if in_this_environment and len(jobs) >= FORK_SERVER_FROM:
             self._fork_server = fork_server.start()
         # While the jobs run, so that the verdicts follow at once.
         threading.Thread(target=import_module, args=["overparam.engine.announcement"]).start()
-        runs = self._build.runs_to_compute()
-        keys, seconds = {run.key for run in runs}, {job.id: STEP_SECONDS for job in jobs}
+        seconds = {job.id: STEP_SECONDS for job in jobs}
         for job in (job for job in jobs if job.name):
-            its_runs = self._build.job({"job": job.name}).runs
-            seconds[job.id] += seconds_here(run for run in its_runs if run.key in keys)
+            seconds[job.id] += seconds_here(self._build.pending(self._build.job({"job": job.name})))
         logger.info(self._opening(runs, list(seconds.values())), extra={"job_seconds": seconds})
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):

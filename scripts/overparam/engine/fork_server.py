@@ -22,7 +22,7 @@ from pathlib import Path
 ADDRESS = "OVERPARAM_FORK_SERVER"
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 IMPORTS = {  # What each kind of job needs, besides the module that its command names.
-    "compute": ("overparam.jobs.compute", "overparam.jobs.gather", "pyarrow.pandas_compat"),
+    "compute": ("overparam.jobs.compute", "overparam.store.frames", "pyarrow.pandas_compat"),
     "gather": ("overparam.jobs.gather", "pyarrow.pandas_compat"),
     "draw": ("overparam.jobs.draw", "matplotlib.backends.backend_pdf"),
 }

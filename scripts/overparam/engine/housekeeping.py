@@ -62,13 +62,13 @@ def withdraw_claims(plan: Plan, exhibit: str) -> None:
 
 def _owner(stem: Path) -> str | None:
     """The user's module behind the run with these files: "" for ours, and None if unknown."""
-    for path in (stem.with_suffix(".parquet"), stem.with_suffix(".outdated")):
-        with suppress(DamagedFile, FileNotFoundError, KeyError):
-            return users_module(json.loads(read_frame(path)["settings"].iloc[0]))
+    with suppress(DamagedFile, FileNotFoundError, KeyError):
+        return users_module(
+            json.loads(read_frame(stem.with_suffix(".parquet"))["settings"].iloc[0])
+        )
     with suppress(FileNotFoundError):
         return stem.with_suffix(".started").read_text(encoding="utf-8")
-    # Only a user's run has a folder, or had a list of what it read.
-    return None if any(stem.with_suffix(end).exists() for end in (".files", ".reads")) else ""
+    return None if stem.with_suffix(".files").exists() else ""  # Only a user's run has a folder.
 
 
 def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:

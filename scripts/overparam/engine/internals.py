@@ -1,6 +1,8 @@
 """All that we take from Snakemake beyond its public interface, checked before it is relied on."""
 
+import os
 import sys
+import time
 from collections.abc import Iterable
 from functools import cached_property
 from importlib.metadata import version
@@ -36,7 +38,7 @@ class PlannedJob(NamedTuple):
 
 
 class Snakemake:
-    """The running Snakemake. Before it builds its graph, ask only for its config and rules."""
+    """The running Snakemake. Before it builds its graph, ask only for its config."""
 
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
@@ -52,12 +54,6 @@ class Snakemake:
         """The words after --config, and every settings file that was read."""
         given = self._workflow.config_settings
         return given.config_args or [], list(map(Path, self._workflow.configfiles))
-
-    @property
-    def rules(self) -> list[tuple[Path, dict[str, Any]]]:
-        """The first output and the params of each rule so far that has an output."""
-        rules = (rule for rule in self._workflow.rules if rule.output)
-        return [(Path(str(rule.output[0])), dict(rule.params.items())) for rule in rules]
 
     def has_rule_for(self, path: Path) -> bool:
         return any(rule.is_producer(str(path)) for rule in self._workflow.rules)
@@ -142,6 +138,14 @@ class Snakemake:
         """As --resources gpu=`count`, unless the user has given that."""
         if "gpu" not in self._workflow.global_resources:
             self._workflow.register_resource("gpu", count)
+
+
+def undo_future_dates(jobs: Iterable[PlannedJob]) -> None:
+    """Resets inputs' dates that are in the future, as a ZIP's may be. Their jobs would fail."""
+    for path in {Path(name) for job in jobs for name in job.inputs}:
+        for dated in (path, path / ".snakemake_timestamp"):  # The latter dates a folder.
+            if dated.exists() and dated.stat().st_mtime > time.time():
+                os.utime(dated)
 
 
 def survive_without_solver() -> None:

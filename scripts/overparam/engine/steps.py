@@ -32,7 +32,7 @@ LINKED = (Path("results"), Path("figures"))  # What a step still finds in a fold
 def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
     """The settings, the code and the data behind an exhibit's runs."""
     blocks = {block for part in plan.parts(name) for block in plan.exhibits[part.exhibit].blocks}
-    settings = plan.settings.model_dump(mode="json", include={*blocks, name, "functions"})
+    settings = plan.settings.model_dump(mode="json", include={*blocks, name})
     found: Dependencies = {}
     for block, values in settings.items():
         inner = values.items() if isinstance(values, dict) else [("", values)]
@@ -75,6 +75,7 @@ class Step:
     outputs: Sequence[Path]
     dependencies: Callable[[], Dependencies]
     inputs: Inputs | None = None
+    runs: Collection[str] = ()  # The keys of those among its sources.
 
     @property
     def notes(self) -> Path:
@@ -103,7 +104,7 @@ class Step:
                 "sources": sources,
                 "outputs": _checksums(self.outputs),
                 "dependencies": self.dependencies(),
-                "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
+                "runs": sorted(self.runs),
             }
             write_text(self.manifest, json.dumps(manifest))
 
@@ -131,10 +132,7 @@ class Steps:
         self.gather, self.draw = cache(self._gather), cache(self._draw)
         self.judge, self.page = cache(self._judge), cache(self._page)
         self.is_stale, self._causes = cache(self._is_stale), cache(self._find_causes)
-        self._makers: dict[Path, Callable[[], Step]] = {
-            plan.parquet("claims"): self.judge,
-            plan.parquet(CHECK): partial(self.gather, CHECK),
-        }
+        self._makers: dict[Path, Callable[[], Step]] = {plan.parquet("claims"): self.judge}
         for name in self.names:
             self._makers[plan.parquet(name)] = partial(self.gather, name)
             self._makers |= dict.fromkeys(plan.drawings(name), partial(self.draw, name))
@@ -198,7 +196,9 @@ class Steps:
             sources += [RECORD / "claims.parquet", RECORD / "robustness.parquet"]
         step = self._step(f"{name}-gather", code, columns, sources, [plan.parquet(name)], studies)
         return replace(
-            step, dependencies=lambda: dependencies_of_runs(plan, name) | step.dependencies()
+            step,
+            dependencies=lambda: dependencies_of_runs(plan, name) | step.dependencies(),
+            runs={run.key for run in plan.runs_of(name) if not run.recorded},
         )
 
     def _draw(self, name: str) -> Step:

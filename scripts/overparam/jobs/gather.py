@@ -1,7 +1,8 @@
 """Puts an exhibit's runs together, with their provenance in every row."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -15,27 +16,33 @@ from overparam.store.frames import read_frame
 from overparam.store.migrations import with_later_columns
 from overparam.store.runs import Run
 
-# The arguments of Table 6.1's optimisers. An added optimiser's mean the same, and share the column.
+# Arguments that mean the same in every optimiser, so that an added one's share our columns.
 SHARED_ARGUMENTS = {"lr", "momentum", "betas", "weight_decay"}
+Locate = Callable[[Run], Path]  # Gives the file from which a run is read.
+STORED: Locate = attrgetter("path")
 
 
-def gathered(plan: Plan, exhibit: str, runs: list[Run] | None = None) -> pd.DataFrame:
-    """The exhibit's tidy rows, from `runs` or from all of its runs, which must be stored."""
+def gathered(
+    plan: Plan, exhibit: str, runs: list[Run] | None = None, locate: Locate = STORED
+) -> pd.DataFrame:
+    """The exhibit's tidy rows, from `runs` or from all of its runs."""
     runs = runs or plan.runs[exhibit]
-    failed = (run.failure for run in runs if run.failure.exists() and not run.path.exists())
+    absent = (path for path in map(locate, runs) if not path.exists())
+    failed = filter(Path.exists, (path.with_suffix(".error") for path in absent))
     if causes := dict.fromkeys(path.read_text(encoding="utf-8") for path in failed):
         remedy = "The other runs are stored. Mend that optimiser, or take it out of the settings."
         raise UserError("\n".join([*causes, remedy]))
-    frames = [(run, _rows(run, plan.columns(exhibit, run))) for run in runs]
+    frames = [(run, _rows(run, locate(run), plan.columns(exhibit, run))) for run in runs]
     taken = {str(name) for _, frame in frames for name in frame} - SHARED_ARGUMENTS
     rows = _joined(frame.assign(**_arguments(run, taken)) for run, frame in frames)
     summary = plan.functions(exhibit).get("summary")
     return (resolve_name(summary)(rows) if summary else rows).reset_index(drop=True)
 
 
-def swept(plan: Plan, name: str) -> pd.DataFrame:
+def swept(plan: Plan, name: str, locate: Locate = STORED) -> pd.DataFrame:
     """The swept exhibit's rows at every point, with the point's values as columns."""
-    rows = _joined(gathered(p.plan, p.exhibit).assign(**p.columns) for p in plan.parts(name))
+    parts = plan.parts(name)
+    rows = _joined(gathered(p.plan, p.exhibit, p.runs, locate).assign(**p.columns) for p in parts)
     keys = [key.partition(".")[2] for key in plan.settings.sweep.over]
 
     def without_swept(adjusted: str) -> str:  # The axes show those settings.
@@ -46,19 +53,13 @@ def swept(plan: Plan, name: str) -> pd.DataFrame:
     return rows.assign(adjusted=rows["adjusted"].map(without_swept))
 
 
-def rows_of_job(runs: Iterable[Run]) -> pd.DataFrame:
-    """The rows of a job's runs, each with its settings. One that failed has none."""
-    frames = [_rows(run, {}) for run in runs if run.path.exists()]
-    return _joined(frames) if frames else pd.DataFrame()
-
-
 def read_exhibit(path: Path) -> pd.DataFrame:
     """An exhibit's parquet, whichever version wrote it."""
     return with_later_columns(path.stem, read_frame(path))
 
 
-def _rows(run: Run, columns: dict[str, Any]) -> pd.DataFrame:
-    frame, settings = read_frame(run.path, run.key), run.settings
+def _rows(run: Run, path: Path, columns: dict[str, Any]) -> pd.DataFrame:
+    frame, settings = read_frame(path, run.key), run.settings
     if plugin := settings.get("plugin"):  # `options` are then not those of the row's optimiser.
         settings = settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
     known = scalars(settings)

@@ -1,5 +1,7 @@
 """Runs, grouped into the jobs that compute them."""
 
+import filecmp
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,6 +15,8 @@ from overparam.store.runs import Run
 
 SHARED_SECONDS = 15  # Short runs share jobs of about this length.
 MOST_RUNS = 1000  # Of one job, whose command has their keys.
+IN_NAMES = ("dataset", "model", "optimizer", "method", "width", "seed")  # Of jobs, in this order.
+NUMBER = re.compile(r"(\d+(?:[.,]\d+)*(?:e[+-]?\d+)?)")
 
 
 @dataclass
@@ -25,20 +29,31 @@ class Job:
 
     @cached_property
     def name(self) -> str:
-        return f"{digest([run.key for run in self.runs])}_{self.target}".removesuffix("_")
+        """What the job computes and the hash of its keys, as in adam-seed0-714569d5."""
+        known = [run.columns | run.settings.get("arguments", run.settings) for run in self.runs]
+        words = [f"{len(self.runs)}runs"] if len(self.runs) > 1 else []
+        for key in IN_NAMES:
+            if values := [each[key] for each in known if each.get(key) is not None]:
+                word = key * isinstance(values[0], int) + "+".join(_few(map(str, values), "to"))
+                words.append(re.sub(r"[^A-Za-z0-9+]", "", word)[:30])
+        name = "-".join([*filter(None, words), digest([run.key for run in self.runs])[:8]])
+        return f"{name}_{self.target}".removesuffix("_")
 
     @property
     def output(self) -> Path:
-        """A copy of its runs' rows. Snakemake may delete this file, and never a stored run."""
-        return JOBS / self.runs[0].experiment.name / f"{self.name}.parquet"
+        """A folder with a copy of each run. Snakemake may delete it, and never a stored run."""
+        return JOBS / self.runs[0].experiment.name / self.name
+
+    @property
+    def is_copied(self) -> bool:
+        """Whether the output has each run as it is stored."""
+        names = [run.path.name for run in self.runs]
+        same, *_ = filecmp.cmpfiles(self.runs[0].path.parent, self.output, names, shallow=False)
+        return same == names
 
     @property
     def seconds(self) -> float:
         return sum(run.seconds for run in self.runs)
-
-    @property
-    def megabytes(self) -> int:
-        return max(run.megabytes for run in self.runs)
 
     @property
     def downloads(self) -> list[str]:
@@ -47,8 +62,23 @@ class Job:
         return sorted(name for name in names if DATASETS[name].folders)
 
     def __str__(self) -> str:
-        more = f" (and {len(self.runs) - 1} more)" if len(self.runs) > 1 else ""
-        return f"{self.runs[0].says}{more}"
+        """Its runs' descriptions. Those that differ only in numbers are merged: "seed {0, 1}"."""
+        alike = defaultdict(list)
+        for run in self.runs:
+            pieces = NUMBER.split(run.says)
+            alike[tuple(pieces[::2])].append(pieces)
+        return "; ".join("".join(map(_as_set, zip(*each, strict=True))) for each in alike.values())
+
+
+def _as_set(values: Iterable[str]) -> str:
+    few = _few(values, "...")
+    return "{" + ", ".join(few) + "}" if len(few) > 1 else few[0]
+
+
+def _few(values: Iterable[str], gap: str) -> list[str]:
+    """The distinct values, or only the first and the last of many."""
+    distinct = list(dict.fromkeys(values))
+    return distinct if len(distinct) <= 3 else [distinct[0], gap, distinct[-1]]
 
 
 def grouped(needs: Mapping[str, Iterable[Run]], target: str = "") -> dict[str, Job]:

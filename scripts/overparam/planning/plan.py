@@ -75,14 +75,12 @@ class Plan:
         return SWEEPS.get(name) or self.exhibits[name].heading
 
     def functions(self, name: str) -> dict[str, str]:
-        """As `catalog.functions_of`, with full names, and with the plot that its rule names."""
+        """As `catalog.functions_of`, with full names."""
         usual = catalog.FUNCTIONS.get(name) or catalog.functions_of(self.exhibits[name])
-        if plot := self.settings.functions.get(f"plot {name}"):
-            usual = usual | {"figure" if "figure" in usual else "table": plot}
         return {job: f"overparam.{function}" for job, function in usual.items()}
 
     def plot(self, name: str) -> str:
-        """The function that an exhibit's rule names."""
+        """The function that draws an exhibit."""
         functions = self.functions(name)
         return (functions.get("figure") or functions["table"]).removeprefix("overparam.")
 
@@ -143,9 +141,7 @@ class Plan:
         return runs_of(self.studies[exhibit.study], exhibit, getattr(self.settings, exhibit.study))
 
     def _placed(self, run: Run) -> Run:
-        """The run, with the function that its rule names, and in the record if that has it."""
-        if function := self.settings.functions.get(f"train {run.experiment.name}"):
-            run = replace(run, experiment=run.experiment._replace(function=f"overparam.{function}"))
+        """The run, in the record if that has it."""
         file = self._recorded and self._recorded.get(run.key)
         return replace(run, recorded=file) if file else run
 
@@ -168,10 +164,11 @@ class Plan:
             from overparam.planning.ledger import find_claim, runs_read  # pandas is slow to import.
 
             claim = find_claim(s.claim, self.studies)
-            return [Part(self, claim.exhibit, {}, runs_read(claim, self.runs[claim.exhibit]))]
+            plan = Plan(self.user, [claim.exhibit])
+            return [Part(plan, claim.exhibit, {}, runs_read(claim, plan.runs[claim.exhibit]))]
         is_sweep = name == "sweep"
         points = sweeps.sweep(self.user, s, self.exhibits) if is_sweep else sweeps.robustness(s)
-        plans = ((Plan({**p.user, "functions": s.functions}, [p.exhibit]), p) for p in points)
+        plans = ((Plan(p.user, [p.exhibit]), p) for p in points)
         return [Part(plan, p.exhibit, p.columns, plan.runs[p.exhibit]) for plan, p in plans]
 
     def _job_of(self, target: str) -> dict[str, Job]:

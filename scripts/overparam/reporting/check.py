@@ -5,7 +5,7 @@ from contextlib import suppress
 import pandas as pd
 
 from overparam.errors import UserError
-from overparam.jobs.gather import gathered, scalars
+from overparam.jobs.gather import STORED, Locate, gathered, scalars
 from overparam.planning.commands import checking, configs
 from overparam.planning.ledger import find_claim, runs_read
 from overparam.planning.plan import Plan
@@ -18,10 +18,11 @@ from overparam.store.locations import RECORD
 FROM_THE_RECORD = "With --config scale=recorded, it is judged on our runs, with no training."
 
 
-def checked(plan: Plan, name: str) -> pd.DataFrame:
+def checked(plan: Plan, name: str, locate: Locate = STORED) -> pd.DataFrame:
     """The claim's one row. It is an error if the runs turn out not to test it."""
     claim = find_claim(plan.settings.claim, plan.studies)
-    row = judged(claim, gathered(plan, claim.exhibit, plan.runs_of(name)), plan)
+    [part] = plan.parts(name)
+    row = judged(claim, gathered(part.plan, claim.exhibit, part.runs, locate), part.plan)
     if row["verdict"] == NOT_TESTED:
         reason = f"{row['reason']} {row['detail']}".strip()
         raise UserError(f"{claim.id} is not tested. {reason}{_remedy(plan, claim)}")

@@ -7,6 +7,7 @@ from functools import partial
 from hashlib import sha256
 from multiprocessing import get_context
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pandas as pd
 
@@ -24,8 +25,6 @@ from overparam.store.frames import read_frame, take_in, write_frame
 from overparam.store.locations import REFERENCE
 from overparam.store.record import recorded_files, write_record
 from overparam.store.runs import Run
-from overparam.studies.chapter_4.summary import thinned
-from overparam.studies.volterra.summary import in_single_precision
 
 PROCESSES = 2
 CHECKSUMS = "SHA256SUMS"
@@ -117,7 +116,5 @@ def checksums(folder: Path) -> dict[str, str]:
 
 def _small(run: Run) -> pd.DataFrame:
     """A run's rows as the record keeps them."""
-    rows = read_frame(run.path, run.key)
-    if run.experiment.name == "relu_descent" and not run.recorded:
-        return thinned(rows, run.columns["target_loss"])
-    return in_single_precision(rows) if run.experiment.name.startswith("volterra") else rows
+    rows, shrink = read_frame(run.path, run.key), run.experiment.for_record
+    return resolve_name(shrink)(rows, run) if shrink and not run.recorded else rows

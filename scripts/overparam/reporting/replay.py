@@ -10,6 +10,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pandas as pd
 
@@ -20,7 +21,6 @@ from overparam.reporting.audit import Finding
 from overparam.store.frames import read_frame
 from overparam.store.rounding import BETWEEN_PROCESSORS, differences
 from overparam.store.runs import Run
-from overparam.studies.chapter_4.exhibits import RELU_DESCENT, first_steps
 
 TOLERANCE = BETWEEN_PROCESSORS
 FIRST_STEPS, AT_THE_START = 15, (5e-4, 0.0)
@@ -57,8 +57,8 @@ def choose(runs: Iterable[Run], seed: int, seconds: float, data_dir: Path | None
 
     spent = 0.0
     for run in found:
-        if run.experiment == RELU_DESCENT and not _lacks_data(run, data_dir):
-            cost = first_steps(run, FIRST_STEPS).seconds
+        if run.experiment.first_steps and not _lacks_data(run, data_dir):
+            cost = _start_of(run).seconds
             if spent + cost <= seconds / 4:
                 spent += cost
                 sample.starts.append(run)
@@ -83,7 +83,7 @@ def again(data_dir: Path | None, deadline: float, run: Run, *, start: bool = Fal
         old = read_frame(run.path, run.key)
     except (UserError, OSError) as error:
         return Finding(1, [str(error)])
-    fresh = replace(first_steps(run, FIRST_STEPS) if start else run, recorded=None)
+    fresh = replace(_start_of(run) if start else run, recorded=None)
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         new = pd.DataFrame(compute(fresh, data_dir or Path(), "cpu")[0])
     if start:
@@ -94,6 +94,10 @@ def again(data_dir: Path | None, deadline: float, run: Run, *, start: bool = Fal
         told = f"{run.says} (key {run.key}) now gives other values of {', '.join(columns)}."
         return Finding(1, [told])
     return Finding(1)
+
+
+def _start_of(run: Run) -> Run:
+    return resolve_name(run.experiment.first_steps)(run, FIRST_STEPS)
 
 
 def _lacks_data(run: Run, data_dir: Path | None) -> bool:

@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 
 import pandas as pd
 
-from overparam.jobs.gather import gathered
+from overparam.jobs.gather import STORED, Locate, gathered
 from overparam.planning.ledger import CLAIMS
 from overparam.planning.plan import Part, Plan
 from overparam.review.verdicts import judge, selected
@@ -13,9 +13,9 @@ from overparam.settings.labels import DEFAULT
 from overparam.store.frames import take_in
 
 
-def robustness(plan: Plan, name: str) -> pd.DataFrame:
+def robustness(plan: Plan, name: str, locate: Locate = STORED) -> pd.DataFrame:
     """One row per claim and choice that bears on it."""
-    return _judged(plan.parts(name))
+    return _judged(plan.parts(name), locate)
 
 
 def renewed(plan: Plan, recorded: pd.DataFrame | None) -> pd.DataFrame | None:
@@ -28,7 +28,7 @@ def renewed(plan: Plan, recorded: pd.DataFrame | None) -> pd.DataFrame | None:
     finished = [part for part in parts if part.exhibit not in unfinished]
     if not finished:
         return None
-    frames = [_judged(finished)]
+    frames = [_judged(finished, STORED)]
     if recorded is not None:
         exhibit_of = {claim.id: claim.exhibit for claim in CLAIMS}
         current = recorded["claim"].map(exhibit_of) == recorded["exhibit"]
@@ -38,10 +38,10 @@ def renewed(plan: Plan, recorded: pd.DataFrame | None) -> pd.DataFrame | None:
     return rows.sort_values("exhibit", key=lambda names: names.map(order), kind="stable")
 
 
-def _judged(parts: Iterable[Part]) -> pd.DataFrame:
+def _judged(parts: Iterable[Part], locate: Locate) -> pd.DataFrame:
     found, default_runs = [], dict[str, str]()
     for part in parts:
-        frame, choice = gathered(part.plan, part.exhibit), part.columns["choice"]
+        frame, choice = gathered(part.plan, part.exhibit, part.runs, locate), part.columns["choice"]
         for claim in CLAIMS:
             if claim.exhibit != part.exhibit:
                 continue

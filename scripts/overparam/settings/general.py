@@ -111,9 +111,6 @@ class General(Block):
         description="Without a GPU, a build whose CNNs would train for longer is refused"
     )
     claim: Optional[str] = Field(description="The claim that the target `check` reports")
-    functions: dict[str, str] = Field(
-        description="Set by the workflow: the functions that its rules name, if not the usual ones"
-    )
 
     style: Style
     sweep: Sweeping

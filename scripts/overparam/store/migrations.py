@@ -40,7 +40,7 @@ LATER_SETTINGS: dict[str, dict[str, Any]] = {
     },
 }
 
-# Columns that an exhibit gained: each one's value, or a function of the rows, where it is missing.
+# Columns that the first release's exhibits lack: each one's value, or a function of the rows.
 OF_EVERY_EXHIBIT: dict[str, Any] = {
     **dict.fromkeys(("data", "hardware", "reduced", "changed", "adjusted", "rounded"), ""),
     **dict.fromkeys(("addition", "diverged", "stand_in_alike", "from_record"), False),
@@ -75,15 +75,10 @@ LATER_COLUMNS: dict[str, dict[str, Any]] = {
     "fig_3_1": _unknown("n_ridge_hard"),
     "table_3_1": _unknown("n_ridge_hard"),
     "theory_inflation": _unknown("null_risk", "sgd_risk_uninflated"),
-    "theory_orders": {
-        "worst_ratio": lambda rows: rows["sgd_risk"] / rows["sgd_order"],  # Of its problems alone.
-        **_unknown("worst_ratio_without_bias"),
-    },
     "fig_4_1": OF_DESCENTS,
     "fig_4_2": OF_DESCENTS,
     "fig_4_3": OF_DESCENTS,
     "theory_ntrf": _unknown("online_error"),
-    "theory_separation": {"panel": "by loss", **_unknown("logarithms", "least_radius")},
     "table_6_1": {"recipe": "full", "superseded": False, **_unknown("weight_decay")},
     "fig_6_1": {
         "recipe": "table_6_1",
@@ -94,14 +89,6 @@ LATER_COLUMNS: dict[str, dict[str, Any]] = {
     "table_6_2": _unknown("untrained_error"),
     "theory_adam_sweep": {
         "dimension": lambda rows: [json.loads(s)["patches"]["dimension"] for s in rows["settings"]]
-    },
-    "theory_overlap": {
-        "ratio": lambda rows: rows["dimension"] / rows["examples"],
-        "overlap": lambda rows: rows["examples"] * rows["sparsity"] / rows["dimension"],
-    },
-    "theory_optimizers": {
-        "converged": lambda rows: rows["train_error"] == 0,
-        **_unknown("tolerance"),
     },
     "volterra_fig_1": OF_VOLTERRA_RUNS,
     "volterra_fig_2": _unknown("contour_value", "contour_norm"),
@@ -118,5 +105,7 @@ def as_in_the_key(experiment: str, settings: Mapping[str, Any]) -> dict[str, Any
 
 def with_later_columns(exhibit: str, frame: "pd.DataFrame") -> "pd.DataFrame":
     """An exhibit's stored rows, with every column that it has today."""
+    if "description" in frame:  # Every later release writes it, and all the others too.
+        return frame
     later = OF_EVERY_EXHIBIT | LATER_COLUMNS.get(exhibit, {})
     return frame.assign(**{name: value for name, value in later.items() if name not in frame})

@@ -22,17 +22,21 @@ IDLE_MEGABYTES = 700  # Python, torch and pandas.
 class Experiment(NamedTuple):
     """A kind of run. Its "module:function" takes the settings as keywords, and returns rows.
 
-    The function may also take `data`, `device`, and a `tracker` for checkpoints.
+    The function may also take `data`, `device`, and a `tracker` for checkpoints. Two more
+    functions are optional: `for_record(rows, run)` makes a run's rows smaller for the record, and
+    `first_steps(run, steps)` shortens a run that is too long for an audit to repeat.
     """
 
     name: str
     function: str
     uses_gpu: bool = False
+    for_record: str = ""
+    first_steps: str = ""
 
     @classmethod
-    def of(cls, study: str | None, name: str, *, uses_gpu: bool = False) -> "Experiment":
+    def of(cls, study: str | None, name: str, **options: Any) -> "Experiment":
         """The function of that `name` in the train.py of the package `study`."""
-        return cls(name, f"{study}.train:{name}", uses_gpu)
+        return cls(name, f"{study}.train:{name}", **options)
 
 
 @dataclass(frozen=True)

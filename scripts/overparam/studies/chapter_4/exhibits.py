@@ -115,7 +115,13 @@ def descent_cost(dataset: str, run: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-RELU_DESCENT = Experiment.of(__package__, "relu_descent", uses_gpu=True)
+RELU_DESCENT = Experiment.of(
+    __package__,
+    "relu_descent",
+    uses_gpu=True,
+    for_record=f"{__package__}.summary:for_record",
+    first_steps=f"{__name__}:first_steps",
+)
 
 
 def descents(s: DeepRelu, general: General) -> Iterator[Run]:

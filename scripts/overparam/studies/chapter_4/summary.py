@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from overparam.store.runs import Run
+
 MEASURES = ["distance", "activations_changed"]
 PER_RUN = [
     *("final_loss", "share_of_rises", "common_loss", "common_iteration"),
@@ -144,6 +146,10 @@ def size_of_the_rises(rows: pd.DataFrame) -> str:
 ALL_STEPS_UNTIL = 1000
 THEN_EVERY = 10
 OF_EVERY_STEP = ["whole_share_of_rises", "whole_target", "whole_steps_to_target"]
+
+
+def for_record(rows: pd.DataFrame, run: Run) -> pd.DataFrame:
+    return thinned(rows, run.columns["target_loss"])
 
 
 def thinned(run: pd.DataFrame, target_loss: float) -> pd.DataFrame:

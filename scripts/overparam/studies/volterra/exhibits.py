@@ -143,7 +143,9 @@ class TheoryAssumptions(Block):
     seed: Index = chosen("Seed")
 
 
-experiment = partial(Experiment.of, __package__)
+experiment = partial(
+    Experiment.of, __package__, for_record=f"{__package__}.summary:in_single_precision"
+)
 METHOD_SETTINGS = ("method", "step_size", "step_decay", "momentum", "batch_fraction", "steps")
 SEEDS_APART = 1000  # Between the problems of one seed, so that nearby seeds share none.
 

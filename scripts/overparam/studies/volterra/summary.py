@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from overparam.store.runs import Run
 from overparam.studies.volterra.exhibits import RESOLVENT, RESOLVENT_SAMPLES
 
 SERIES = {  # The data set, whether it has random features, and the statistic's columns.
@@ -35,7 +36,7 @@ def with_controls(rows: pd.DataFrame) -> pd.DataFrame:
 volterra_fig_1 = volterra_fig_3 = theory_volterra = with_controls
 
 
-def in_single_precision(rows: pd.DataFrame) -> pd.DataFrame:
+def in_single_precision(rows: pd.DataFrame, run: Run) -> pd.DataFrame:
     """The curves to seven digits, which halves the recorded file."""
     with np.errstate(over="ignore"):  # A diverged run may become infinite.
         return rows.astype({name: "float32" for name in CURVES if name in rows})

@@ -1,0 +1,134 @@
+"""The rules' inputs, and with them the decision which jobs run.
+
+Snakemake decides by timestamps and by its own records, which miss changes and invent others. Here
+content decides: a job that is out of date is forced, and one that is not has `ancient` inputs.
+"""
+
+import os
+import sys
+from collections import UserString
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from overparam.datasets.catalog import DATASETS
+from overparam.datasets.files import missing
+from overparam.engine.build import Build, without_traceback
+from overparam.engine.steps import Step, Steps
+from overparam.errors import UserError
+from overparam.planning.refusals import refuse_too_large
+from overparam.store.locations import STATE
+
+NEEDS = {
+    "custom": "custom={path: FILE, target: NAME}",
+    "sweep": "sweep={exhibit: table_6_2, over: {cubic_cnn.width: [10, 20]}}",
+}
+
+
+class RuleInputs:
+    """Snakemake calls these methods as it builds its graph."""
+
+    def __init__(self, build: Build) -> None:
+        self._build, self._plan = build, build.plan
+        self._reasons: dict[str, Step] = {}  # Maps an output to the outdated step that needs it.
+        self._warned: set[Step] = set()
+
+    @cached_property
+    def _steps(self) -> Steps:
+        return Steps(self._plan, self._build.graph.targets)
+
+    def data(self, wildcards: Any) -> list[Any]:
+        """The downloads that a job still needs, and those that an earlier build has made for it."""
+        job, flags = self._build.job(wildcards), []
+        for name in job.downloads:
+            flag = STATE / "data" / f"{name}.done"
+            if lacks := missing(DATASETS[name], self._plan.data_dir) and self._build.pending(job):
+                self._build.graph.force([flag])
+            if lacks or flag.exists():
+                flags.append(ancient(str(flag)))
+        return flags
+
+    def runs(self, name: str, *rules: Any) -> list[Any]:
+        """The files with an exhibit's runs: the outputs of the jobs of `rules`, and the record's.
+
+        Without `rules`, as for a sweep, the jobs may be those of any rule.
+        """
+        with without_traceback():
+            if not (runs := self._plan.runs_of(name)):
+                raise UserError(f"{name} needs its settings, as in: --config '{NEEDS[name]}'")
+            job_of, step = self._plan.job_of(name), self._steps.gather(name)
+            jobs = {job_of[run.key].name: job_of[run.key] for run in runs if not run.recorded}
+            folders = {Path(rule.output[0]).parent for rule in rules}
+            for job in jobs.values():
+                if rules and job.output.parent not in folders:
+                    raise UserError(f"No rule in the input of {name}_data makes {job.output}.")
+                asked = replace(job, planned_by=name) if name in self._plan.exhibits else job
+                self._build.jobs.setdefault(job.name, asked)
+            if self._steps.is_stale(step):
+                outdated = [j for j in jobs.values() if self._build.pending(j) or not j.is_copied]
+                if self._build.snakemake.is_main_process:
+                    refuse_too_large(
+                        self._plan, [r for j in outdated for r in self._build.pending(j)]
+                    )
+                self._force(step, [job.output for job in outdated])
+            recorded = sorted(map(os.path.relpath, {run.path for run in runs if run.recorded}))
+            return [*self._marked(step, [j.output for j in jobs.values()]), *map(ancient, recorded)]
+
+    def runs_of_claim(self, wildcards: Any) -> list[Any]:
+        """The runs that the claim of the setting `claim` reads, if they can give it a verdict."""
+        from overparam.reporting.check import refuse_untestable  # pandas is slow to import.
+
+        with without_traceback():
+            refuse_untestable(self._plan)
+        return self.runs("check")
+
+    def sources(self, find: Callable[[Steps], Step]) -> Callable[[Any], list[Any]]:
+        """The input function of a step: the files that other rules make for it."""
+
+        def inputs(wildcards: Any) -> list[Any]:
+            with without_traceback():
+                return self._marked(step := find(self._steps), self._steps.made(step.sources))
+
+        return inputs
+
+    def why(self, wildcards: Any, output: Any) -> UserString:
+        """The end of a job's message: that it trains nothing or, in a dry run, what has changed.
+
+        It is no plain string, because Snakemake would keep that and take a new one for a change.
+        """
+        if wildcards.get("job") and not self._build.pending(self._build.job(wildcards)):
+            return UserString(" (stored, so only copied)")
+        if self._build.snakemake.builds or not self._build.snakemake.is_main_process:
+            return UserString("")
+        step = self._reasons.get(str(output[0]))
+        return UserString(f" ({self._steps.why_stale(step) if step else 'as asked'})")
+
+    def _marked(self, step: Step, files: list[Path]) -> list[Any]:
+        """Forces the step if it is out of date, and otherwise marks its files as `ancient`."""
+        graph = self._build.graph
+        if self._steps.is_stale(step):
+            # Snakemake would take the outdated outputs, and say nothing of the missing rule.
+            for path in (p for p in files if not graph.has_rule_for(p)):
+                raise UserError(f"No rule makes {path}, which {step.outputs[0]} needs.")
+            self._force(step, step.outputs)
+            if graph.reports and step.outputs[0].is_relative_to(self._plan.figures):
+                self._warn_once(step)
+        elif not graph.user_forces:
+            return [ancient(str(path)) for path in files]
+        return list(map(str, files))
+
+    def _warn_once(self, step: Step) -> None:
+        """Warns of a stale or missing file, which Snakemake's report would pass over in silence."""
+        if step not in self._warned:
+            self._warned.add(step)
+            path, why = step.outputs[0], self._steps.why_stale(step)
+            outcome = "is out of date in this report" if path.exists() else "is not in this report"
+            print(f"Warning: {path} {outcome} ({why}). Build it first.", file=sys.stderr)
+
+    def _force(self, step: Step, paths: Collection[Path]) -> None:
+        self._build.graph.force(paths)
+        self._reasons |= dict.fromkeys(map(str, paths), step)
