@@ -4,7 +4,8 @@ import importlib
 import sys
 from pathlib import Path
 
-from overparam.store import inputs, installed, sources, user_code
+from overparam.lab.keys import inputs, user_code
+from overparam.store import installed, sources
 
 
 def forget_the_users_files():

@@ -44,6 +44,6 @@ def run(
     name or value raises a `ValueError`. `overparam run` lists the experiments, and
     `overparam run EXPERIMENT --help` their arguments.
     """
-    from overparam.jobs.by_hand import rows_of_run  # It imports torch, which is slow.
+    from overparam.by_hand.rows import rows_of_run  # It imports torch, which is slow.
 
     return rows_of_run(experiment, arguments, scale=scale, data_dir=str(data_dir), device=device)

@@ -115,8 +115,8 @@ def build(arguments: list[str]) -> None:
 
 
 def new(arguments: list[str]) -> None:
-    from overparam.lab.new import write_study
-    from overparam.planning.user_studies import study_name
+    from overparam.lab.loading.new import write_study
+    from overparam.lab.loading.user_studies import study_name
 
     parser = argparse.ArgumentParser(
         prog="overparam new",
@@ -129,7 +129,7 @@ def new(arguments: list[str]) -> None:
 
 
 def run(arguments: list[str]) -> None:
-    from overparam.jobs.run_command import run  # The studies are slow to import.
+    from overparam.by_hand.run_command import run  # The studies are slow to import.
 
     run(arguments)
 

@@ -221,7 +221,7 @@ def test_the_larger_scales_have_a_valid_dry_run(project, scale):
             ["snakemake", "pydantic", "matplotlib"],
         ),
         (
-            "overparam.jobs.train_missing, overparam.studies.chapter_6.cifar10.train",
+            "overparam.by_hand.train_missing, overparam.studies.chapter_6.cifar10.train",
             LARGE_WHEELS,
         ),
     ],

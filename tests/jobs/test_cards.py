@@ -11,8 +11,9 @@ import torch
 
 from benchmarks import plain_loop as timing
 from overparam.adam import gradients
+from overparam.by_hand import train_missing
 from overparam.engine.build import Build
-from overparam.jobs import devices, train_missing
+from overparam.jobs import devices
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from project import TINY

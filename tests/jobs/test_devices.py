@@ -10,9 +10,10 @@ import pytest
 import torch
 
 from kills import wait_for
+from overparam.by_hand import train_missing
 from overparam.engine.fork_server import ADDRESS
 from overparam.errors import UserError
-from overparam.jobs import devices, train_missing
+from overparam.jobs import devices
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from project import LARGE_WHEELS, TINY, Project, made

@@ -11,7 +11,7 @@ from overparam import lab
 from overparam.deep_relu.descent import in_chunks, loss_and_gradients
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
-from overparam.lab import resuming
+from overparam.lab.state import resuming
 
 ON_IMAGES = """
 def train(*, data, device):

@@ -16,12 +16,12 @@ from overparam.engine.housekeeping import forget, prune
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.forcing import ask_again
-from overparam.jobs.own_folder import working_in
+from overparam.lab.isolation.own_folder import working_in
+from overparam.lab.keys.inputs import is_rebuilt, named
 from overparam.planning.plan import Plan
 from overparam.settings.general import SCALES
 from overparam.settings.merge import merge
 from overparam.store.frames import read_frame, write_frame
-from overparam.store.inputs import is_rebuilt, named
 from overparam.store.installed import OURS
 from overparam.store.locations import RECORD
 from project import ROOT, TINY, made

@@ -12,8 +12,8 @@ import pytest
 
 from overparam.engine.housekeeping import prune
 from overparam.errors import UserError
+from overparam.lab.loading.typed_settings import as_typed
 from overparam.planning.plan import Plan
-from overparam.planning.typed_settings import as_typed
 from overparam.store.arguments import decoded, encoded
 from project import BIN, Project
 

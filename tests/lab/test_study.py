@@ -140,7 +140,7 @@ def test_a_helper_and_our_training_are_in_the_key(write, own_folder, monkeypatch
         found.append(keys())
     assert found[0] != found[1]
     write("return width**-POWER", "return lab.train_cubic_cnn()")
-    monkeypatch.setattr("overparam.lab.source.code_digest", lambda *used: found.append(used))
+    monkeypatch.setattr("overparam.lab.keys.source.code_digest", lambda *used: found.append(used))
     keys()
     assert "overparam.lab.train_cubic_cnn" in found[-1]
 

@@ -26,14 +26,14 @@ from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
 from overparam.engine.steps import Step, Steps
 from overparam.errors import UserError, refuse_dangling_links
+from overparam.lab.isolation.guard import variables_restored
+from overparam.lab.loading.typed_settings import as_typed
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.edits import Edited
 from overparam.planning.grouping import Job
-from overparam.planning.guard import variables_restored
 from overparam.planning.plan import Plan
 from overparam.planning.refusals import refuse_misspelt_arguments, refuse_too_large
-from overparam.planning.typed_settings import as_typed
 from overparam.settings.files import refuse_dropped_settings
 from overparam.settings.merge import refuse_mistyped
 from overparam.store.locations import INSTALLED, JOBS, PACKAGE, RUNS, STATE

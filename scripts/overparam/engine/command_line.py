@@ -79,7 +79,7 @@ def _train(given: argparse.Namespace) -> None:
 
 
 def _train_missing(given: argparse.Namespace) -> None:
-    from overparam.jobs.train_missing import train_side_by_side
+    from overparam.by_hand.train_missing import train_side_by_side
 
     plan = _plan(given, ["resnet18", "vgg16"])
     refuse_long_cpu_training(plan, [run for run in plan.runs["table_6_1"] if not run.is_stored])

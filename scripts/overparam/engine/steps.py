@@ -10,14 +10,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from overparam.jobs.own_folder import refuse_changed_originals, working_in
+from overparam.lab.isolation.own_folder import refuse_changed_originals, working_in
+from overparam.lab.keys import lookups
+from overparam.lab.keys.inputs import Inputs
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.commands import commands
 from overparam.planning.plan import Plan
-from overparam.store import lookups
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
-from overparam.store.inputs import Inputs
 from overparam.store.locations import CONFIG, PACKAGE, RECORD, RUNS, STATE
 from overparam.store.locks import waiting_for
 

@@ -19,21 +19,21 @@ from overparam.datasets.images import Images
 from overparam.errors import OptimizerError, UserError
 from overparam.jobs import forcing
 from overparam.jobs.devices import claim_device, prepare
-from overparam.jobs.own_folder import refuse_changed_originals, working_in
-from overparam.jobs.own_process import can_fork, end_as_a_script, in_subprocess
-from overparam.jobs.worker import welcoming_workers
+from overparam.lab.isolation.guard import InputError
+from overparam.lab.isolation.own_folder import refuse_changed_originals, working_in
+from overparam.lab.isolation.own_process import can_fork, end_as_a_script, in_subprocess
+from overparam.lab.isolation.worker import welcoming_workers
+from overparam.lab.keys.user_code import track
+from overparam.lab.loading.user_studies import imported
+from overparam.lab.state.fingerprints import check_added_optimizers
+from overparam.lab.state.randomness import seed_everything
 from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here
 from overparam.planning.edits import refuse_edited_code, unchanged_data
-from overparam.planning.guard import InputError
-from overparam.planning.user_studies import imported
 from overparam.store import machine
 from overparam.store.atomic import replacing, write_text
-from overparam.store.fingerprints import check_added_optimizers
 from overparam.store.locks import waiting_for
-from overparam.store.randomness import seed_everything
 from overparam.store.runs import Data, Run
 from overparam.store.tracker import StartAgain, Tracker
-from overparam.store.user_code import track
 
 MOST_FAILURES = 3  # That a job's error lists.
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from overparam.lab.loading import Study, showing
-from overparam.lab.statistics import Counted
+from overparam.lab.loading.study import Study, showing
+from overparam.lab.parts.statistics import Counted
 from overparam.review.claims import Claim, Control
 from overparam.review.estimates import Estimate
 

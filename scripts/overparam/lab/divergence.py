@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from overparam.lab.loading import declared
+from overparam.lab.loading.study import declared
 from overparam.review.runs import other_arguments
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from overparam.drawing import theme
-from overparam.lab.loading import declared, showing
+from overparam.lab.loading.study import declared, showing
 from overparam.lab.tables import labelled
 
 MOST_ACROSS = 3

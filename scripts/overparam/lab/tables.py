@@ -10,7 +10,7 @@ from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.tables import Table
 from overparam.drawing.text import label, with_formulas
-from overparam.lab.loading import declared, showing
+from overparam.lab.loading.study import declared, showing
 from overparam.review import runs
 
 

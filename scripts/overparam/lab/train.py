@@ -9,10 +9,10 @@ import pyarrow as pa
 import torch
 
 from overparam.datasets.images import Images
-from overparam.lab import resuming
-from overparam.lab.blame import blaming
 from overparam.lab.divergence import ends_badly
-from overparam.lab.parts import takes_our_device
+from overparam.lab.loading.blame import blaming
+from overparam.lab.parts.grids import takes_our_device
+from overparam.lab.state import resuming
 from overparam.review.runs import RESERVED
 from overparam.store.arguments import decoded
 from overparam.store.tracker import Tracker

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from overparam.errors import UserError
-from overparam.store import inputs, user_code
+from overparam.lab.keys import inputs, user_code
 from overparam.store.code import code_digest, edited_since_read
 from overparam.store.runs import Run
 from overparam.studies.sources import file_data

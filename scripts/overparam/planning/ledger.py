@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from overparam.errors import UserError
 from overparam.lab import claims as user
-from overparam.lab.loading import Study
+from overparam.lab.loading.study import Study
 from overparam.review.claims import Claim
 from overparam.review.key_results import KEY_CLAIMS
 from overparam.store.runs import Run

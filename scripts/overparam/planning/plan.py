@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from overparam.drawing.style import Look, file_endings, look
 from overparam.errors import UserError
+from overparam.lab.loading.user_studies import studies_of
 from overparam.planning import catalog, sweeps
 from overparam.planning.catalog import CHECK, EXHIBITS, RECORDED, STANDARD, SWEEPS
 from overparam.planning.grouping import Job, grouped
-from overparam.planning.user_studies import studies_of
 from overparam.settings.general import RECORDED_SCALE
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
@@ -138,7 +138,7 @@ class Plan:
             return exhibit.runs(
                 *(getattr(self.settings, n, self.settings) for n in exhibit.parameters)
             )
-        from overparam.lab.runs import runs_of  # It imports pandas, which is slow.
+        from overparam.lab.loading.runs import runs_of  # It imports pandas, which is slow.
 
         return runs_of(self.studies[exhibit.study], exhibit, getattr(self.settings, exhibit.study))
 

@@ -25,7 +25,8 @@ REMEMBERED = STATE / "code.json"
 _EFFECTS = ""  # The name for the effects of importing a module, which all its code depends on.
 # They hash code, or load and watch a user's code, and decide no number.
 _NOT_FOLLOWED = tuple(
-    f"overparam.{name}" for name in ("store.code.code_digest", "store.user_code", "planning.guard")
+    f"overparam.{name}"
+    for name in ("store.code.code_digest", "lab.keys.user_code", "lab.isolation")
 )
 # Importing these changes no number, so their effects count only where their definitions are used.
 _INERT = tuple(f"overparam.{name}." for name in ("store", "settings", "planning"))

@@ -7,12 +7,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from overparam.store import lookups
+from overparam.lab.keys import lookups
+from overparam.lab.keys.inputs import Inputs, named
+from overparam.lab.keys.user_code import track
 from overparam.store.arguments import decoded, strings_in
 from overparam.store.code import code_digest, digest
-from overparam.store.inputs import Inputs, named
 from overparam.store.locations import RUNS
-from overparam.store.user_code import track
 
 SAME_NUMBERS = Path(__file__).with_name("same_numbers.csv")
 DECODERS = "overparam.datasets.images"

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from overparam.errors import OptimizerError, UserError, hint, located
+from overparam.lab.keys.user_code import import_tracked, track
 from overparam.settings.fields import as_yaml_would
 from overparam.store.code import code_digest, digest
-from overparam.store.user_code import import_tracked, track
 
 
 def plugin(given: Mapping[str, Any], setting: str) -> dict[str, Any]:

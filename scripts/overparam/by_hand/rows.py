@@ -15,6 +15,7 @@ import pandas as pd
 import torch
 from tqdm import tqdm
 
+from overparam.by_hand.single_run import SingleRun
 from overparam.datasets.catalog import DATASETS
 from overparam.datasets.download import download
 from overparam.errors import UserError
@@ -23,7 +24,6 @@ from overparam.jobs.devices import claim_device
 from overparam.jobs.gather import scalars
 from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here
 from overparam.planning.refusals import refuse_too_large
-from overparam.planning.single_run import SingleRun
 from overparam.store.machine import duration
 from overparam.store.runs import Run
 from overparam.store.untracked import Untracked

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from overparam.errors import UserError
+from overparam.lab.isolation.guard import Guard, guarding, is_among
+from overparam.lab.keys import inputs, user_code
 from overparam.planning.catalog import EXHIBITS, settings_model
-from overparam.planning.guard import Guard, guarding, is_among
 from overparam.settings.merge import load_settings
-from overparam.store import inputs, user_code
 from overparam.store.locations import PACKAGE, ROOT
 
 if TYPE_CHECKING:
-    from overparam.lab.loading import Study
+    from overparam.lab.loading.study import Study
 
 
 def studies_of(user: Mapping[str, Any]) -> "dict[str, Study]":
@@ -32,7 +32,7 @@ def studies_of(user: Mapping[str, Any]) -> "dict[str, Study]":
 
 def imported(name: str) -> "Study":
     """The study in the file `name`.py, whose import must read nothing but its inputs."""
-    from overparam.lab.loading import checked, import_study
+    from overparam.lab.loading.study import checked, import_study
 
     try:
         code = user_code.track(name)

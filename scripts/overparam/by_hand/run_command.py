@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from overparam.by_hand.single_run import ON_A_FILE, SingleRun, planned_runs
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
-from overparam.planning.single_run import ON_A_FILE, SingleRun, planned_runs
 from overparam.settings.fields import as_yaml_would
 from overparam.settings.labels import show
 from overparam.store.atomic import replacing
@@ -46,7 +46,7 @@ def run(words: list[str]) -> None:
 
 
 def _compute(name: str, given: dict[str, Any], general: dict[str, Any], to: Path | None) -> None:
-    from overparam.jobs.by_hand import rows_of_run  # torch is slow to import.
+    from overparam.by_hand.rows import rows_of_run  # torch is slow to import.
 
     if to and (to.suffix != ".parquet" or to.is_dir()):
         raise UserError(f"--to takes a file whose name ends in .parquet (got {to}).")

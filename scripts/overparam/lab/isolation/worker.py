@@ -14,9 +14,9 @@ from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from typing import Any
 
-from overparam.planning.guard import variables_restored
-from overparam.store import user_code
-from overparam.store.randomness import seed_everything
+from overparam.lab.isolation.guard import variables_restored
+from overparam.lab.keys import user_code
+from overparam.lab.state.randomness import seed_everything
 
 RUN = "OVERPARAM_RUN"  # The variable that names a file with the run's code.
 
@@ -25,7 +25,7 @@ RUN = "OVERPARAM_RUN"  # The variable that names a file with the run's code.
 def welcoming_workers(study: str, seed: Any) -> Iterator[None]:
     """Prepares the process of a study's run for the workers that it may start."""
     sys.path += user_code.folders()
-    sys.modules["__main__"] = module_from_spec(ModuleSpec("overparam.jobs.worker", None))
+    sys.modules["__main__"] = module_from_spec(ModuleSpec("overparam.lab.isolation.worker", None))
     with tempfile.NamedTemporaryFile() as told, variables_restored():
         pickle.dump((study, seed, user_code.view()), told)
         told.flush()
@@ -34,7 +34,7 @@ def welcoming_workers(study: str, seed: Any) -> Iterator[None]:
 
 
 def _start(study: str, seed: Any, view: Any) -> None:
-    from overparam.lab.loading import import_study  # It needs pandas, which a job may lack.
+    from overparam.lab.loading.study import import_study  # It needs pandas, which a job may lack.
 
     user_code.adopt(*view)
     import_study(study)

@@ -15,8 +15,8 @@ from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from overparam.errors import OptimizerError, UserError
-from overparam.planning.guard import InputError
-from overparam.store import user_code
+from overparam.lab.isolation.guard import InputError
+from overparam.lab.keys import user_code
 from overparam.store.installed import is_ours
 from overparam.store.tracker import StartAgain
 

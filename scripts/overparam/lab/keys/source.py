@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from overparam.lab.keys.user_code import UserCode, parsed
 from overparam.store import reach, syntax
 from overparam.store.code import code_digest, digest
 from overparam.store.syntax import nodes
-from overparam.store.user_code import UserCode, parsed
 
 
 class StudySource:

@@ -8,8 +8,8 @@ from typing import Any
 
 from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError, hint
-from overparam.lab.loading import Study, parameters
-from overparam.lab.parts import MOST_RUNS, as_axis, takes_our_device
+from overparam.lab.loading.study import Study, parameters
+from overparam.lab.parts.grids import MOST_RUNS, as_axis, takes_our_device
 from overparam.settings.labels import show
 from overparam.store.arguments import as_column, decoded, encoded
 from overparam.store.runs import Data, Experiment, Run

@@ -16,13 +16,13 @@ from typing import Any
 import pandas as pd
 
 from overparam.errors import UserError, hint, located
-from overparam.lab.blame import blaming
-from overparam.lab.source import StudySource
+from overparam.lab.keys.inputs import Inputs, can_be_input, named, path_in
+from overparam.lab.keys.source import StudySource
+from overparam.lab.keys.user_code import import_tracked, track
+from overparam.lab.loading.blame import blaming
+from overparam.lab.state.randomness import seeded
 from overparam.review.claims import Claim, Control, Criterion
 from overparam.review.runs import RESERVED
-from overparam.store.inputs import Inputs, can_be_input, named, path_in
-from overparam.store.randomness import seeded
-from overparam.store.user_code import import_tracked, track
 from overparam.studies.exhibit import Exhibit, Grid
 
 

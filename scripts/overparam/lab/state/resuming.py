@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from overparam.store import randomness
-from overparam.store.fingerprints import Fingerprints, users_globals
+from overparam.lab.state import randomness
+from overparam.lab.state.fingerprints import Fingerprints, users_globals
 from overparam.store.tracker import StartAgain, Tracker
 
 T = TypeVar("T")

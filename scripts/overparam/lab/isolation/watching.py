@@ -35,7 +35,11 @@ EVENTS: tuple[str, ...] = (
 EVENTS += ("sqlite3.connect", "ctypes.dlopen")
 # The standard library's functions that only pass on their caller's question.
 RELAYS = {"get", "getenv", "__contains__", "setdefault", "expandvars", "iterdir", "walk", "_walk"}
-SEARCHING = ("linecache", "importlib.metadata", "overparam.store.user_code")  # They look for code.
+SEARCHING = (
+    "linecache",
+    "importlib.metadata",
+    "overparam.lab.keys.user_code",
+)  # They look for code.
 
 Handler = Callable[[str, tuple[Any, ...]], None]
 _handlers: list[Handler] = []

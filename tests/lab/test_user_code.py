@@ -10,10 +10,10 @@ import pytest
 from caches import forget_the_users_files
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
+from overparam.lab.keys import user_code
+from overparam.lab.keys.user_code import import_tracked, track
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from overparam.store import user_code
-from overparam.store.user_code import import_tracked, track
 from overparam.studies.chapter_6.plugins import plugin
 from project import ENVIRONMENT, FIXTURES, TINY, made
 

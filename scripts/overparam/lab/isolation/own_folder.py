@@ -9,10 +9,10 @@ from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
 from overparam.errors import UserError
-from overparam.planning.guard import CHANGING, Guard, InputError, guarding
-from overparam.store import lookups
-from overparam.store.inputs import Inputs, changed, paths, within
-from overparam.store.user_code import set_on_import, tracked
+from overparam.lab.isolation.guard import CHANGING, Guard, InputError, guarding
+from overparam.lab.keys import lookups
+from overparam.lab.keys.inputs import Inputs, changed, paths, within
+from overparam.lab.keys.user_code import set_on_import, tracked
 
 SLOW_TO_COPY = 1e9  # Bytes.
 IN_PLACE = "An input outside the working folder is not copied if your code has its absolute path."

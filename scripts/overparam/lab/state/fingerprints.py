@@ -18,11 +18,11 @@ import torch
 from torch.optim import Optimizer
 
 from overparam.adam.adapter import Adapted
-from overparam.store import randomness
+from overparam.lab.keys.user_code import tracked
+from overparam.lab.state import randomness
 from overparam.store.code import digest
 from overparam.store.installed import is_ours
 from overparam.store.tracker import StartAgain
-from overparam.store.user_code import tracked
 
 # What torch sets on an optimiser in order to warn once.
 BOOKKEEPING = ("_opt_called", "_warned_capturable_if_run_uncaptured")

@@ -11,9 +11,9 @@ import torch
 
 import overparam
 from overparam import cli
-from overparam.jobs import by_hand
+from overparam.by_hand import rows as by_hand
+from overparam.by_hand.single_run import SingleRun, flat, planned_runs
 from overparam.planning.plan import Plan
-from overparam.planning.single_run import SingleRun, flat, planned_runs
 from overparam.store.rounding import NOT_COMPARED
 from overparam.studies.chapter_3 import train as chapter_3
 from project import FIXTURES

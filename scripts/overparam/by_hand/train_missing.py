@@ -10,7 +10,7 @@ import torch
 from overparam.errors import UserError
 from overparam.jobs.compute import compute, load, locked
 from overparam.jobs.devices import claim_device, prepare
-from overparam.jobs.own_process import exit_with_parent
+from overparam.lab.isolation.own_process import exit_with_parent
 from overparam.planning.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.migrations import FORMAT_VERSION

@@ -10,8 +10,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from overparam.lab.keys.inputs import VARIABLE, is_rebuilt
 from overparam.store.code import digest
-from overparam.store.inputs import VARIABLE, is_rebuilt
 
 
 def matches(pattern: str, root: str) -> list[str]:

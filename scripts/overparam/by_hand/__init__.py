@@ -1,0 +1,1 @@
+"""Training that a user starts by hand, without the workflow: `run` and `train-missing`."""

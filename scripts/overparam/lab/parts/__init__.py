@@ -1,0 +1,1 @@
+"""The grids, statistics, data and models that a study may call."""

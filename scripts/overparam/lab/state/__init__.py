@@ -1,0 +1,1 @@
+"""The state of a user's run: its random numbers, and the checkpoints of its loops."""
