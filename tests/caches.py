@@ -4,8 +4,8 @@ import importlib
 import sys
 from pathlib import Path
 
-from overparam.lab.keys import inputs, user_code
-from overparam.store import installed, sources
+from overparam.lab.keys import inputs, installed, user_code
+from overparam.store import sources
 
 
 def forget_the_users_files():

@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+from pkgutil import resolve_name
 from typing import Any
 
 from overparam import __version__
@@ -15,8 +16,13 @@ from overparam.settings.files import (
     snakemake_flags,
 )
 from overparam.store.locations import ROOT
-from overparam.tune.command import tune
 
+COMMANDS = {  # Each is imported only when it is asked for.
+    "new": "overparam.lab.loading.new:new",
+    "run": "overparam.by_hand.run_command:run",
+    "tune": "overparam.tune.command:tune",
+    "verify": "overparam.reporting.verify:verify",
+}
 EPILOG = """\
 Every other argument goes to Snakemake. Put targets first: --config takes all that follows it.
 
@@ -62,8 +68,8 @@ def main() -> None:
     refuse_windows()
     draw_to_files()
     try:
-        commands = {"new": new, "run": run, "tune": tune, "verify": verify}
-        commands.get("".join(sys.argv[1:2]), build)(sys.argv[1:])
+        own = COMMANDS.get("".join(sys.argv[1:2]))
+        (resolve_name(own) if own else build)(sys.argv[1:])
     except (UserError, OSError) as error:
         sys.exit(f"overparam: {error}")
 
@@ -112,32 +118,6 @@ def build(arguments: list[str]) -> None:
 
     sys.argv[1:] = [*PROFILE, "--snakefile", str(ROOT / "Snakefile"), *arguments]
     snakemake(sys.argv[1:])
-
-
-def new(arguments: list[str]) -> None:
-    from overparam.lab.loading.new import write_study
-    from overparam.lab.loading.user_studies import study_name
-
-    parser = argparse.ArgumentParser(
-        prog="overparam new",
-        description="Writes NAME.py and NAME.yaml: a study of your own, ready to run and to edit.",
-    )
-    parser.add_argument("name", metavar="NAME")
-    code, settings = write_study(study_name(parser.parse_args(arguments[1:]).name))
-    print(f"Wrote {code} and {settings}. Build it with:")
-    print(f"  overparam --cores 2 --configfile {settings}")
-
-
-def run(arguments: list[str]) -> None:
-    from overparam.by_hand.run_command import run  # The studies are slow to import.
-
-    run(arguments)
-
-
-def verify(arguments: list[str]) -> None:
-    from overparam.reporting.verify import verify  # pandas is slow to import.
-
-    verify(arguments)
 
 
 def claim_among(given: argparse.Namespace) -> str | None:

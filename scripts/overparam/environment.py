@@ -1,10 +1,12 @@
 """What every command does first, so that it works on whatever machine it is given."""
 
 import atexit
+import multiprocessing
 import os
 import shutil
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 from overparam.errors import UserError, refuse_dangling_links
@@ -27,6 +29,19 @@ def prepare_for_snakemake(folder: Path) -> None:
     if _why_unwritable(Path(os.environ.get("XDG_CACHE_HOME") or home_cache).expanduser()):
         os.environ["XDG_CACHE_HOME"] = cache = tempfile.mkdtemp(prefix="overparam-")
         atexit.register(shutil.rmtree, cache, ignore_errors=True)
+
+
+def exit_with_parent() -> None:
+    """Has this process end as soon as the one that started it does."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            for worker in multiprocessing.active_children():  # They would keep the run's lock.
+                worker.kill()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _why_unwritable(folder: Path) -> str:

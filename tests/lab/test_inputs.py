@@ -22,8 +22,8 @@ from overparam.planning.plan import Plan
 from overparam.settings.general import SCALES
 from overparam.settings.merge import merge
 from overparam.store.frames import read_frame, write_frame
-from overparam.store.installed import OURS
 from overparam.store.locations import RECORD
+from overparam.store.reach import OURS
 from project import ROOT, TINY, made
 
 TRAIN = "def train(*, seed, path=%r):\n    return {'x': float(%s)}"

@@ -148,7 +148,7 @@ def test_a_new_interpreter_gives_what_a_fork_gives(study, monkeypatch):
     study.write(DRAWS, "seed=0, method='a'").edit("torch.optim.SGD([torch.ones(1)])", "open('a')")
     Path("a").touch()
     forked = study.rows()[["x", "on_import"]].map(list)
-    monkeypatch.setattr("overparam.jobs.compute.can_fork", lambda: False)
+    monkeypatch.setattr("overparam.lab.isolation.runs.can_fork", lambda: False)
     Path("a").write_text("changed")
     assert study.rows()[list(forked)].map(list).equals(forked)
     assert study.computed == 1

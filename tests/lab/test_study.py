@@ -11,13 +11,14 @@ import yaml
 from matplotlib.colors import rgb_to_hsv, to_rgb
 
 from caches import forget_the_users_files
-from overparam import cli, lab
+from overparam import lab
 from overparam.drawing.style import Look, using
 from overparam.errors import UserError
 from overparam.lab import plots, tables
+from overparam.lab.loading.new import new as new_command
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
-from overparam.review.runs import RESERVED
+from overparam.review.columns import RESERVED
 from overparam.review.verdicts import judge
 from overparam.settings.merge import merge, shipped
 from plotted import drawn
@@ -297,16 +298,16 @@ def test_something_new_is_measured_during_a_run():
 
 
 def test_new_writes_a_short_study_and_never_overwrites(own_folder):
-    cli.new(["new", "other"])
+    new_command(["new", "other"])
     assert len((own_folder / "other.py").read_text().splitlines()) <= 80
     with pytest.raises(UserError, match=r"mine.py exists already"):
-        cli.new(["new", "mine"])
+        new_command(["new", "mine"])
     assert (own_folder / "mine.py").read_text() == STUDY
     assert not (own_folder / "mine.yaml").exists()
 
 
 def test_the_settings_from_new_repeat_no_value(own_folder):
-    cli.new(["new", "other"])
+    new_command(["new", "other"])
     settings = yaml.safe_load((own_folder / "other.yaml").read_text())
     path = own_folder / "other.py"
     path.write_text(path.read_text().replace("range(5)", "[9]").replace("= 0.2,", "= 0.3,"))
@@ -316,7 +317,7 @@ def test_the_settings_from_new_repeat_no_value(own_folder):
 
 @pytest.mark.parametrize("example", ["template", "manual"])
 def test_an_optimiser_that_is_added_to_an_example_starts_only_its_own_runs(own_folder, example):
-    cli.new(["new", "other"])
+    new_command(["new", "other"])
     path, manual = own_folder / "other.py", (ROOT / "docs/extending.md").read_text()
     if example == "manual":
         path.write_text(manual.partition("```python\n")[2].partition("```")[0])
@@ -341,7 +342,7 @@ def test_adam_and_adamw_differ_in_hue():
 @pytest.mark.parametrize("name", ["my-study", "../up", "random", "torch", "style", "fig_6_2"])
 def test_new_refuses_a_name_that_would_not_work(name, own_folder):
     with pytest.raises(UserError, match=r"cannot name a study|would hide"):
-        cli.new(["new", name])
+        new_command(["new", name])
     assert {path.name for path in own_folder.iterdir()} == {"mine.py"}
 
 

@@ -11,6 +11,7 @@ from caches import forget_the_users_files
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.lab.keys import user_code
+from overparam.lab.keys.source import whole_digest
 from overparam.lab.keys.user_code import import_tracked, track
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
@@ -81,11 +82,15 @@ def test_an_outdated_pyc_is_not_used():
 
 def test_an_installed_package_is_not_the_users(monkeypatch):
     write({"target/big/__init__.py": "", "target/big-1.0.dist-info/METADATA": ""})
-    write({"mine.py": "import big, torch\nfrom overparam.adam import patches"})
+    write(
+        {"mine.py": "import big, torch\nfrom overparam.adam import patches\npatches.draw_patches()"}
+    )
     monkeypatch.setenv("PYTHONPATH", "target")
-    found = track("mine")
+    found, ours = track("mine"), []
     assert [path.name for path in found.files] == ["mine.py"]
-    assert found.uses == ("overparam.adam.patches",)
+    monkeypatch.setattr("overparam.lab.keys.source.code_digest", lambda *used: ours.extend(used))
+    whole_digest(found)
+    assert ours == ["overparam.adam.patches.draw_patches"]
 
 
 def test_one_of_torchs_optimizers_keeps_the_digest_of_its_stored_runs():

@@ -13,11 +13,11 @@ from overparam.planning.catalog import STANDARD
 from overparam.planning.ledger import CLAIMS, find_claim
 from overparam.planning.plan import Plan
 from overparam.review import wording
-from overparam.review.claims import Control, Criterion, above, at_most
+from overparam.review.claims import Control, Criterion, above, at_most, selected
 from overparam.review.comparison import beside_recorded, with_choices
 from overparam.review.estimates import Estimate, log_slope, mean, proportion, ratio_difference
 from overparam.review.key_results import KEY_CLAIMS, KEY_RESULTS
-from overparam.review.verdicts import judge, selected
+from overparam.review.verdicts import judge
 
 COMMANDS = {purpose: purpose for purpose in ("rerun", "own scale", "laptop", "paper")}
 PROVENANCE = {"scale": "laptop", "data": "synthetic", "stand_in": False, "stand_in_alike": False}

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from overparam.lab.claims import as_users
 from overparam.review import wording
 from overparam.review.claims import Claim, above, instead, shuffled
 from overparam.review.comparison import beside_recorded, with_choices
@@ -43,7 +44,7 @@ def test_comparisons_and_a_users_claims_are_outside_the_papers_tally():
 
 def test_a_users_claim_stands_alone_and_sees_the_users_rows_and_settings():
     rows = ROWS.assign(by_user=True, changed="width 3 (paper: 20)")
-    claims = ledger(replace(CLAIM, by_user=True, controls=()), rows=rows)
+    claims = ledger(as_users(replace(CLAIM, controls=()), "mine.py"), rows=rows)
     assert review(claims, "Here").startswith("# Your claims\n\nHere: 1 reproduced")
     assert r"claim/value/gains\endcsname{1.1}" in macros(claims)
     assert wording.facts(claims.iloc[0])["Control"] == "None."

@@ -6,7 +6,7 @@ import pytest
 
 from overparam.planning.ledger import find_claim
 from overparam.planning.plan import Plan
-from overparam.review.verdicts import selected
+from overparam.review.claims import selected
 from overparam.studies.chapter_4 import plots, summary, train
 
 WIDTHS = [8, 16, 32]

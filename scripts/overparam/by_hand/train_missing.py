@@ -7,10 +7,10 @@ from pathlib import Path
 
 import torch
 
+from overparam.environment import exit_with_parent
 from overparam.errors import UserError
 from overparam.jobs.compute import compute, load, locked
 from overparam.jobs.devices import claim_device, prepare
-from overparam.lab.isolation.own_process import exit_with_parent
 from overparam.planning.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.migrations import FORMAT_VERSION
@@ -62,6 +62,6 @@ def _train(run: Run, data_dir: Path, device: str) -> None:
             rows, provenance = compute(run, data_dir, device)
             stored = {"format_version": FORMAT_VERSION, "rows": rows, "provenance": provenance}
             write_text(run.portable, json.dumps(stored, default=lambda array: array.tolist()))
-            run.checkpoint.unlink(missing_ok=True)
+            run.finish()
     except (UserError, KeyboardInterrupt) as error:
         sys.exit(f"overparam: {run.says} stopped. {error}")

@@ -5,10 +5,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from overparam.datasets.catalog import DATASETS
-from overparam.engine.steps import LINKED, Steps
+from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.planning.edits import Edited
 from overparam.planning.plan import Plan
+from overparam.studies.extension import LINKED
 
 
 def fetch(plan: Plan, dataset: str) -> None:

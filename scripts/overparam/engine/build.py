@@ -26,8 +26,6 @@ from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
 from overparam.engine.steps import Step, Steps
 from overparam.errors import UserError, refuse_dangling_links
-from overparam.lab.isolation.guard import variables_restored
-from overparam.lab.loading.typed_settings import as_typed
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.cpu_time import refuse_long_cpu_training
 from overparam.planning.edits import Edited
@@ -39,6 +37,7 @@ from overparam.settings.merge import refuse_mistyped
 from overparam.store.locations import INSTALLED, JOBS, PACKAGE, RUNS, STATE
 from overparam.store.machine import visible_gpus
 from overparam.store.runs import Run
+from overparam.studies.extension import as_typed
 
 SLOWEST_MACHINE = 5  # A cluster's time limit is this many times our estimate, plus start-up.
 CUDA_MEGABYTES = 4000  # An allowance, not a measurement, for CUDA's libraries in the host's memory.
@@ -69,8 +68,7 @@ class Build:
                     "first, or give --report the --config of the build that you mean."
                 )
             if self.snakemake.is_main_process:
-                with variables_restored():  # It imports the user's optimisers.
-                    refuse_misspelt_arguments(self.plan)
+                refuse_misspelt_arguments(self.plan)
         self.exhibits = [*self.plan.exhibits, *SWEEPS, CHECK]
 
     def follow_rules(self) -> None:

@@ -18,7 +18,7 @@ from overparam.store.atomic import write_text
 from overparam.store.frames import DamagedFile, read_frame
 from overparam.store.locations import JOBS, RUNS, STATE
 from overparam.store.locks import waiting_for
-from overparam.store.runs import users_module
+from overparam.studies.extension import users_module
 
 
 def forget(plan: Plan) -> None:
@@ -43,7 +43,7 @@ def prune(plan: Plan) -> None:
             if path.stem not in ("claims", CHECK):
                 behind = runs_behind(path)
                 used |= _perhaps_behind(path, plan, used) if behind is None else behind
-        told = {run.users_module for runs in plan.runs.values() for run in runs}
+        told = {users_module(run.settings) for runs in plan.runs.values() for run in runs}
         unused = {path.with_name(_key(path)) for path in RUNS.glob("*/*") if _key(path) not in used}
         used |= {stem.name for stem in unused if _owner(stem) not in {"", *told}}
         _remove(path for path in RUNS.glob("*/*") if _key(path) not in used)

@@ -2,31 +2,26 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from overparam.lab.isolation.own_folder import refuse_changed_originals, working_in
-from overparam.lab.keys import lookups
-from overparam.lab.keys.inputs import Inputs
 from overparam.planning.catalog import CHECK, SWEEPS
 from overparam.planning.commands import commands
 from overparam.planning.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
-from overparam.store.locations import CONFIG, PACKAGE, RECORD, RUNS, STATE
+from overparam.store.locations import PACKAGE, RECORD, RUNS, STATE
 from overparam.store.locks import waiting_for
+from overparam.studies.extension import INPUT, Workspace, workspace
 
 # The digest of each setting, code or data set, by a name for the reader. What follows a "#" only
 # makes a name unique.
 Dependencies = dict[str, str]
-INPUT = "#input"  # Ends the name of an input of a user's code, which also changes by appearing.
 MOST_CAUSES = 3
-LINKED = (Path("results"), Path("figures"))  # What a step still finds in a folder of its own.
 
 
 def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
@@ -39,13 +34,7 @@ def dependencies_of_runs(plan: Plan, name: str) -> Dependencies:
         found |= {f"the setting {block}.{key}".rstrip("."): digest(value) for key, value in inner}
     data: dict[str, set[str]] = {}
     for run in plan.runs_of(name):
-        found[f"the code#{run.experiment.name} {run.references}"] = run.code
-        if plugin := run.settings.get("plugin"):
-            found[f"the code of {plugin['class']}"] = plugin["source"]
-        if study := run.settings.get("study"):
-            found[f"the code of {study}.{run.settings['function']}"] = run.settings["source"]
-        if run.users_module:
-            found |= _as_dependencies(run.inputs)
+        found |= run.dependencies()
         if run.data:
             data.setdefault(run.experiment.name, set()).add(run.data.checksum)
     return found | {f"the data#{key}": digest(sorted(sums)) for key, sums in data.items()}
@@ -57,16 +46,12 @@ def changed_dependencies(before: Mapping[str, Any], now: Dependencies) -> list[s
     return [f"{n.partition('#')[0]} changed" for n in compared if before.get(n) != now.get(n)]
 
 
-def _as_dependencies(inputs: Inputs) -> Dependencies:
-    return {name + INPUT: content for name, content in sorted(inputs.items())}
-
-
 @dataclass(frozen=True, eq=False)
 class Step:
     """Makes `outputs` from `sources`, as one rule does. `recipe` digests its code and settings.
 
     When it is done it writes a manifest, which says what it made and from what. `dependencies` only
-    serve to say what has changed. A step that calls a user's code has that code's `inputs`.
+    serve to say what has changed.
     """
 
     manifest: Path
@@ -74,21 +59,14 @@ class Step:
     sources: Sequence[Path]
     outputs: Sequence[Path]
     dependencies: Callable[[], Dependencies]
-    inputs: Inputs | None = None
-
-    @property
-    def notes(self) -> Path:
-        """Where the user's code notes what it has looked for beyond its inputs."""
-        return self.manifest.with_suffix(".lookups")
+    workspace: Workspace
 
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
         if (manifest := _read(self.manifest)).get("recipe") != self.recipe:
             return False
         now = digest(_checksums(self.sources)), _checksums(self.outputs)
-        return (manifest["sources"], manifest["outputs"]) == now and not lookups.outdated(
-            self.notes
-        )
+        return (manifest["sources"], manifest["outputs"]) == now and not self.workspace.outdated()
 
     @contextmanager
     def making(self) -> Iterator[None]:
@@ -96,7 +74,7 @@ class Step:
         waited_for = f"another process, which makes {self.outputs[0]}"
         with waiting_for(self.manifest.with_suffix(".lock"), waited_for):
             sources = digest(_checksums(self.sources))
-            with nullcontext() if self.inputs is None else self._in_own_folder(self.inputs):
+            with self.workspace.entered([*self.sources, *self.outputs]):
                 yield
             manifest = {
                 "recipe": self.recipe,
@@ -106,21 +84,6 @@ class Step:
                 "runs": sorted({path.stem for path in self.sources if path.is_relative_to(RUNS)}),
             }
             write_text(self.manifest, json.dumps(manifest))
-
-    @contextmanager
-    def _in_own_folder(self, inputs: Inputs) -> Iterator[None]:
-        """Has a step that calls the user's code work in a folder with just its inputs and ours."""
-        folder = RUNS.parent / self.manifest.parent.name / f"{self.manifest.stem}.files"
-        shutil.rmtree(folder, ignore_errors=True)
-        self.manifest.unlink(missing_ok=True)  # It holds only together with the notes.
-        self.notes.unlink(missing_ok=True)
-        ours = [*self.sources, *self.outputs, RUNS, CONFIG, RECORD]
-        self.outputs[-1].parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with working_in(folder, inputs, self.notes, ours, LINKED):
-                yield
-        finally:
-            refuse_changed_originals(inputs)
 
 
 class Steps:
@@ -167,7 +130,7 @@ class Steps:
             cause for each in earlier if self.is_stale(each) for cause in self._causes(each)
         ]
         own = changed_dependencies(manifest.get("dependencies", {}), step.dependencies())
-        own += (f"{question} changed" for question in lookups.outdated(step.notes))
+        own += (f"{question} changed" for question in step.workspace.outdated())
         if causes := [*own, *inherited]:
             return list(dict.fromkeys(causes))
         if manifest["recipe"] != step.recipe:
@@ -245,12 +208,10 @@ class Steps:
     ) -> Step:
         """A step that calls our `code` and the `studies`. A dry run names `settings` in a dict."""
         called = [study for study in self.plan.studies.values() if study.name in studies]
-        inputs = {k: v for s in called for k, v in s.inputs(s.source.code.strings).items()}
+        place = workspace(called, manifest := _manifest(self.plan.results, name))
         named = {k: digest(v) for k, v in settings.items()} if isinstance(settings, dict) else {}
-        named |= {f"{study.name}.py": study.source.whole_digest() for study in called}
-        named |= _as_dependencies(inputs) | {"the code": digest([code, code_digest(*code)])}
-        manifest, recipe = _manifest(self.plan.results, name), digest([named, settings])
-        return Step(manifest, recipe, sources, outputs, named.copy, inputs if called else None)
+        named |= place.dependencies() | {"the code": digest([code, code_digest(*code)])}
+        return Step(manifest, digest([named, settings]), sources, outputs, named.copy, place)
 
 
 def runs_behind(parquet: Path) -> set[str] | None:

@@ -2,11 +2,10 @@
 
 import inspect
 import json
-import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,22 +17,14 @@ from overparam.datasets.files import read_verified
 from overparam.datasets.images import Images
 from overparam.errors import OptimizerError, UserError
 from overparam.jobs import forcing
-from overparam.jobs.devices import claim_device, prepare
-from overparam.lab.isolation.guard import InputError
-from overparam.lab.isolation.own_folder import refuse_changed_originals, working_in
-from overparam.lab.isolation.own_process import can_fork, end_as_a_script, in_subprocess
-from overparam.lab.isolation.worker import welcoming_workers
-from overparam.lab.keys.user_code import track
-from overparam.lab.loading.user_studies import imported
-from overparam.lab.state.fingerprints import check_added_optimizers
-from overparam.lab.state.randomness import seed_everything
+from overparam.jobs.devices import claim_device
 from overparam.planning.cpu_time import SLOW_BFLOAT16, is_slow_here
 from overparam.planning.edits import refuse_edited_code, unchanged_data
 from overparam.store import machine
 from overparam.store.atomic import replacing, write_text
 from overparam.store.locks import waiting_for
 from overparam.store.runs import Data, Run
-from overparam.store.tracker import StartAgain, Tracker
+from overparam.store.tracker import Tracker
 
 MOST_FAILURES = 3  # That a job's error lists.
 
@@ -75,7 +66,7 @@ def _store(run: Run, data_dir: Path, device: str) -> bool:
     run.failure.unlink(missing_ok=True)
     wanted = device if run.experiment.uses_gpu else "cpu"
     try:
-        with claim_device(wanted, for_children=bool(run.users_module)) as claimed:
+        with claim_device(wanted, for_children=run.has_own_process) as claimed:
             rows, provenance = compute(run, data_dir, claimed)
     except OptimizerError as error:  # Gathering the exhibit will stop with this cause.
         write_text(run.failure, f"The optimiser {run.settings['optimizer']}: {error}")
@@ -85,15 +76,12 @@ def _store(run: Run, data_dir: Path, device: str) -> bool:
     frame = pd.concat([frame, pd.DataFrame(provenance, index=frame.index)], axis=1)
     earlier = run.path.read_bytes() if forced else b""
     write_frame(frame, run.path)
-    if forced:
-        _compare(run, earlier)
-    run.checkpoint.unlink(missing_ok=True)
-    _started(run).unlink(missing_ok=True)
+    run.finish(repeats=forced and _repeats(run, earlier))
     return True
 
 
-def _compare(run: Run, earlier: bytes) -> None:
-    """Compares a forced run with its earlier result, and keeps a copy of that if they differ."""
+def _repeats(run: Run, earlier: bytes) -> bool:
+    """Whether a forced run came out as its earlier result. If not, a copy of that is kept."""
     from overparam.store.frames import read_frame
     from overparam.store.rounding import differences
 
@@ -101,8 +89,8 @@ def _compare(run: Run, earlier: bytes) -> None:
         stream.write(earlier)
     if not (differing := differences(read_frame(kept), read_frame(run.path))):
         kept.unlink()
-        shutil.rmtree(_earlier_files(run), ignore_errors=True)
     forcing.answer(run, differing, kept)
+    return not differing
 
 
 def locked(run: Run) -> AbstractContextManager[None]:
@@ -125,10 +113,7 @@ def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]
     if device == "cpu" and is_slow_here(run):
         print(f"Warning: {SLOW_BFLOAT16}", file=sys.stderr, flush=True)
     refuse_edited_code(run)
-    if run.users_module:
-        rows, measured = _call_in_subprocess(run, data_dir, device)
-    else:
-        rows, measured = _call(run, data_dir, device)
+    rows, measured = run.launch(_call, data_dir, device)
     provenance = {
         "run_key": run.key,
         "settings": json.dumps(run.settings, sort_keys=True),
@@ -143,13 +128,15 @@ def compute(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]
     return rows, provenance
 
 
-def _call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
+def _call(
+    run: Run, data_dir: Path, device: str, around: Callable[[], Any] = nullcontext
+) -> tuple[Any, dict[str, Any]]:
     """A run's rows, and the provenance that only the process which computed them knows."""
     experiment = resolve_name(run.experiment.function)
     takes = inspect.signature(experiment).parameters
     offered: dict[str, Any] = {"device": device, "data": run.data and load(run.data, data_dir)}
     offered["tracker"] = tracker = Tracker(run.checkpoint.absolute(), run.says)
-    with unchanged_data(run), _isolated(run, device) if run.users_module else nullcontext():
+    with unchanged_data(run), around():
         rows = experiment(**run.settings, **{k: v for k, v in offered.items() if k in takes})
     return rows, {
         **({} if device == "cpu" else {"hardware": torch.cuda.get_device_name(device)}),
@@ -157,72 +144,3 @@ def _call(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
         "peak_megabytes": machine.peak_megabytes(),
         **tracker.seconds,
     }
-
-
-def _call_in_subprocess(run: Run, data_dir: Path, device: str) -> tuple[Any, dict[str, Any]]:
-    """As `_call`, in a process of its own, so that a user's code starts from a fresh state."""
-    if not _started(run).exists():
-        _start_anew(run)
-    resolve_name(run.experiment.function)  # What is done here is done once for all forks.
-    if study := run.settings.get("study"):
-        imported(study)
-    if (fork := device == "cpu" and can_fork()) and run.data:
-        load(run.data, data_dir)
-    try:
-        try:
-            return in_subprocess(partial(_call, run, data_dir, device), run.says, fork=fork)
-        finally:
-            refuse_changed_originals(run.inputs)
-    except StartAgain as cause:
-        print(f"{run.says}: starting again, since {cause}", file=sys.stderr)
-        _start_anew(run)
-        return _call_in_subprocess(run, data_dir, device)
-    except InputError as error:
-        _start_anew(run)
-        raise (UserError(f"{run.says}: {error}") if study else OptimizerError(str(error))) from None
-
-
-@contextmanager
-def _isolated(run: Run, device: str) -> Iterator[None]:
-    """Prepares the process of a user's run: its code, its folder and its random numbers."""
-    prepare(device)
-    track(run.users_module)
-    if study := run.settings.get("study"):
-        imported(study)
-    if (seed := run.settings.get("arguments", run.settings).get("seed")) is None and study:
-        seed = [run.settings["function"], run.settings["arguments"]]
-    resumes = run.checkpoint.exists()
-    with (
-        welcoming_workers(study, seed) if study else nullcontext(),
-        working_in(run.folder, run.inputs, run.lookups, [run.checkpoint]),
-    ):
-        seed_everything("run" if study else "optimizer", seed)
-        if not study:
-            check_added_optimizers()
-        try:
-            yield
-        except UserError as error:
-            if resumes and isinstance(error.__cause__, NameError):  # An earlier step had set it.
-                raise StartAgain(f"its checkpoint lacks a variable: {error}") from None
-            raise
-        finally:
-            end_as_a_script()
-
-
-def _start_anew(run: Run) -> None:
-    """Moves an earlier attempt's files away, and removes its checkpoint."""
-    if run.folder.exists():
-        shutil.rmtree(_earlier_files(run), ignore_errors=True)
-        run.folder.rename(_earlier_files(run))
-    run.checkpoint.unlink(missing_ok=True)
-    _started(run).parent.mkdir(parents=True, exist_ok=True)
-    _started(run).write_text(run.users_module, encoding="utf-8")
-
-
-def _started(run: Run) -> Path:
-    """A file that says that a user's run is unfinished, and holds the name of their module."""
-    return run.path.with_suffix(".started")
-
-
-def _earlier_files(run: Run) -> Path:
-    return run.path.with_suffix(".earlier-files")

@@ -1,33 +1,100 @@
 """A user's claims, made safe to judge."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from overparam.lab.loading.study import Study, showing
+from overparam.errors import UserError
+from overparam.lab.loading.blame import showing
 from overparam.lab.parts.statistics import Counted
+from overparam.lab.rows import picks, results_of, without_repeats
 from overparam.review.claims import Claim, Control
 from overparam.review.estimates import Estimate
+from overparam.review.verdicts import diverged
 
+ROUNDING = 1e-9
 OF_THE_ROWS = ("untestable", "conditions", "inconclusive_miss", "detail")
 
 
-def claims(study: Study) -> Iterator[Claim]:
-    """The study's claims, marked as the user's. An error in one names its file and line."""
-    for claim in study.claims:
-        place, doing = study.source.find(claim.id, keyword="id"), f"in the claim {claim.id}"
-        guarded = partial(_guarded, place, doing)
-        changes = ((c, partial(guarded, partial(_changed, c))) for c in claim.wrong_versions)
-        wrong = [replace(control, change=change) for control, change in changes]
-        others: Any = {name: partial(guarded, getattr(claim, name)) for name in OF_THE_ROWS}
-        measure = partial(guarded, partial(_with_interval, claim))
-        yield replace(
-            claim, by_user=True, measure=measure, controls=wrong or claim.controls, **others
-        )
+class UsersClaim(Claim):
+    """It also reads the rows that a user added, and picks a study's runs by their arguments."""
+
+    def rows(self, frame: pd.DataFrame, where: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        kept = pd.Series(True, frame.index)
+        for column, value in {**self.where, **(where or {})}.items():
+            kept &= picks(frame, column, value)
+        return frame[kept]
+
+    def may_read(self, run: Mapping[str, Any]) -> bool:
+        return True
+
+    def flaw_in(self, frame: pd.DataFrame) -> str:
+        """A control without rows, or with a run that diverged, could never pass."""
+        wrong = {f'The control "{c.says}"': c.where for c in self.wrong_versions if c.where}
+        for whose, own in {"": {}, **wrong}.items():
+            if (rows := self.rows(frame, own)).empty:
+                start, where = f"{whose}: its" if whose else "Its", {**self.where, **own}
+                return f"{start} `where` {where} picks no rows: {_present(frame, where)}."
+            if told := diverged(rows):
+                return f"{whose} is none: {told}" if whose else told
+        return ""
+
+    def fault_of(self, estimate: Estimate) -> str:
+        value, low, high = estimate
+        if not math.isfinite(value):
+            return f"is {value}"
+        slack = ROUNDING * abs(value)
+        if value + slack < low or value - slack > high:
+            return f"{value:g} lies outside its own interval, {low:g} to {high:g}"
+        return ""
+
+    @np.errstate(all="ignore")
+    def allowing_for_repeats(self, rows: pd.DataFrame, estimate: Estimate) -> tuple[Estimate, str]:
+        columns = results_of(rows) if "study" in rows else []
+        read = [name for name in columns if self._depends_on(name, rows, estimate)]
+        distinct, repeats = without_repeats(rows, read or columns)
+        if not repeats:
+            return estimate, ""
+        try:
+            ends = np.array([*estimate[1:], *self.measure(distinct)[1:]])
+        except UserError:  # The measure needs rows that repeated others.
+            return Estimate(estimate.value), repeats
+        return Estimate(estimate.value, ends.min(), ends.max()), repeats
+
+    def _depends_on(self, column: str, rows: pd.DataFrame, estimate: Estimate) -> bool:
+        try:
+            without = self.measure(rows.drop(columns=column))
+        except UserError:
+            return True
+        return not np.array_equal(without, estimate, equal_nan=True)
+
+
+def as_users(claim: Claim, place: str) -> UsersClaim:
+    """The claim, marked as the user's. An error in it names its `place`: a file and a line."""
+    guarded = partial(_guarded, place, f"in the claim {claim.id}")
+    changes = ((c, partial(guarded, partial(_changed, c))) for c in claim.wrong_versions)
+    wrong = [replace(control, change=change) for control, change in changes]
+    given: dict[str, Any] = dict(vars(claim))
+    given |= {name: partial(guarded, given[name]) for name in OF_THE_ROWS}
+    given["measure"] = partial(guarded, partial(_with_interval, claim))
+    given |= {"controls": wrong or claim.controls, "by_user": True}
+    return UsersClaim(**given)
+
+
+def _present(frame: pd.DataFrame, names: Iterable[str]) -> str:
+    """The values that these columns have, in words."""
+    return "; ".join(
+        f"{name} is {', '.join(map(repr, frame[name].drop_duplicates()[:12].tolist()))}"
+        if name in frame
+        else f"there is no column {name}"
+        for name in names
+    )
 
 
 def _guarded(place: str, doing: str, function: Callable[..., Any], rows: pd.DataFrame) -> Any:

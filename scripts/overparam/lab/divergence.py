@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.lab.loading.study import declared
-from overparam.review.runs import other_arguments
+from overparam.lab.rows import other_arguments
 
 
 def ends_badly(values: Sequence[Any]) -> bool:

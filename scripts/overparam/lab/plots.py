@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from overparam.drawing import theme
-from overparam.lab.loading.study import declared, showing
+from overparam.lab.loading.blame import showing
+from overparam.lab.loading.study import declared
 from overparam.lab.tables import labelled
 
 MOST_ACROSS = 3

@@ -10,8 +10,9 @@ from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import NAMES
 from overparam.drawing.tables import Table
 from overparam.drawing.text import label, with_formulas
-from overparam.lab.loading.study import declared, showing
-from overparam.review import runs
+from overparam.lab.loading.blame import showing
+from overparam.lab.loading.study import declared
+from overparam.lab.rows import arguments_of, results_of
 
 
 def table(rows: pd.DataFrame) -> Table:
@@ -20,7 +21,7 @@ def table(rows: pd.DataFrame) -> Table:
     assert exhibit.table
     if rows["diverged"].all():
         return Table(exhibit.heading, ["Result"], [["diverged"]], exhibit.note)
-    arguments = runs.arguments(rows)
+    arguments = arguments_of(rows)
     with showing(exhibit.table, f"making the table {exhibit.name}", rows):
         made = exhibit.table(_without_diverged_results(rows))
         if not isinstance(made, pd.DataFrame | pd.Series):
@@ -62,7 +63,7 @@ def _without_diverged_results(rows: pd.DataFrame) -> pd.DataFrame:
     if not rows["diverged"].any():
         return rows.copy()
     rows = rows[~(rows["diverged"] & rows.duplicated("run_key", keep="last"))]
-    return rows.assign(**{name: rows[name].mask(rows["diverged"]) for name in runs.results(rows)})
+    return rows.assign(**{name: rows[name].mask(rows["diverged"]) for name in results_of(rows)})
 
 
 def _with_labels(frame: pd.DataFrame, arguments: Collection[str]) -> tuple[pd.DataFrame, int]:

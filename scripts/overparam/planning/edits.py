@@ -1,12 +1,11 @@
 """Stops a job whose code or data file is edited while the build runs."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from overparam.errors import UserError
-from overparam.lab.keys import inputs, user_code
-from overparam.store.code import code_digest, edited_since_read
+from overparam.store.code import code_digest
 from overparam.store.runs import Run
 from overparam.studies.sources import file_data
 
@@ -24,9 +23,7 @@ class Edited(UserError):
 
 def refuse_edited_code(run: Run) -> None:
     """Stops unless the code and the inputs, on the disk and as loaded, are those of the key."""
-    if paths := [*edited_since_read(*run.references), *user_code.edited()]:
-        raise Edited(paths)
-    if run.users_module and (paths := inputs.changed(run.inputs)):
+    if paths := run.edited():
         raise Edited(paths)
     if code_digest(*run.references) != run.own_code:  # Another process planned the run.
         raise Edited
@@ -38,19 +35,20 @@ def unchanged_data(run: Run) -> Iterator[None]:
     if not (run.data and (path := run.data.path)):
         yield
         return
-    before = _state(path)
+    before = stamp(path)
     if not before or file_data(run.data.name, run.data.label, path).checksum != run.data.checksum:
         raise Edited([path])
     try:
         yield
     finally:
-        if _state(path) != before:
+        if stamp(path) != before:
             run.checkpoint.unlink(missing_ok=True)
             raise Edited([path])
 
 
-def _state(path: Path) -> tuple[int, ...] | None:
-    if not path.exists():
-        return None
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+def stamp(path: Path) -> object:
+    """What changes when a file is written, replaced or removed."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None

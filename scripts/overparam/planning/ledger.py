@@ -5,8 +5,6 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from overparam.errors import UserError
-from overparam.lab import claims as user
-from overparam.lab.loading.study import Study
 from overparam.review.claims import Claim
 from overparam.review.key_results import KEY_CLAIMS
 from overparam.store.runs import Run
@@ -18,6 +16,7 @@ from overparam.studies.chapter_6.cifar10 import claims as cifar10
 from overparam.studies.chapter_6.patches import claims as patches
 from overparam.studies.chapter_6.patches import claims_theory as theory
 from overparam.studies.chapter_6.sparse import claims as sparse
+from overparam.studies.extension import Study
 from overparam.studies.volterra import claims as volterra
 from overparam.studies.volterra import claims_resolvent as resolvent
 
@@ -31,26 +30,12 @@ CLAIMS = [
 
 def claims_with(studies: Mapping[str, Study]) -> list[Claim]:
     """Our claims, and those of a user's studies."""
-    return [*CLAIMS, *(claim for study in studies.values() for claim in user.claims(study))]
+    return [*CLAIMS, *(claim for study in studies.values() for claim in study.claims)]
 
 
 def runs_read(claim: Claim, runs: list[Run]) -> list[Run]:
-    """Those of its exhibit's runs that a claim or one of its controls may read.
-
-    A run is left out only if it is known beforehand to differ from what they all pick.
-    """
-    if claim.by_user:
-        return runs
-    picks = [claim.where, *({**claim.where, **control.where} for control in claim.wrong_versions)]
-
-    def is_read(run: Run) -> bool:
-        known = run.settings | run.columns
-        return not known.get("by_user") and any(
-            all(known.get(name) in (None, value) for name, value in where.items())
-            for where in picks
-        )
-
-    return list(filter(is_read, runs))
+    """Those of its exhibit's runs that a claim or one of its controls may read."""
+    return [run for run in runs if claim.may_read(run.settings | run.columns)]
 
 
 def find_claim(name: str | None, studies: Mapping[str, Study] | None = None) -> Claim:

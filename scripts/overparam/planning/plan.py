@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from overparam.drawing.style import Look, file_endings, look
 from overparam.errors import UserError
-from overparam.lab.loading.user_studies import studies_of
 from overparam.planning import catalog, sweeps
 from overparam.planning.catalog import CHECK, EXHIBITS, RECORDED, STANDARD, SWEEPS
 from overparam.planning.grouping import Job, grouped
@@ -19,6 +18,7 @@ from overparam.store.locations import RECORD
 from overparam.store.record import recorded_files
 from overparam.store.runs import Run
 from overparam.studies.exhibit import Exhibit
+from overparam.studies.extension import adopted, studies_of
 
 
 class Part(NamedTuple):
@@ -138,14 +138,13 @@ class Plan:
             return exhibit.runs(
                 *(getattr(self.settings, n, self.settings) for n in exhibit.parameters)
             )
-        from overparam.lab.loading.runs import runs_of  # It imports pandas, which is slow.
-
-        return runs_of(self.studies[exhibit.study], exhibit, getattr(self.settings, exhibit.study))
+        return self.studies[exhibit.study].runs(exhibit, getattr(self.settings, exhibit.study))
 
     def _placed(self, run: Run) -> Run:
         """The run, with the function that its rule names, and in the record if that has it."""
         if function := self.settings.functions.get(f"train {run.experiment.name}"):
             run = replace(run, experiment=run.experiment._replace(function=f"overparam.{function}"))
+        run = adopted(run)
         file = self._recorded and self._recorded.get(run.key)
         return replace(run, recorded=file) if file else run
 

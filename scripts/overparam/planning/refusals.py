@@ -1,15 +1,12 @@
 """Stops before any job at what would only fail later: a misspelt argument, or too little memory."""
 
-import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 
-from overparam.adam.misspelt import check_arguments
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
 from overparam.store.machine import memory_megabytes
 from overparam.store.runs import Run
-from overparam.studies.chapter_6.plugins import load_class
+from overparam.studies.extension import check_optimizer
 
 
 def refuse_misspelt_arguments(plan: Plan) -> None:
@@ -23,12 +20,7 @@ def refuse_misspelt_arguments(plan: Plan) -> None:
         for block, name, entry in settings.optimizers()
     }
     for setting, name, arguments in sorted(added):
-        try:
-            with redirect_stdout(sys.stderr):  # Snakemake's own output may be a graph.
-                kind = load_class(name)
-        except (UserError, ImportError, SystemExit):  # Its job reports that, and the others go on.
-            continue
-        check_arguments(kind, arguments, f"{setting}: {name}", UserError)
+        check_optimizer(setting, name, arguments)
 
 
 def refuse_too_large(plan: Plan, runs: Iterable[Run]) -> None:

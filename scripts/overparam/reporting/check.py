@@ -10,8 +10,8 @@ from overparam.planning.commands import checking, configs
 from overparam.planning.ledger import find_claim, runs_read
 from overparam.planning.plan import Plan
 from overparam.reporting.judging import compared, cost_of_checking, judged
-from overparam.review.claims import NOT_TESTED, Claim
-from overparam.review.verdicts import obstacle, selected
+from overparam.review.claims import NOT_TESTED, Claim, selected
+from overparam.review.verdicts import obstacle
 from overparam.settings.merge import merge
 from overparam.store.locations import RECORD
 

@@ -27,7 +27,7 @@ from overparam.review.claims import NOT_TESTED, Claim
 from overparam.review.comparison import SEEDS, SIZE, beside_recorded, with_choices
 from overparam.review.macros import macros
 from overparam.review.summary import review
-from overparam.review.verdicts import COLUMNS, judge, of_own_seeds, selected
+from overparam.review.verdicts import COLUMNS, judge, of_own_seeds
 from overparam.settings.merge import merge
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest
@@ -50,7 +50,7 @@ def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
 
     The code is that of its runs, and that which plans, summarises and judges them.
     """
-    rows = selected(frame, claim.where, by_user=claim.by_user)
+    rows = claim.rows(frame)
     keys, exhibit = keys_in(rows), plan.exhibits[claim.exhibit]
     runs = [run for run in plan.runs.get(claim.exhibit, ()) if run.key in keys]
     judging = ["overparam.planning.ledger:CLAIMS", plan.functions(claim.exhibit).get("summary")]
@@ -62,7 +62,7 @@ def judged(claim: Claim, frame: pd.DataFrame, plan: Plan) -> dict[str, Any]:
         "code": "+".join(codes),
         "settings": json.dumps(data | plan.labels.values(exhibit.blocks)),
         "from_record": bool(rows["from_record"].any()),
-        "own_seeds": "" if claim.by_user else of_own_seeds(claim, rows),
+        "own_seeds": of_own_seeds(claim, rows),
     }
 
 

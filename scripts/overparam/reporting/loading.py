@@ -8,7 +8,7 @@ import pandas as pd
 
 from overparam.jobs.gather import read_exhibit
 from overparam.planning.catalog import EXHIBITS, functions_of
-from overparam.review.runs import RESERVED
+from overparam.review.columns import RESERVED
 from overparam.settings.general import RECORDED_SCALE
 from overparam.store.frames import read_frame
 from overparam.store.locations import RECORD

@@ -8,7 +8,7 @@ import pandas as pd
 from overparam.jobs.gather import gathered
 from overparam.planning.ledger import CLAIMS
 from overparam.planning.plan import Part, Plan
-from overparam.review.verdicts import judge, selected
+from overparam.review.verdicts import judge
 from overparam.settings.labels import DEFAULT
 from overparam.store.frames import take_in
 
@@ -45,7 +45,7 @@ def _judged(parts: Iterable[Part]) -> pd.DataFrame:
         for claim in CLAIMS:
             if claim.exhibit != part.exhibit:
                 continue
-            rows = selected(frame, claim.where)
+            rows = claim.rows(frame)
             if not (keys := "+".join(rows["run_key"].unique())):
                 continue
             changes_runs = default_runs.setdefault(claim.id, keys) != keys

@@ -185,8 +185,41 @@ class Claim:
         """Its controls, of which there are none if a sentence stands in their place."""
         return () if isinstance(self.controls, str) else self.controls
 
+    def rows(self, frame: pd.DataFrame, where: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The rows that it reads, or that a control with this `where` does."""
+        return selected(frame, {**self.where, **(where or {})})
+
+    def may_read(self, run: Mapping[str, Any]) -> bool:
+        """False if a run's settings and columns show that neither it nor a control reads it."""
+        picks = [self.where, *({**self.where, **each.where} for each in self.wrong_versions)]
+        return not run.get("by_user") and any(
+            all(run.get(name) in (None, value) for name, value in where.items()) for where in picks
+        )
+
+    # A user's claims have further checks, which our tests and our seeds make needless for ours.
+
+    def flaw_in(self, frame: pd.DataFrame) -> str:
+        """Why its `where` or a control is of no use on an exhibit's rows, or ""."""
+        return ""
+
+    def fault_of(self, estimate: Estimate) -> str:
+        """Why an estimate can decide nothing, or ""."""
+        return ""
+
+    def allowing_for_repeats(self, rows: pd.DataFrame, estimate: Estimate) -> tuple[Estimate, str]:
+        """The estimate, widened if some seeds only repeat others, and a sentence on those."""
+        return estimate, ""
+
     def why_a_miss_refutes_nothing(self, rows: pd.DataFrame) -> str:
         """Names the conditions that these rows are not known to meet, or is empty."""
         unmet = "; ".join(str(each) for each in self.conditions(rows) if not each.met)
         told = unmet and f"It misses its criterion, but outside its conditions. {unmet}."
         return f"{told} {self.inconclusive_miss(rows)}".strip()
+
+
+def selected(frame: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
+    """The rows that match `where`, without those that a user added."""
+    kept = ~frame["by_user"].eq(True) if "by_user" in frame else pd.Series(True, frame.index)
+    for column, value in where.items():
+        kept &= column in frame and frame[column] == value
+    return frame[kept]

@@ -85,7 +85,7 @@ def _choices(
     others: dict[str, str] = {}
     where = ""
     is_comparable = claim["explained_by"] != CODE  # What we recorded is a result of our code.
-    if tries is not None and not claim["by_user"] and (is_comparable or origin != "recorded"):
+    if tries is not None and (is_comparable or origin != "recorded"):
         reduced = tries["size"].iloc[0]
         size = f"with {in_words(reduced).replace('; ', ', ')}" if reduced else "at full size"
         others = dict(zip(tries["choice"], tries["verdict"], strict=True))

@@ -114,7 +114,7 @@ class Judged(NamedTuple):
 
 def judged(claims: pd.DataFrame) -> list[Judged]:
     """The key results that have rows among `claims`."""
-    rows = {row["claim"]: row for _, row in claims[~claims["by_user"]].iterrows()}
+    rows = {row["claim"]: row for _, row in claims.iterrows()}
     found = []
     for place, says, ids in KEY_RESULTS:
         if own := {label: rows[name] for label, name in ids.items() if name in rows}:

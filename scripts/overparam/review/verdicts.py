@@ -10,22 +10,18 @@ import numpy as np
 import pandas as pd
 
 from overparam.drawing.caveats import added_to_the_record, in_words, listed
-from overparam.errors import UserError
-from overparam.review import runs
 from overparam.review.claims import (
     INCONCLUSIVE,
     NOT_REPRODUCED,
     NOT_TESTED,
     REPRODUCED,
     Claim,
-    Control,
 )
 from overparam.review.estimates import Estimate
 from overparam.store.code import digest
 
 CHANGED = "A setting that the paper states was changed"
 STAND_IN = "Stand-in data: digits take the place of CIFAR-10."
-ROUNDING = 1e-9
 MOST_TELLING = (NOT_TESTED, REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE)  # Of a control's verdicts.
 NONE_FAILS = "No wrong version clearly fails its criterion here, so passing it shows little."
 WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
@@ -55,10 +51,9 @@ def judge(
     claim: Claim, frame: pd.DataFrame, commands: Mapping[str, str] | None = None
 ) -> dict[str, Any]:
     """The claim's row. `command` reruns it or, where it is not tested, would test it."""
-    rows = selected(frame, claim.where, by_user=claim.by_user)
+    rows = claim.rows(frame)
     reason, purpose = obstacle(claim, rows)
-    if claim.by_user:
-        reason = _unmatched(claim, frame) or reason or _diverged_control(claim, frame)
+    reason = claim.flaw_in(frame) or reason
     estimate, verdict, detail = Estimate(math.nan), NOT_TESTED, ""
     control, tried = Tried("", None, math.nan), []
     conditions = []
@@ -67,10 +62,12 @@ def judge(
         estimate, detail = _measured(claim, rows), claim.detail(rows)
         tried = _tried(claim, frame)
         control = min(tried, key=partial(_telling_first, claim), default=control)
-        if claim.by_user:
-            estimate, verdict, reason = _checked(claim, rows, estimate, control)
+        if fault := claim.fault_of(estimate):
+            estimate, reason = Estimate(math.nan), f"Its estimate {fault}."
         else:
+            estimate, repeats = claim.allowing_for_repeats(rows, estimate)
             verdict, reason = _verdict(claim, rows, estimate, control)
+            reason = reason and f"{repeats} {reason}".strip()
     elif reason.startswith(CHANGED) and not (rows["diverged"].any() or claim.untestable(rows)):
         detail = f"With it, {claim.statistic}: {_measured(claim, rows).in_words()}."
     return {
@@ -109,25 +106,10 @@ def judge(
 def of_own_seeds(claim: Claim, rows: pd.DataFrame) -> str:
     """The statistic on the seeds that a user has added to the recorded ones, or ""."""
     own = added_to_the_record(rows)
-    if own.empty or obstacle(claim, own)[0]:
+    if claim.by_user or own.empty or obstacle(claim, own)[0]:
         return ""
     seeds = ", ".join(f"{seed:.0f}" for seed in own["seed"].unique())
     return f"{_measured(claim, own).in_words()} from your runs alone (seed {seeds})"
-
-
-def selected(
-    frame: pd.DataFrame, where: Mapping[str, Any], *, by_user: bool = False
-) -> pd.DataFrame:
-    """The rows that match `where`. Only a claim `by_user` sees the rows that a user added."""
-    kept = pd.Series(True, frame.index)
-    if "by_user" in frame and not by_user:
-        kept = ~frame["by_user"].eq(True)
-    for column, value in where.items():
-        if by_user:
-            kept &= runs.picks(frame, column, value)
-        else:
-            kept &= column in frame and frame[column] == value
-    return frame[kept]
 
 
 def _measured(claim: Claim, rows: pd.DataFrame) -> Estimate:
@@ -139,8 +121,8 @@ def _tried(claim: Claim, frame: pd.DataFrame) -> list[Tried]:
     """What comes of each of the claim's controls."""
     tried = []
     for control in claim.wrong_versions:
-        estimate = _measured(claim, control.change(_rows_of(control, claim, frame)))
-        if claim.by_user and _fault(estimate):
+        estimate = _measured(claim, control.change(claim.rows(frame, control.where)))
+        if claim.fault_of(estimate):
             tried.append(Tried(control.says, NOT_TESTED, math.nan))
         else:
             verdict = claim.criterion.verdict(estimate)
@@ -161,6 +143,8 @@ def _verdict(
     if control.verdict == REPRODUCED and verdict != NOT_REPRODUCED:
         return INCONCLUSIVE, f"A wrong version passes too: {control.says}."
     if verdict == REPRODUCED:
+        if control.verdict == NOT_TESTED:
+            return NOT_TESTED, f'The control "{control.says}" gives no estimate.'
         could_fail = control.verdict == NOT_REPRODUCED or claim.by_user or not claim.counted
         return (verdict, "") if could_fail else (INCONCLUSIVE, NONE_FAILS)
     if verdict == INCONCLUSIVE:
@@ -170,66 +154,13 @@ def _verdict(
     return verdict, claim.cause or f"None of its interval is {claim.criterion}."
 
 
-def _rows_of(control: Control, claim: Claim, frame: pd.DataFrame) -> pd.DataFrame:
-    return selected(frame, {**claim.where, **control.where}, by_user=claim.by_user)
-
-
-def _checked(
-    claim: Claim, rows: pd.DataFrame, estimate: Estimate, control: Tried
-) -> tuple[Estimate, str, str]:
-    """A user's estimate, verdict and reason, after checks for repeated seeds and bad intervals."""
-    if fault := _fault(estimate):
-        return Estimate(math.nan), NOT_TESTED, f"Its estimate {fault}."
-    distinct, repeats = runs.without_repeats(rows, _columns_read(claim, rows, estimate))
-    if repeats:
-        estimate = _widened(estimate, claim, distinct)
-    verdict, reason = _verdict(claim, rows, estimate, control)
-    if verdict == REPRODUCED and control.verdict == NOT_TESTED:
-        return estimate, NOT_TESTED, f'The control "{control.says}" gives no estimate.'
-    return estimate, verdict, f"{repeats} {reason}".strip() if reason else ""
-
-
-def _columns_read(claim: Claim, rows: pd.DataFrame, estimate: Estimate) -> list[str]:
-    """The results of a study's runs that the measure cannot do without, or else all of them."""
-
-    def is_read(column: str) -> bool:
-        try:
-            without = _measured(claim, rows.drop(columns=column))
-        except UserError:
-            return True
-        return not np.array_equal(without, estimate, equal_nan=True)
-
-    columns = runs.results(rows) if "study" in rows else []
-    return list(filter(is_read, columns)) or columns
-
-
-def _fault(estimate: Estimate) -> str:
-    """Why an estimate can decide nothing, or "". It may lack an interval."""
-    value, low, high = estimate
-    if not math.isfinite(value):
-        return f"is {value}"
-    slack = ROUNDING * abs(value)
-    if value + slack < low or value - slack > high:
-        return f"{value:g} lies outside its own interval, {low:g} to {high:g}"
-    return ""
-
-
-def _widened(estimate: Estimate, claim: Claim, distinct: pd.DataFrame) -> Estimate:
-    """The estimate from all rows, widened to cover the one that leaves out repeated seeds."""
-    try:
-        other = _measured(claim, distinct)
-    except UserError:  # The measure needs rows that repeated others.
-        return Estimate(estimate.value)
-    ends = np.array([*estimate[1:], *other[1:]])
-    return Estimate(estimate.value, ends.min(), ends.max())
-
-
-def _diverged_control(claim: Claim, frame: pd.DataFrame) -> str:
-    """Names a control that has a run which diverged, or "". It could not have passed."""
-    for control in claim.wrong_versions:
-        if told := runs.diverged(_rows_of(control, claim, frame)):
-            return f'The control "{control.says}" is none: {told}'
-    return ""
+def diverged(rows: pd.DataFrame) -> str:
+    """A sentence on how many of the runs diverged, or ""."""
+    if (lost := rows[rows["diverged"]]).empty:
+        return ""
+    columns = next(filter(None, lost.get("not_finite", [])), "")
+    why = f": {columns} turned NaN or infinite" if columns else ""
+    return f"{lost['run_key'].nunique()} of its runs diverged{why}."
 
 
 def _described(claim: Claim) -> dict[str, str]:
@@ -247,23 +178,6 @@ def _reductions(rows: pd.DataFrame) -> str:
     return "; ".join(filter(None, found))
 
 
-def _unmatched(claim: Claim, frame: pd.DataFrame) -> str:
-    """Names a `where` that picks no rows, or "". A control without rows could never pass."""
-    picks = {"Its": claim.where}
-    for control in claim.wrong_versions:
-        picks[f'The control "{control.says}": its'] = {**claim.where, **control.where}
-    for whose, where in picks.items():
-        if selected(frame, where, by_user=True).empty:
-            present = (
-                f"{name} is {', '.join(map(repr, frame[name].drop_duplicates()[:12].tolist()))}"
-                if name in frame
-                else f"there is no column {name}"
-                for name in where
-            )
-            return f"{whose} `where` {dict(where)} picks no rows: {'; '.join(present)}."
-    return ""
-
-
 def obstacle(claim: Claim, rows: pd.DataFrame) -> tuple[str, str]:
     """Why the rows cannot test the claim, or ""; and the key of the command that goes with that."""
     if rows.empty:
@@ -272,7 +186,7 @@ def obstacle(claim: Claim, rows: pd.DataFrame) -> tuple[str, str]:
         return STAND_IN, claim.testable_at
     if not claim.by_user and (changed := listed(rows, "changed")):
         return f"{CHANGED}: {in_words(changed)}.", "own scale"
-    if told := runs.diverged(rows):
+    if told := diverged(rows):
         return told, "own scale"
     reason = claim.untestable(rows)
     return reason, claim.testable_at if reason else "rerun"

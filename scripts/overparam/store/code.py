@@ -24,10 +24,8 @@ from overparam.store.syntax import digest as digest
 REMEMBERED = STATE / "code.json"
 _EFFECTS = ""  # The name for the effects of importing a module, which all its code depends on.
 # They hash code, or load and watch a user's code, and decide no number.
-_NOT_FOLLOWED = tuple(
-    f"overparam.{name}"
-    for name in ("store.code.code_digest", "lab.keys.user_code", "lab.isolation")
-)
+_NOT_FOLLOWED: tuple[str, ...] = ("overparam.store.code.code_digest", "overparam.studies.extension")
+_NOT_FOLLOWED += ("overparam.lab.keys", "overparam.lab.isolation")
 # Importing these changes no number, so their effects count only where their definitions are used.
 _INERT = tuple(f"overparam.{name}." for name in ("store", "settings", "planning"))
 _NO_DATA = ("*.py", "__pycache__/*", ".*", "same_numbers.csv")

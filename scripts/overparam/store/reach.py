@@ -6,13 +6,19 @@ class count as effects unless they are known to be pure.
 """
 
 import ast
+import sys
 from collections.abc import Sequence
-from functools import cache
-from symtable import Function, symtable
+from symtable import symtable
 
-from overparam.store.installed import is_ours
 from overparam.store.syntax import full_names, identifiers, imported, nodes, origins
 
+# This package and its dependencies, by the names that they are imported and installed under.
+# Their versions are a run's provenance, and not in its key, so that runs can be copied in.
+OURS = {
+    *("filelock", "jinja2", "matplotlib", "mpl_toolkits", "mlxtend", "numpy", "overparam"),
+    *("pandas", "pyarrow", "pydantic", "pylatexenc", "pyyaml", "yaml", "requests", "scipy"),
+    *("seaborn", "snakemake", "torch", "tqdm", "tueplots"),
+}
 DECLARATIONS = {"EXHIBITS", "CLAIMS", "INPUTS"}
 # Functions, decorators and base classes that only make a value.
 PURE = {
@@ -66,10 +72,6 @@ class Module:
             case ast.Assign(targets):
                 changed = (isinstance(n, ast.Attribute | ast.Subscript) for n in nodes(targets))
                 is_plain = not any(changed)
-            case ast.Subscript(
-                ast.Attribute(_, "environ")
-            ):  # A worker's import needs the variable.
-                is_plain = False
             case ast.AugAssign(ast.Name(name)):
                 is_plain = name in DECLARATIONS
             case ast.FunctionDef(decorator_list=applied):
@@ -112,20 +114,10 @@ class Module:
         return "" if len(found) > 1 else next(iter(found), spelling)
 
 
-def behind(function: str, study: str, tree: ast.Module, helpers: list[ast.Module]) -> list[ast.AST]:
-    """The code of a study's file that a run of `function` depends on."""
-    module = Module(study, tree)
-    kept = {statement: module.effects(statement) for statement in module.statements}
-    code: list[ast.AST] = []
-    while True:
-        names = {function}.union(*map(_mentioned, code))
-        kept |= {each: [each] for name in names for each in module.definitions.get(name, ())}
-        if code == (code := [part for parts in kept.values() for part in parts]):
-            break
-    imports = {name.partition(".")[0] for name in imported([tree, *helpers])}
-    imports_by_name = {*IMPORTERS, "resolve_name"} & identifiers([*code, *helpers])
-    is_opaque = study in imports or imports_by_name or reflects([*code, *helpers])
-    return list(tree.body) if is_opaque else code
+def is_ours(module: str) -> bool:
+    """Whether a module is of the standard library, of this package or of a dependency."""
+    top = module.partition(".")[0]
+    return top in OURS or top in sys.stdlib_module_names
 
 
 def reflects(code: Sequence[ast.AST]) -> bool:
@@ -137,16 +129,6 @@ def reflects(code: Sequence[ast.AST]) -> bool:
             case ast.Attribute(ast.Name("sys"), "modules") | ast.alias("modules"):
                 return True
     return not REFLECTION.isdisjoint(identifiers(code))
-
-
-@cache
-def _mentioned(node: ast.AST) -> set[str]:
-    """The names in some code that may be the file's own, as opposed to a function's locals."""
-    found, scopes = set[str](), [symtable(ast.unparse(node), "study", "exec")]
-    for s in scopes:
-        found.update(s.get_globals() if isinstance(s, Function) else s.get_identifiers())
-        scopes += s.get_children()
-    return found
 
 
 def _bound(statement: ast.stmt) -> set[str]:

@@ -1,22 +1,19 @@
 """A run, and the key that names its result."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from overparam.lab.keys import lookups
-from overparam.lab.keys.inputs import Inputs, named
-from overparam.lab.keys.user_code import track
-from overparam.store.arguments import decoded, strings_in
-from overparam.store.code import code_digest, digest
+from overparam.store.code import code_digest, digest, edited_since_read
 from overparam.store.locations import RUNS
 
 SAME_NUMBERS = Path(__file__).with_name("same_numbers.csv")
 DECODERS = "overparam.datasets.images"
 IDLE_MEGABYTES = 700  # Python, torch and pandas.
+T = TypeVar("T")
 
 
 class Experiment(NamedTuple):
@@ -54,13 +51,13 @@ class Data:
 
 @dataclass(frozen=True)
 class Run:
-    """One call of an experiment. Its key digests the code, the settings, the data and the inputs.
+    """One call of an experiment. Its key digests the code, the settings and the data.
 
     `says` describes it to a reader. `seconds` on one core and `memory` are estimates; the latter
     maps the settings that decide some arrays' size to their bytes. `columns` are added to the run's
     rows in an exhibit. `rounded` maps a setting to the value asked for and the one that runs.
-    `named` has the inputs that a study's code names. In a `sensitive` run, rounding can grow until
-    two processors give other numbers. A run that is taken from the record is in `recorded`.
+    In a `sensitive` run, rounding can grow until two processors give other numbers. A run that is
+    taken from the record is in `recorded`.
     """
 
     experiment: Experiment
@@ -71,9 +68,9 @@ class Run:
     memory: Mapping[str, float] = field(default_factory=dict)
     columns: dict[str, Any] = field(default_factory=dict)
     rounded: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    named: Inputs = field(default_factory=dict)
     sensitive: bool = False
     recorded: Path | None = None
+    has_own_process: ClassVar[bool] = False
 
     def labelled(self, remark: str = "", /, **columns: Any) -> "Run":
         """The same run, with a remark after its description and with more columns."""
@@ -101,23 +98,15 @@ class Run:
         """The digest of its code, as its key has it."""
         return earliest_code(self.own_code)
 
-    @cached_property
-    def key(self) -> str:
-        """The digest of everything that decides the run's numbers."""
+    @property
+    def identity(self) -> list[Any]:
+        """Everything that decides the run's numbers."""
         data = self.data and [self.data.name, self.data.checksum]
-        inputs = [self.inputs] if self.users_module else []
-        key = digest([self.experiment.name, self.settings, data, self.code, *inputs])
-        while inputs and (news := lookups.outdated(RUNS / self.experiment.name / f"{key}.lookups")):
-            key = digest([key, news])  # The run of that key found something else than it would now.
-        return key
+        return [self.experiment.name, self.settings, data, self.code]
 
     @cached_property
-    def inputs(self) -> Inputs:
-        """What the user's code may read in this run: what it names, and what its arguments do."""
-        plugin = self.settings.get("plugin")
-        arguments = decoded((plugin or self.settings)["arguments"])
-        given = strings_in([v for name, v in arguments.items() if plugin or name != "data"])
-        return self.named | named([*given, *(track(self.users_module).strings if plugin else ())])
+    def key(self) -> str:
+        return digest(self.identity)
 
     @cached_property
     def path(self) -> Path:
@@ -133,20 +122,6 @@ class Run:
         return self.path.with_suffix(".checkpoint")
 
     @property
-    def lookups(self) -> Path:
-        """Where a run of a user's code notes what it has looked for beyond its inputs."""
-        return self.path.with_suffix(".lookups")
-
-    @property
-    def users_module(self) -> str:
-        return users_module(self.settings)
-
-    @property
-    def folder(self) -> Path:
-        """Where a run of a user's code works, and leaves the files that it writes."""
-        return self.path.with_suffix(".files")
-
-    @property
     def failure(self) -> Path:
         """Where a run that an added optimiser could not finish leaves the cause."""
         return self.path.with_suffix(".error")
@@ -156,13 +131,24 @@ class Run:
         """The result as JSON, from a machine that could write no parquet."""
         return self.path.with_suffix(".json")
 
+    def dependencies(self) -> dict[str, str]:
+        """The digest of each piece of its code, by a name that a dry run can show."""
+        found = {f"the code#{self.experiment.name} {self.references}": self.code}
+        if plugin := self.settings.get("plugin"):
+            found[f"the code of {plugin['class']}"] = plugin["source"]
+        return found
 
-def users_module(settings: Mapping[str, Any]) -> str:
-    """The top-level module of the study or the added optimiser in a run's settings, or ""."""
-    name: str = (settings.get("plugin") or {}).get("class", "")
-    if name.startswith(("torch.optim.", "overparam.")):
-        return ""
-    return settings.get("study") or name.partition(":")[0].partition(".")[0]
+    def edited(self) -> list[Path]:
+        """The files whose edits since this process read them would give the run another key."""
+        return edited_since_read(*self.references)
+
+    def launch(self, call: Callable[..., T], data_dir: Path, device: str) -> T:
+        """Has `call` compute the run. Ours need nothing but the present process."""
+        return call(self, data_dir, device)
+
+    def finish(self, *, repeats: bool = False) -> None:
+        """Removes what a stored run no longer needs. It `repeats` if it came out as before."""
+        self.checkpoint.unlink(missing_ok=True)
 
 
 def earliest_code(code: str) -> str:

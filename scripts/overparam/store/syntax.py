@@ -1,9 +1,9 @@
-"""Hashes of parsed code, the same on every supported Python, and the names that the code uses."""
+"""Outlines of parsed code, the same on every supported Python, and the names that the code uses."""
 
 import ast
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 READING_DOCSTRINGS = {"__doc__", "getdoc"}
@@ -13,20 +13,6 @@ _TYPES = {"annotation", "returns", "type_comment", "type_ignores", "kind", "ctx"
 def digest(value: Any) -> str:
     """16 hex digits that identify a JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def meaning(code: Sequence[ast.AST]) -> str:
-    """Identifies parsed code. Types and errors count, since dispatch and `except` act on them."""
-    with_docstrings = not READING_DOCSTRINGS.isdisjoint(identifiers(code))
-    return digest(outline(list(code), [], exact=True, docstrings=with_docstrings))
-
-
-def meaning_of_file(content: bytes) -> str:
-    """As `meaning`. A file that is not valid Python is known by its bytes."""
-    try:
-        return meaning([ast.parse(content)])
-    except (SyntaxError, ValueError):
-        return hashlib.sha256(content).hexdigest()[:16]
 
 
 def nodes(code: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -81,13 +67,6 @@ def full_names(dotted: str, origins: Mapping[str, set[str]]) -> list[str]:
     """What a name such as np.log may stand for, if it starts with an imported name."""
     first, dot, rest = dotted.partition(".")
     return [origin + dot + rest for origin in sorted(origins.get(first, ()))]
-
-
-def imports_used(code: Sequence[ast.AST]) -> set[str]:
-    """The full dotted names of what the code imports and uses, such as numpy.log."""
-    outline(list(code), names := ["*"], exact=True)
-    known = origins(code)
-    return {full for name in names for full in full_names(name, known)}
 
 
 def outline(node: Any, names: list[str], *, exact: bool = False, docstrings: bool = False) -> Any:

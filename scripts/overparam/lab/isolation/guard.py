@@ -22,8 +22,8 @@ from overparam.errors import UserError
 from overparam.lab.isolation import watching
 from overparam.lab.keys import lookups
 from overparam.lab.keys.inputs import OF_THE_JOB, SYSTEM, VARIABLE, Inputs, is_rebuilt
+from overparam.lab.keys.installed import is_installed
 from overparam.lab.keys.user_code import WORKING_FOLDER
-from overparam.store.installed import is_installed
 
 SHARED = "OVERPARAM_GUARD"  # The variable that gives a run's guard to its worker processes.
 CACHES = ("XDG_CACHE_HOME", "TORCH_HOME", "TORCHINDUCTOR_CACHE_DIR", "HF_HOME", "MPLCONFIGDIR")

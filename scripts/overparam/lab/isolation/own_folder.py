@@ -13,6 +13,8 @@ from overparam.lab.isolation.guard import CHANGING, Guard, InputError, guarding
 from overparam.lab.keys import lookups
 from overparam.lab.keys.inputs import Inputs, changed, paths, within
 from overparam.lab.keys.user_code import set_on_import, tracked
+from overparam.planning.edits import stamp
+from overparam.store.locations import CONFIG
 
 SLOW_TO_COPY = 1e9  # Bytes.
 IN_PLACE = "An input outside the working folder is not copied if your code has its absolute path."
@@ -36,21 +38,21 @@ def working_in(
     originals = {
         form(path) for path in paths(inputs) for form in (os.path.abspath, os.path.realpath)
     }
-    own = [os.path.realpath(path) for path in (folder, *free, *tracked)]
+    own = [os.path.realpath(path) for path in (folder, *free, *tracked, CONFIG)]
     guard = Guard(str(root), str(start), sorted(originals), own, str(notes.absolute()))
-    placed: dict[Path, object] = {}  # The stamp of each copy and link.
+    copies: dict[Path, object] = {}  # The stamp of each.
     try:
         for path in linked:
             (start / path).symlink_to(path.resolve())
-            placed[start / path] = _stamp(start / path)
         for place in _copies(near, start, folder):
-            placed[place] = _stamp(place)
+            copies[place] = stamp(place)
         with chdir(start), guarding(guard, inputs), _naming_what_is_missing(guard):
             os.environ.update(set_on_import)
             yield
     finally:
-        altered = [place for place, stamp in placed.items() if _stamp(place) != stamp]
-        for place in placed.keys() - altered:
+        altered = [place for place, before in copies.items() if stamp(place) != before]
+        links = filter(Path.is_symlink, (start / path for path in linked))
+        for place in (*(copies.keys() - altered), *links):
             if place.parent.resolve().is_relative_to(folder):
                 place.unlink()
         for inner, _, _ in os.walk(folder, topdown=False):
@@ -90,14 +92,6 @@ def _copies(inputs: list[Path], start: Path, folder: Path) -> Iterator[Path]:
                 place.unlink(missing_ok=True)
                 raise UserError(f"Cannot copy {entry}: {error.strerror}. {IN_PLACE}") from error
             yield place
-
-
-def _stamp(place: Path) -> object:
-    """What changes when a file is written, replaced or removed."""
-    with suppress(OSError):
-        status = place.lstat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
-    return None
 
 
 @contextmanager

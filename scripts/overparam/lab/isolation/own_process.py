@@ -14,10 +14,11 @@ from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from overparam.environment import exit_with_parent
 from overparam.errors import OptimizerError, UserError
 from overparam.lab.isolation.guard import InputError
 from overparam.lab.keys import user_code
-from overparam.store.installed import is_ours
+from overparam.store.reach import is_ours
 from overparam.store.tracker import StartAgain
 
 T = TypeVar("T")
@@ -85,19 +86,6 @@ def end_as_a_script() -> None:
     """Closes pools and calls exit handlers. multiprocessing would wait for idle workers instead."""
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
-
-
-def exit_with_parent() -> None:
-    """Has this process end as soon as the one that started it does."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            for worker in multiprocessing.active_children():  # They would keep the run's lock.
-                worker.kill()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
-from overparam.store.installed import is_installed
+from overparam.lab.keys.installed import is_installed
 
 PROBES: dict[Any, tuple[str, ...]] = {
     os: ("access", "stat"),
@@ -22,24 +22,12 @@ PROBES: dict[Any, tuple[str, ...]] = {
     Path: ("exists", "is_file", "is_dir", "stat"),
 }
 # How the names of the events that concern files and variables begin.
-EVENTS: tuple[str, ...] = (
-    "open",
-    "import",
-    "os.",
-    "shutil.",
-    "glob.",
-    "pathlib.",
-    "overparam.",
-    "subprocess.",
-)
-EVENTS += ("sqlite3.connect", "ctypes.dlopen")
+EVENTS: tuple[str, ...] = ("open", "import", "os.", "shutil.", "glob.", "pathlib.", "overparam.")
+EVENTS += ("subprocess.", "sqlite3.connect", "ctypes.dlopen")
 # The standard library's functions that only pass on their caller's question.
 RELAYS = {"get", "getenv", "__contains__", "setdefault", "expandvars", "iterdir", "walk", "_walk"}
-SEARCHING = (
-    "linecache",
-    "importlib.metadata",
-    "overparam.lab.keys.user_code",
-)  # They look for code.
+# These modules look for code.
+SEARCHING = ("linecache", "importlib.metadata", "overparam.lab.keys.user_code")
 
 Handler = Callable[[str, tuple[Any, ...]], None]
 _handlers: list[Handler] = []

@@ -13,10 +13,10 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
+from overparam.lab.keys.installed import is_installed
+from overparam.lab.keys.user_code import meaning_of_file
 from overparam.store.code import digest
-from overparam.store.installed import is_installed
 from overparam.store.locations import RECORD, RUNS, STATE
-from overparam.store.syntax import meaning_of_file
 
 Inputs = dict[str, str]  # Each one's digest, by its path or by "the variable NAME".
 
@@ -61,8 +61,10 @@ def changed(inputs: Inputs) -> list[Path]:
 
 def path_in(text: str) -> Path:
     """What "~/a" or "$DATA/a" stands for: relative if it can be, so that a copy keeps its keys."""
-    text = os.path.expandvars(text) if text.strip("./~") and "\0" not in text else "."
-    path = Path(os.path.normpath(os.path.expanduser(text)))
+    path = Path()
+    if text.strip("./~") and "\0" not in text:
+        with suppress(UnicodeEncodeError):  # In this locale, no file or variable has such a name.
+            path = Path(os.path.normpath(os.path.expanduser(os.path.expandvars(text))))
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 

@@ -5,6 +5,7 @@ statements. A module that is loaded in any other way must be among the code's in
 """
 
 import ast
+import hashlib
 import importlib
 import os
 import sys
@@ -17,7 +18,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from overparam.errors import UserError
-from overparam.store import installed, sources, syntax
+from overparam.lab.keys import installed
+from overparam.store import sources, syntax
 from overparam.store.code import digest
 from overparam.store.locations import PACKAGE
 
@@ -32,13 +34,12 @@ class UserCode(NamedTuple):
     """A module with all of the user's files that it imports, directly or not.
 
     An installed module has no `files`. `packages` are the versions of the packages that they
-    import, beyond our dependencies, and `uses` the dotted names that they import from overparam.
+    import, beyond our dependencies.
     """
 
     files: tuple[Path, ...]
     digest: str
     packages: tuple[str, ...]
-    uses: tuple[str, ...]
     strings: frozenset[str]
 
 
@@ -67,12 +68,26 @@ def parsed(path: Path) -> ast.Module:
         return ast.Module([], [])
 
 
+def meaning(code: Sequence[ast.AST]) -> str:
+    """Identifies parsed code. Types and errors count, since dispatch and `except` act on them."""
+    with_docstrings = not syntax.READING_DOCSTRINGS.isdisjoint(syntax.identifiers(code))
+    return digest(syntax.outline(list(code), [], exact=True, docstrings=with_docstrings))
+
+
+def meaning_of_file(content: bytes) -> str:
+    """As `meaning`. A file that is not valid Python is known by its bytes."""
+    try:
+        return meaning([ast.parse(content)])
+    except (SyntaxError, ValueError):
+        return hashlib.sha256(content).hexdigest()[:16]
+
+
 def edited() -> list[Path]:
     """The tracked files whose meaning has changed since this process read them."""
     return [
         path
         for path in sources.edited(tracked)
-        if not path.is_file() or syntax.meaning_of_file(path.read_bytes()) != tracked[path]
+        if not path.is_file() or meaning_of_file(path.read_bytes()) != tracked[path]
     ]
 
 
@@ -123,7 +138,7 @@ def _followed(top: str, where: tuple[str, ...]) -> UserCode:
         if {"import_module", "__import__"} & syntax.identifiers(new.values()):
             names |= syntax.strings(new.values())  # Any of them may name a module.
         waiting |= {dotted.partition(".")[0] for dotted in names} - seen
-    tracked.update({path: syntax.meaning_of_file(sources.source(path)) for path in trees})
+    tracked.update({path: meaning_of_file(sources.source(path)) for path in trees})
     versions = tuple(sorted(filter(None, packages)))
     # With each file's name, so that two modules cannot swap their contents unnoticed.
     texts = sorted(f"{path.name} {tracked[path]}" for path in trees)
@@ -131,7 +146,6 @@ def _followed(top: str, where: tuple[str, ...]) -> UserCode:
         tuple(sorted(trees)),
         digest([*texts, *versions]),
         versions,
-        tuple(sorted(name for name in names if name.partition(".")[0] == PACKAGE.name)),
         frozenset(syntax.strings(trees.values())),
     )
 

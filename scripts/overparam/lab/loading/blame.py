@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
+import pandas as pd
+
 from overparam.errors import OptimizerError, UserError, located
+from overparam.lab.state.randomness import seeded
 
 
 @contextmanager
@@ -29,3 +32,10 @@ def blaming(culprit: object, doing: str, columns: Collection[str] = ()) -> Itera
         near = [name for word in unknown for name in get_close_matches(word, columns, 1, 0.8)]
         hint = f" Did you mean the column {near[0]}?" if near else ""
         raise UserError(f"{located(error, str(culprit))} ({doing}){hint and '.'}{hint}") from error
+
+
+@contextmanager
+def showing(culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
+    """Seeds a call of the user's that draws or judges `rows`, and gives its errors a line."""
+    with seeded("show"), blaming(culprit, doing, list(rows.columns)):
+        yield

@@ -1,10 +1,23 @@
 """`overparam new`: writes a study that is ready to run and to edit."""
 
+import argparse
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
 from overparam.errors import UserError
+from overparam.lab.loading.user_studies import study_name
+
+
+def new(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="overparam new",
+        description="Writes NAME.py and NAME.yaml: a study of your own, ready to run and to edit.",
+    )
+    parser.add_argument("name", metavar="NAME")
+    code, settings = write_study(study_name(parser.parse_args(arguments[1:]).name))
+    print(f"Wrote {code} and {settings}. Build it with:")
+    print(f"  overparam --cores 2 --configfile {settings}")
 
 
 def write_study(name: str) -> list[Path]:

@@ -4,23 +4,26 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from overparam.datasets.catalog import DATASETS
 from overparam.errors import UserError, hint
-from overparam.lab.loading.study import Study, parameters
-from overparam.lab.parts.grids import MOST_RUNS, as_axis, takes_our_device
+from overparam.lab.keys.runs import UsersRun
+from overparam.lab.parts.grids import MOST_RUNS, as_axis, parameters, takes_our_device
 from overparam.settings.labels import show
 from overparam.store.arguments import as_column, decoded, encoded
 from overparam.store.runs import Data, Experiment, Run
 from overparam.studies.exhibit import Exhibit, Grid
 from overparam.studies.sources import named_data
 
+if TYPE_CHECKING:
+    from overparam.lab.loading.study import Study
+
 STUDY = Experiment("study", "overparam.lab.train:run")
 ON_DEVICE = Experiment("study_on_device", STUDY.function, uses_gpu=True)
 
 
-def runs_of(study: Study, exhibit: Exhibit, block: Mapping[str, Any]) -> list[Run]:
+def runs_of(study: "Study", exhibit: Exhibit, block: Mapping[str, Any]) -> list[Run]:
     """The exhibit's runs. `block` has the settings under the study's name."""
     given = decoded(block)
     known = [name for each in study.exhibits for grid in each.grids for name in parameters(grid)]
@@ -39,7 +42,7 @@ def runs_of(study: Study, exhibit: Exhibit, block: Mapping[str, Any]) -> list[Ru
         for values in product(*axes.values()):
             arguments = dict(zip(axes, values, strict=True))
             shown = (f"{name} {show(as_column(decoded(arguments[name])))}" for name in told)
-            run = Run(
+            run = UsersRun(
                 ON_DEVICE if _wants_device(grid, given) else STUDY,
                 f"{study.name}.{function}: {', '.join(shown)}".removesuffix(": "),
                 code | {"arguments": arguments},
@@ -56,7 +59,7 @@ def _wants_device(grid: Grid, given: Mapping[str, Any]) -> bool:
     return takes_our_device(grid.function) and "device" not in (*grid.axes, *given)
 
 
-def _data(study: Study, name: Any) -> Data:
+def _data(study: "Study", name: Any) -> Data:
     if not isinstance(name, str) or name not in DATASETS:
         raise UserError(
             f"{study.source.axis('data')}: data must be one of {', '.join(DATASETS)} "
@@ -65,7 +68,7 @@ def _data(study: Study, name: Any) -> Data:
     return named_data(name)
 
 
-def _axes(study: Study, grid: Grid, given: Mapping[str, Any]) -> dict[str, list[Any]]:
+def _axes(study: "Study", grid: Grid, given: Mapping[str, Any]) -> dict[str, list[Any]]:
     """Each argument's values as JSON: from the settings, or else the grid, or else its default."""
     axes, function, count = {}, grid.function.__name__, 1
     for name, parameter in parameters(grid).items():

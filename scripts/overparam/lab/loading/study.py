@@ -1,11 +1,9 @@
 """Imports a user's study, and stops at each mistake that can be known before it runs."""
 
-import inspect
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from glob import glob
@@ -16,13 +14,16 @@ from typing import Any
 import pandas as pd
 
 from overparam.errors import UserError, hint, located
+from overparam.lab.claims import as_users
 from overparam.lab.keys.inputs import Inputs, can_be_input, named, path_in
 from overparam.lab.keys.source import StudySource
 from overparam.lab.keys.user_code import import_tracked, track
-from overparam.lab.loading.blame import blaming
+from overparam.lab.loading.runs import runs_of
+from overparam.lab.parts.grids import parameters
 from overparam.lab.state.randomness import seeded
 from overparam.review.claims import Claim, Control, Criterion
-from overparam.review.runs import RESERVED
+from overparam.review.columns import RESERVED
+from overparam.store.runs import Run
 from overparam.studies.exhibit import Exhibit, Grid
 
 
@@ -42,19 +43,14 @@ class Study:
         logs = {str(path_in(str(path))) for path in self.written_on_import}
         return {k: v for k, v in named(strings).items() if k not in logs} | self.listed
 
+    def runs(self, exhibit: Exhibit, block: Mapping[str, Any]) -> list[Run]:
+        return runs_of(self, exhibit, block)
+
     def judged(self, known: Collection[str]) -> list[str]:
-        """The exhibits that its claims are about, which must be among the `known` ones."""
         for name in (claim.exhibit for claim in self.claims if claim.exhibit not in known):
             place = self.source.find(name, keyword="exhibit")
             raise UserError(f"{place}: there is no exhibit {name}.{hint(str(name), known)}")
         return [claim.exhibit for claim in self.claims]
-
-
-@contextmanager
-def showing(culprit: object, doing: str, rows: pd.DataFrame) -> Iterator[None]:
-    """Seeds a call of the user's that draws or judges `rows`, and gives its errors a line."""
-    with seeded("show"), blaming(culprit, doing, list(rows.columns)):
-        yield
 
 
 def import_study(name: str) -> None:
@@ -72,12 +68,6 @@ def declared(rows: pd.DataFrame) -> Exhibit:
     """The exhibit that some rows are of."""
     exhibits = checked(sys.modules[rows["study"].iloc[0]]).exhibits
     return next(exhibit for exhibit in exhibits if exhibit.name == rows["exhibit"].iloc[0])
-
-
-def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
-    """The arguments that a grid's function takes by name."""
-    every = inspect.signature(grid.function).parameters
-    return {name: p for name, p in every.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
 
 
 @cache
@@ -104,6 +94,7 @@ def checked(module: ModuleType) -> Study:
             place = source.find(claim.id, keyword="id", last=True)
             raise UserError(f"{place}: the claim {claim.id!r} {fault}.")
     exhibits = [replace(exhibit, study=module.__name__) for exhibit in exhibits]
+    claims = [as_users(claim, source.find(claim.id, keyword="id")) for claim in claims]
     return Study(module.__name__, source, exhibits, claims, _listed_inputs(module, source))
 
 

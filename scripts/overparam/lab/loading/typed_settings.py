@@ -28,8 +28,7 @@ class _Loader(yaml.BaseLoader):
 
 def as_typed(config: Mapping[str, Any], arguments: Iterable[str], files: Iterable[Path]) -> Any:
     """`config`, which Snakemake made from the words after --config and from these files."""
-    if not (studies := config.get("studies")):
-        return config
+    studies = config["studies"]
     typed: dict[str, Any] = {}
     for path in files:
         with suppress(yaml.YAMLError):  # Such as JSON with tabs, in which all text is quoted.

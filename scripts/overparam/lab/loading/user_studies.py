@@ -7,33 +7,28 @@ import sys
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from overparam.errors import UserError
 from overparam.lab.isolation.guard import Guard, guarding, is_among
 from overparam.lab.keys import inputs, user_code
+from overparam.lab.loading.study import Study, checked, import_study
 from overparam.planning.catalog import EXHIBITS, settings_model
+from overparam.planning.ledger import CLAIMS
 from overparam.settings.merge import load_settings
 from overparam.store.locations import PACKAGE, ROOT
 
-if TYPE_CHECKING:
-    from overparam.lab.loading.study import Study
 
-
-def studies_of(user: Mapping[str, Any]) -> "dict[str, Study]":
+def studies_of(user: Mapping[str, Any]) -> dict[str, Study]:
     """The user's studies, by their names."""
-    if not user.get("studies"):
-        return {}
     typed = load_settings(settings_model(), {"studies": user["studies"]}).studies
     studies = {name: imported(name) for name in map(study_name, typed)}
     _refuse_clashes(studies.values())
     return studies
 
 
-def imported(name: str) -> "Study":
+def imported(name: str) -> Study:
     """The study in the file `name`.py, whose import must read nothing but its inputs."""
-    from overparam.lab.loading.study import checked, import_study
-
     try:
         code = user_code.track(name)
         if not code.files:
@@ -81,10 +76,8 @@ def study_name(typed: str) -> str:
     return name
 
 
-def _refuse_clashes(studies: "Iterable[Study]") -> None:
+def _refuse_clashes(studies: Iterable[Study]) -> None:
     """Stops at an exhibit that has the name of a rule, and at a claim whose id is taken."""
-    from overparam.planning.ledger import CLAIMS
-
     names, ids = set(_rules()), {claim.id.lower() for claim in CLAIMS}
     for study in studies:
         find = study.source.find

@@ -23,6 +23,12 @@ def grid(function: Callable[..., Any], /, **axes: Any) -> Grid:
     return Grid(function, {name: as_axis(values) for name, values in axes.items()})
 
 
+def parameters(grid: Grid) -> dict[str, inspect.Parameter]:
+    """The arguments that a grid's function takes by name."""
+    every = inspect.signature(grid.function).parameters
+    return {name: p for name, p in every.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
 def takes_our_device(function: Callable[..., Any]) -> bool:
     """Whether it has an argument `device`, with no default but one that we could choose."""
     if not (parameter := inspect.signature(function).parameters.get("device")):

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from overparam.lab.rows import holds
 from overparam.review import estimates
 from overparam.review.estimates import Estimate
-from overparam.review.runs import holds
 
 
 class Counted(Estimate):

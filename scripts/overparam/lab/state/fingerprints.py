@@ -21,7 +21,7 @@ from overparam.adam.adapter import Adapted
 from overparam.lab.keys.user_code import tracked
 from overparam.lab.state import randomness
 from overparam.store.code import digest
-from overparam.store.installed import is_ours
+from overparam.store.reach import is_ours
 from overparam.store.tracker import StartAgain
 
 # What torch sets on an optimiser in order to warn once.

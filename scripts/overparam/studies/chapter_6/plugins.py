@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from overparam.errors import OptimizerError, UserError, hint, located
-from overparam.lab.keys.user_code import import_tracked, track
 from overparam.settings.fields import as_yaml_would
 from overparam.store.code import code_digest, digest
+from overparam.studies.extension import class_digest, import_tracked
 
 
 def plugin(given: Mapping[str, Any], setting: str) -> dict[str, Any]:
@@ -24,13 +24,12 @@ def _digest(name: str, setting: str) -> str:
     """Identifies the code behind a class, without running it."""
     if name.startswith("overparam."):
         return code_digest(name)
+    if name.startswith("torch.optim."):
+        return digest([])  # torch's version is provenance, as for all our runs.
     try:
-        code = track(name)
+        return class_digest(name)
     except UserError as error:
         raise UserError(f"{setting}: {error}") from None
-    if name.startswith("torch.optim."):
-        return code.digest
-    return digest([code.digest, code_digest(*code.uses)])
 
 
 def load_class(name: str) -> type:

@@ -9,23 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from overparam.store.locations import PACKAGE
+from overparam.store.reach import OURS, is_ours
 from overparam.store.syntax import digest
 
-# This package and its dependencies, by the names that they are imported and installed under.
-# Their versions are a run's provenance, and not in its key, so that runs can be copied in.
-OURS = {
-    *("filelock", "jinja2", "matplotlib", "mpl_toolkits", "mlxtend", "numpy", "overparam"),
-    *("pandas", "pyarrow", "pydantic", "pylatexenc", "pyyaml", "yaml", "requests", "scipy"),
-    *("seaborn", "snakemake", "torch", "tqdm", "tueplots"),
-}
 _STANDARD = os.path.dirname(os.__file__)  # noqa: PTH120
 _LIBRARIES = tuple(f"{path}/" for path in (_STANDARD, Path(_STANDARD).resolve(), PACKAGE))
-
-
-def is_ours(module: str) -> bool:
-    """Whether a module is of the standard library, of this package or of a dependency."""
-    top = module.partition(".")[0]
-    return top in OURS or top in sys.stdlib_module_names
 
 
 def is_installed(path: str | Path) -> bool:

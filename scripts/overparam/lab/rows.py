@@ -1,21 +1,12 @@
-"""A user's rows as runs: which have an argument, which diverged, and which only repeat others."""
+"""A user's rows as runs: which have an argument, and which only repeat others."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from overparam.review.columns import RESERVED
 from overparam.store.arguments import alike, arguments_in, as_column
-from overparam.store.machine import CIRCUMSTANCES
-
-# What every row gets. A user's argument or result cannot have one of these names.
-RESERVED = {
-    *CIRCUMSTANCES,
-    *("run_key", "settings", "data_checksum", "code_digest", "format_version", "experiment"),
-    *("description", "scale", "data", "stand_in", "stand_in_note", "stand_in_alike", "addition"),
-    *("rounded", "reduced", "changed", "adjusted", "choices", "from_record", "by_user"),
-    *("study", "function", "source", "exhibit", "not_finite"),
-}
 
 
 def picks(rows: pd.DataFrame, name: str, value: Any) -> pd.Series:
@@ -45,24 +36,15 @@ def other_arguments(rows: pd.DataFrame, name: str) -> pd.Series:
     return rows["function"].astype(str) + rows["settings"].map(others).astype(str)
 
 
-def arguments(rows: pd.DataFrame) -> list[str]:
+def arguments_of(rows: pd.DataFrame) -> list[str]:
     """The names of the runs' arguments."""
     return list(dict.fromkeys(name for each in _arguments(rows).values() for name in each))
 
 
-def results(rows: pd.DataFrame) -> list[str]:
+def results_of(rows: pd.DataFrame) -> list[str]:
     """The columns that the runs' functions returned."""
-    others = {*RESERVED, *arguments(rows), "diverged", "device"}
+    others = {*RESERVED, *arguments_of(rows), "diverged", "device"}
     return [str(name) for name in rows if name not in others]
-
-
-def diverged(rows: pd.DataFrame) -> str:
-    """A sentence on how many of the runs diverged, or ""."""
-    if (lost := rows[rows["diverged"]]).empty:
-        return ""
-    columns = next(filter(None, lost.get("not_finite", [])), "")
-    why = f": {columns} turned NaN or infinite" if columns else ""
-    return f"{lost['run_key'].nunique()} of its runs diverged{why}."
 
 
 def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.DataFrame, str]:
@@ -73,7 +55,7 @@ def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.Data
     if not columns:
         return rows, ""
     given, told = _arguments(rows), []
-    for name in arguments(rows):
+    for name in arguments_of(rows):
         values = {text: each.get(name) for text, each in given.items()}
         if name != "seed" and not all(type(value) is int for value in values.values()):
             continue

@@ -1,0 +1,102 @@
+"""The pipeline's one way to `lab`, which serves a user's studies and added optimisers.
+
+Each function has an answer for the papers, and imports `lab` only for a user's code. What `lab`
+returns are subclasses of `Run`, `Claim` and `Workspace`, which the pipeline treats like its own.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Protocol
+
+from overparam.store.runs import Run
+from overparam.studies.exhibit import Exhibit
+
+if TYPE_CHECKING:
+    from overparam.review.claims import Claim  # pandas is slow to import.
+
+INPUT = "#input"  # Ends the name of a dependency that also changes by appearing.
+LINKED = (Path("results"), Path("figures"))  # What a step finds in every workspace.
+
+
+class Study(Protocol):
+    """What a user's file declares."""
+
+    name: str
+    exhibits: list[Exhibit]
+    claims: "list[Claim]"
+
+    def runs(self, exhibit: Exhibit, block: Mapping[str, Any]) -> list[Run]:
+        """One exhibit's runs. `block` has the settings under the study's name."""
+
+    def judged(self, known: Collection[str]) -> list[str]:
+        """The exhibits that its claims are about, which must be among the `known` ones."""
+
+
+class Workspace:
+    """Where a step that draws or judges works. Ours is the working folder, and adds nothing."""
+
+    def dependencies(self) -> dict[str, str]:
+        """The digest of each further thing that the step depends on, by a name for the reader."""
+        return {}
+
+    def outdated(self) -> Collection[str]:
+        """What the step looked for when it was done, and would now find to be otherwise."""
+        return ()
+
+    def entered(self, files: Sequence[Path]) -> AbstractContextManager[None]:
+        """Wraps the work of a step that reads or writes these files. The last is an output."""
+        return nullcontext()
+
+
+def workspace(studies: Collection[Study], manifest: Path) -> Workspace:
+    """The workspace of a step that calls these studies, and that writes this manifest."""
+    return _lab("isolation.steps:OwnFolder", studies, manifest) if studies else Workspace()
+
+
+def as_typed(config: Mapping[str, Any], *given: Any) -> Mapping[str, Any]:
+    """Snakemake's `config`, with each study's settings as they were typed."""
+    return (
+        _lab("loading.typed_settings:as_typed", config, *given) if config.get("studies") else config
+    )
+
+
+def studies_of(user: Mapping[str, Any]) -> dict[str, Study]:
+    """The studies that the settings name, by their names."""
+    return _lab("loading.user_studies:studies_of", user) if user.get("studies") else {}
+
+
+def users_module(settings: Mapping[str, Any]) -> str:
+    """The top-level module of the study or the added optimiser in a run's settings, or ""."""
+    name: str = (settings.get("plugin") or {}).get("class", "")
+    if name.startswith(("torch.optim.", "overparam.")):
+        return ""
+    return settings.get("study") or name.partition(":")[0].partition(".")[0]
+
+
+def adopted(run: Run) -> Run:
+    """The run, as one that has a key and a process fit for any user's code that it calls."""
+    return _lab("keys.runs:as_users", run) if users_module(run.settings) else run
+
+
+def class_digest(name: str) -> str:
+    """Identifies the code behind a user's class, without running it."""
+    return _lab("keys.source:whole_digest", _lab("keys.user_code:track", name))
+
+
+def check_optimizer(setting: str, name: str, arguments: Collection[str]) -> None:
+    """Stops if the class that a setting adds does not take these arguments."""
+    _lab("loading.optimizers:check_optimizer", setting, name, arguments)
+
+
+def import_tracked(module: str) -> ModuleType:
+    """Imports the module of an optimiser. A user's is imported as it was digested."""
+    is_ours = module in ("torch", "overparam")
+    return import_module(module) if is_ours else _lab("keys.user_code:import_tracked", module)
+
+
+def _lab(function: str, *arguments: Any) -> Any:
+    return resolve_name(f"overparam.lab.{function}")(*arguments)
