@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -359,6 +360,16 @@ def test_a_string_names_an_input_only_in_its_exact_spelling(own_folder, monkeypa
         real = getattr(os.path, name)
         monkeypatch.setattr(os.path, name, lambda path, real=real: real(str(path).lower()))
     assert list(named(["Notes", "Notes/a", "notes/A", "notes/a"])) == ["notes/a"]
+
+
+def test_a_string_that_the_locale_cannot_encode_names_no_input(own_folder):
+    strings = ["~\u00e9", "${\u00e9}", "\u00e9"]
+    code = f"from overparam.lab.keys.inputs import named; print(named({strings!a}))"
+    locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    found = subprocess.check_output(
+        [sys.executable, "-c", code], env=locale | {"PYTHONPATH": str(ROOT / "scripts")}
+    )
+    assert found == b"{}\n"
 
 
 def test_nothing_is_replaced_through_a_link_that_leaves_the_folder(own_folder):

@@ -2,6 +2,9 @@
 
 import pytest
 
+from overparam.lab.keys import source
+from overparam.settings.merge import shipped
+
 TRAIN = "\ndef train(*, seed):\n    return {'x': %s}\n"
 REACHED = {
     "a registry": (
@@ -100,3 +103,13 @@ def test_an_edit_that_only_declares_draws_or_judges_reruns_nothing(study, old, n
     before = study.keys()[:2]
     study.edit(old, new)
     assert study.keys()[:2] == before
+
+
+def test_a_study_that_calls_overparam_run_has_our_settings_in_its_key(study, monkeypatch):
+    def keys():
+        calls = ("overparam.run('hard_problem')", "1")
+        return [study.write("import overparam" + TRAIN % call).keys() for call in calls]
+
+    before = keys()
+    monkeypatch.setattr(source, "shipped", lambda scale: shipped(scale) | {"cubic_cnn": {}})
+    assert [old != new for old, new in zip(before, keys(), strict=True)] == [True, False]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from overparam.review.columns import RESERVED
-from overparam.store.arguments import alike, arguments_in, as_column
+from overparam.store.arguments import alike, arguments_in, as_builtins, as_column
 
 
 def picks(rows: pd.DataFrame, name: str, value: Any) -> pd.Series:
@@ -65,7 +65,7 @@ def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.Data
         for level, other, outcome in zip(
             levels, other_arguments(rows, name), outcomes, strict=True
         ):
-            found.setdefault(level, {}).setdefault(other, []).append(list(map(_text, outcome)))
+            found.setdefault(level, {}).setdefault(other, []).append(repr(as_builtins(outcome)))
         first = {repr(sorted(runs.items())): level for level, runs in reversed(found.items())}
         if len(first) < len(found) and (name == "seed" or len(first) == 1):
             rows = rows[levels.isin(first.values())]
@@ -78,7 +78,3 @@ def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.Data
 
 def _arguments(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {text: arguments_in(text) for text in rows["settings"].unique()}
-
-
-def _text(value: Any) -> str:
-    return repr(value.tolist() if hasattr(value, "tolist") else value)

@@ -14,7 +14,7 @@ from overparam.lab.loading.blame import blaming
 from overparam.lab.parts.grids import takes_our_device
 from overparam.lab.state import resuming
 from overparam.review.columns import RESERVED
-from overparam.store.arguments import decoded
+from overparam.store.arguments import as_builtins, decoded
 from overparam.store.tracker import Tracker
 
 
@@ -76,10 +76,4 @@ def _as_rows(result: Any) -> pd.DataFrame:
 
 def _plain(row: Mapping[Any, Any]) -> dict[str, Any]:
     """The row with Python's numbers and lists for arrays and tensors."""
-    return {str(name): _numbers(value) for name, value in row.items()}
-
-
-def _numbers(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_numbers, value))
-    return value.tolist() if hasattr(value, "tolist") else value
+    return {str(name): as_builtins(value) for name, value in row.items()}

@@ -61,7 +61,7 @@ def arguments_in(settings: str) -> dict[str, Any]:
 
 def as_column(value: Any) -> Any:
     """A number, a string or None as it is, and anything else as its text."""
-    value = _plain(value)
+    value = as_builtins(value)
     if isinstance(value, set | frozenset):
         return f"{{{', '.join(sorted(map(repr, value)))}}}"
     return value if value is None or isinstance(value, int | float | str) else str(value)
@@ -69,7 +69,7 @@ def as_column(value: Any) -> Any:
 
 def alike(first: Any, second: Any) -> bool:
     """Whether two values are one. YAML has no tuples, so a list is the tuple of its items."""
-    first, second = _plain(first), _plain(second)
+    first, second = as_builtins(first), as_builtins(second)
     if isinstance(first, list | tuple) and isinstance(second, list | tuple):
         return len(first) == len(second) and all(map(alike, first, second))
     if isinstance(first, dict) and isinstance(second, dict):
@@ -88,9 +88,10 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(item)
 
 
-def _plain(value: Any) -> Any:
+def as_builtins(value: Any) -> Any:
+    """A value with Python's numbers, lists and strings for arrays, tensors and paths."""
     if isinstance(value, PurePath):
         return str(value)
     if type(value) in (list, tuple):
-        return type(value)(map(_plain, value))
+        return type(value)(map(as_builtins, value))
     return value.tolist() if hasattr(value, "tolist") else value

@@ -32,9 +32,8 @@ class Fingerprints:
     """Gives a hash of a value and of all that it refers to. Equal ones mean equal contents."""
 
     def __init__(self) -> None:
-        self._seen: dict[
-            int, tuple[Any, str]
-        ] = {}  # It keeps each object, so that ids stay unique.
+        # It keeps each object, so that ids stay unique.
+        self._seen: dict[int, tuple[Any, str]] = {}
 
     def __call__(self, value: Any) -> str:
         if isinstance(value, int | float | complex | str | None):

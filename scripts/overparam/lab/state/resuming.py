@@ -1,8 +1,6 @@
 """The loop of a user's run, which goes on from a checkpoint after an interruption."""
 
 import dis
-import io
-import pickle
 import random
 import sys
 import time
@@ -111,6 +109,12 @@ def _loop(
             if not saves or done == len(steps) or (start := time.monotonic()) < due:
                 continue
             of_state, variables = _fingerprints(frame, state)
+            scope = frame.f_locals
+            unsaved = [n for n in _differing(before, variables) if scope.get(n, scope) is not step]
+            if unsaved:
+                _no_checkpoint(tracker, UNSAVED.format(unsaved[0]))
+                saves = False
+                continue
             kept = {
                 "fingerprints": of_state,
                 "loop": _run.loops,
@@ -119,12 +123,6 @@ def _loop(
                 "gradients": [weight.grad for weight in _weights(state)],
                 "cuda": torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None,
             }
-            scope = frame.f_locals
-            unsaved = [n for n in _differing(before, variables) if scope.get(n, scope) is not step]
-            if obstacle := UNSAVED.format(unsaved[0]) if unsaved else _unloadable(kept):
-                _no_checkpoint(tracker, obstacle)
-                saves = False
-                continue
             tracker.update(done, len(steps), kept, save=True)
             due = time.monotonic() + max(LEAST_SECONDS, WORK_PER_SAVE * (time.monotonic() - start))
     finally:
@@ -145,16 +143,6 @@ def _fingerprints(frame: FrameType, state: Sequence[Any]) -> tuple[dict[str, str
 
 def _differing(fingerprints: dict[str, str], others: dict[str, str]) -> list[str]:
     return [name for name in fingerprints if others.get(name) != fingerprints[name]]
-
-
-def _unloadable(kept: Any) -> str:
-    torch.save(kept, stream := io.BytesIO())
-    try:
-        with torch.serialization.safe_globals(NUMPY):
-            torch.load(io.BytesIO(stream.getvalue()), map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError:
-        return "its state holds more than tensors and plain values."
-    return ""
 
 
 def _weights(things: Iterable[Any]) -> Iterator[torch.Tensor]:
