@@ -4,7 +4,8 @@ import importlib
 import sys
 from pathlib import Path
 
-from overparam.store import inputs, installed, sources, user_code
+from overparam.lab.keys import inputs, installed, user_code
+from overparam.store import sources
 
 
 def forget_the_users_files():

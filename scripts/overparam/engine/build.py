@@ -16,14 +16,13 @@ from overparam.engine.resources import Resources
 from overparam.errors import UserError, refuse_dangling_links
 from overparam.planning.edits import Edited
 from overparam.planning.grouping import Job
-from overparam.planning.guard import variables_restored
 from overparam.planning.plan import Plan
 from overparam.planning.refusals import refuse_misspelt_arguments
-from overparam.planning.typed_settings import as_typed
 from overparam.settings.files import refuse_dropped_settings
 from overparam.settings.merge import refuse_mistyped
 from overparam.store.locations import INSTALLED, JOBS, PACKAGE, RUNS, STATE
 from overparam.store.runs import Run
+from overparam.studies.extension import as_typed
 
 
 class Build:
@@ -46,8 +45,7 @@ class Build:
                     "first, or give --report the --config of the build that you mean."
                 )
             if self.snakemake.is_main_process:
-                with variables_restored():  # It imports the user's optimisers.
-                    refuse_misspelt_arguments(self.plan)
+                refuse_misspelt_arguments(self.plan)
 
     @cached_property
     def graph(self) -> Snakemake:

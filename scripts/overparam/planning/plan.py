@@ -11,7 +11,6 @@ from overparam.errors import UserError
 from overparam.planning import catalog, sweeps
 from overparam.planning.catalog import CHECK, EXHIBITS, RECORDED, STANDARD, SWEEPS
 from overparam.planning.grouping import Job, grouped
-from overparam.planning.user_studies import studies_of
 from overparam.settings.general import RECORDED_SCALE
 from overparam.settings.labels import Labels
 from overparam.settings.merge import load_settings
@@ -19,6 +18,7 @@ from overparam.store.locations import RECORD
 from overparam.store.record import recorded_files
 from overparam.store.runs import Run
 from overparam.studies.exhibit import Exhibit
+from overparam.studies.extension import adopted, studies_of
 
 
 class Part(NamedTuple):
@@ -136,12 +136,11 @@ class Plan:
             return exhibit.runs(
                 *(getattr(self.settings, n, self.settings) for n in exhibit.parameters)
             )
-        from overparam.lab.runs import runs_of  # It imports pandas, which is slow.
-
-        return runs_of(self.studies[exhibit.study], exhibit, getattr(self.settings, exhibit.study))
+        return self.studies[exhibit.study].runs(exhibit, getattr(self.settings, exhibit.study))
 
     def _placed(self, run: Run) -> Run:
         """The run, in the record if that has it."""
+        run = adopted(run)
         file = self._recorded and self._recorded.get(run.key)
         return replace(run, recorded=file) if file else run
 

@@ -1,0 +1,35 @@
+"""`overparam new`: writes a study that is ready to run and to edit."""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+from string import Template
+
+from overparam.errors import UserError
+from overparam.lab.loading.user_studies import study_name
+
+
+def new(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(
+        prog="overparam new",
+        description="Writes NAME.py and NAME.yaml: a study of your own, ready to run and to edit.",
+    )
+    parser.add_argument("name", metavar="NAME")
+    code, settings = write_study(study_name(parser.parse_args(arguments[1:]).name))
+    print(f"Wrote {code} and {settings}. Build it with:")
+    print(f"  overparam --cores 2 --configfile {settings}")
+
+
+def write_study(name: str) -> list[Path]:
+    """Writes `name`.py and `name`.yaml into the working folder, unless either exists."""
+    paths = [Path(f"{name}.py"), Path(f"{name}.yaml")]
+    for path in paths:
+        if path.is_symlink() or path.exists():
+            raise UserError(f"{path} exists already, and nothing was written. Take another name.")
+    if find_spec(name):
+        raise UserError(f"{name}.py would hide an installed module. Take another name.")
+    for path in paths:
+        example = Path(__file__).with_name(f"example{path.suffix}.txt").read_text(encoding="utf-8")
+        with path.open("x", encoding="utf-8") as stream:
+            stream.write(Template(example).substitute(name=name))
+    return paths
