@@ -61,7 +61,7 @@ class Output(str):
         table = self.partition("Job stats:")[2].partition("total")[0]
         listed = {name: int(n) for name, n in re.findall(r"^(\w+) +(\d+)$", table, re.MULTILINE)}
         counts = listed or Counter(re.findall(r"^\[\d+/\d+\] (\w+):", self, re.MULTILINE))
-        return {name: n for name, n in counts.items() if name not in ("all", "check")}
+        return {name: n for name, n in counts.items() if name != "all"}
 
     @property
     def rules(self):

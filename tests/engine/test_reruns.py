@@ -61,7 +61,7 @@ def test_there_and_back_without_snakemakes_records(built):
     assert {(run["optimizer"], run["step_size"]) for run in changed.computed} == {("gd", 0.001)}
     assert built.drawing("table_6_2.md") != before[0]
     shutil.rmtree(built.path / ".snakemake")
-    assert built.snakemake("figures/quick/table_6_2.md").rules == {"gather", "table_6_2"}
+    assert built.snakemake("figures/quick/table_6_2.md").rules == {"table_6_2_data", "table_6_2"}
     assert built.drawing("table_6_2.md") == before[0]
     pd.testing.assert_frame_equal(built.frame("table_6_2"), before[1])
 
@@ -103,7 +103,7 @@ def test_a_redrawn_figure_leaves_no_caption_of_an_earlier_style(built):
 def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
     assert built.snakemake(*TARGETS, "-n", "-R", "fig_6_2").rules == {"fig_6_2"}
     until = project.snakemake("-n", "--until", "table_5_1").rules
-    assert until == {"published_bounds", "gather", "table_5_1"}
+    assert until == {"published_bounds", "table_5_1_data", "table_5_1"}
     assert (
         not {"cubic_cnn", "fig_6_2", "page"}
         & project.snakemake("-n", "--omit-from", "cubic_cnn").rules
@@ -112,9 +112,10 @@ def test_snakemakes_flags_mean_what_they_do_elsewhere(built, project):
 
 def test_the_commands_that_snakemake_prints_can_be_pasted(original, project):
     printed = project.snakemake("table_5_1", "-np")
-    (project.path / "results/.state/logs/quick").mkdir(parents=True)
-    for command in re.findall(r"env PYTHONPATH.*", printed):
-        project.run(["bash", "-o", "pipefail", "-c", command])
+    compute, gather, draw = re.findall(r"Shell command: (.*)", printed)
+    project.run(["bash", "-c", draw], fails=True)  # Its input is not made yet.
+    for command in (compute, gather, draw):
+        project.run(["bash", "-c", command])
     assert project.drawing("table_5_1.md") == original.drawing("table_5_1.md")
 
 
@@ -126,6 +127,31 @@ def test_another_workflow_can_use_this_one_as_a_module(original, tmp_path):
     )
     (user := Project(tmp_path)).snakemake("table_6_2")
     assert user.drawing("table_6_2.md") == original.drawing("table_6_2.md")
+
+
+def test_the_graph_is_the_data_flow_whatever_is_built(built, project):
+    def edges(folder):
+        graph = folder.snakemake(*TARGETS, "--rulegraph")
+        names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+        return {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+
+    sources = {"fig_6_2": "cubic_cnn", "table_6_2": "cubic_cnn", "table_5_1": "published_bounds"}
+    flow = {(source, f"{name}_data") for name, source in sources.items()}
+    flow |= {(f"{name}_data", name) for name in sources}
+    assert edges(project) == edges(built) == flow
+    shutil.rmtree(built.path / "results/jobs")
+    assert edges(built) == flow
+
+
+def test_a_data_step_reads_its_inputs_and_a_build_restores_them_from_the_cache(built):
+    before = built.frame("fig_6_2")
+    for path in built.path.glob("results/jobs/cubic_cnn/*/*.parquet"):
+        path.write_text("Garbage.")
+    failed = built.snakemake("fig_6_2", "--forcerun", "fig_6_2_data", fails=True)
+    assert re.search("results/jobs/cubic_cnn/.* is damaged", failed.last_screen)
+    output = built.snakemake("fig_6_2")
+    assert "only copied" in output and not output.computed
+    pd.testing.assert_frame_equal(built.frame("fig_6_2"), before)
 
 
 def test_a_forced_job_hides_no_stale_table(built):
@@ -165,7 +191,7 @@ def test_a_changed_data_file_reruns_its_run(built):
     np.savez(built.path / "mine.npz", X=X, y=X[:, 1])
     assert built.snakemake(*TARGETS, "custom", "-n", **own).rules == {
         "own_problem",
-        "gather",
+        "custom_data",
         "custom",
     }
 
@@ -197,4 +223,8 @@ def test_forget_and_prune_remove_what_they_say(built):
     built.snakemake("prune")
     assert built.runs() == kept
     built.snakemake("forget", exhibits="table_5_1")
-    assert built.snakemake(*TARGETS, "-n").rules == {"published_bounds", "gather", "table_5_1"}
+    assert built.snakemake(*TARGETS, "-n").rules == {
+        "published_bounds",
+        "table_5_1_data",
+        "table_5_1",
+    }

@@ -7,19 +7,11 @@ import sys
 import pandas as pd
 import pytest
 
+from overparam.planning.catalog import EXHIBITS
+from overparam.planning.plan import Plan
 from project import ROOT
 
 BARE = "import sys, snakemake.cli; sys.modules['pydantic'] = None; snakemake.cli.main()"
-OTHERS = """
-
-def one_row(data):
-    return published_bounds(data=data)[:1]
-"""
-OTHER_TABLE = """
-
-def shouting(frame):
-    return table_5_1(frame)._replace(caption="BOUNDS")
-"""
 
 
 def rename(project, old, new):
@@ -28,28 +20,36 @@ def rename(project, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_a_job_calls_the_function_that_its_rule_names_and_writes_parquet(project):
+def test_a_job_calls_the_function_that_its_rule_names_and_writes_its_runs(project):
     printed = project.snakemake("table_5_1", "-p")
     [job] = re.findall(r"compute studies.chapter_5.train:published_bounds --to (\S+)", printed)
     assert len(pd.read_parquet(project.path / job)) == len(project.frame("table_5_1")) > 1
-    assert "gather jobs.gather:gathered --to results/quick/table_5_1.parquet" in printed
+    assert f"gather jobs.gather:gathered {job} --to results/quick/table_5_1.parquet" in printed
     assert (
         "plots:table_5_1 results/quick/table_5_1.parquet --to figures/quick/table_5_1.md" in printed
     )
 
-    project.append("studies/chapter_5/train.py", OTHERS)
-    project.append("studies/chapter_5/plots.py", OTHER_TABLE)
-    rename(project, "plots:table_5_1", "plots:shouting")
-    assert not project.snakemake("table_5_1").computed
-    assert project.drawing("table_5_1.md").startswith(b"**BOUNDS**")
-    rename(project, "train:published_bounds", "train:one_row")
-    assert len(project.snakemake("table_5_1").computed) == len(project.frame("table_5_1")) == 1
+
+@pytest.mark.parametrize("scale", ["quick", "laptop", "paper"])
+def test_the_rules_name_the_functions_and_the_experiments_of_the_plan(scale):
+    text = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    rules = dict(re.findall(r"^use rule \w+ as (\w+) with:\n((?: .*\n)+)", text, re.MULTILINE))
+    plan = Plan({"scale": scale})
+    for name in EXHIBITS:
+        assert f'plot="{plan.plot(name)}"' in rules[name]
+        assert f"current(rules.{name}_data.output)" in rules[name]
+        named = re.findall(r'summary="(.*)"', rules[f"{name}_data"]) or ["jobs.gather:gathered"]
+        assert named == [plan.summary(name)]
+        feeding = "".join(
+            rules[rule] for rule in re.findall(r"rules\.(\w+)", rules[f"{name}_data"])
+        )
+        for experiment in {run.experiment for run in plan.runs[name]}:
+            assert f'train="{experiment.function.removeprefix("overparam.")}"' in feeding
 
 
 def test_a_job_computes_only_the_runs_that_its_command_names(project):
-    [command, *_] = re.findall(
-        r"env PYTHONPATH.* compute .*? 2>&1", project.snakemake("fig_6_2", "-np")
-    )
+    [command, *_] = re.findall(r"Shell command: (.*)", project.snakemake("fig_6_2", "-np"))
+    assert "--of fig_6_2 " in command
     first, *others = re.search(r"--runs ([\w ]+) --", command)[1].split()
     assert others
     project.run(["bash", "-c", command.replace(" ".join(others), "")])
@@ -59,7 +59,7 @@ def test_a_job_computes_only_the_runs_that_its_command_names(project):
 
 
 @pytest.mark.parametrize("function", ["train:published_bounds", "plots:table_5_1"])
-def test_a_rule_that_names_no_function_fails(project, function):
+def test_a_rule_that_names_another_function_fails(project, function):
     rename(project, f"studies.chapter_5.{function}", "nonsense:nothing")
     assert "names nonsense:nothing" in project.snakemake("table_5_1", fails=True).last_screen
 
@@ -86,15 +86,18 @@ def test_without_its_rule_an_experiment_leaves_no_outdated_table_in_silence(proj
     rename(project, "jobs/published_bounds/", "jobs/misspelt/")
     project.wrap("studies/chapter_5/train.py", "published_bounds", "result[:1]")
     output = project.snakemake("table_5_1", fails=True)
-    assert "No rule makes results/jobs/published_bounds/" in output.last_screen
+    assert (
+        "No rule in the input of table_5_1_data makes results/jobs/published_bounds/"
+        in output.last_screen
+    )
 
 
 def test_a_command_with_other_files_leaves_the_builds_own_out_of_date(project):
-    gather, draw = re.findall(r"env PYTHONPATH.*", project.snakemake("table_5_1", "-p"))[1:]
+    gather, draw = re.findall(r"Shell command: (.*)", project.snakemake("table_5_1", "-p"))[1:]
     project.wrap("jobs/gather.py", "gathered", "result[:1]")
     project.run(["bash", "-c", gather.replace("--to results/quick/", "--to preview/")])
     assert len(pd.read_parquet(project.path / "preview/table_5_1.parquet")) == 1
-    assert "gather" in project.snakemake("table_5_1").rules
+    assert "table_5_1_data" in project.snakemake("table_5_1").rules
 
     project.wrap("studies/chapter_5/plots.py", "table_5_1", "result._replace(caption='New')")
     (caption := project.path / "figures/quick/table_5_1.caption.tex").touch()
@@ -106,7 +109,7 @@ def test_a_command_with_other_files_leaves_the_builds_own_out_of_date(project):
     assert project.snakemake("table_5_1").rules == {"table_5_1"}
 
 
-@pytest.mark.parametrize("old", ['drawing("table_5_1', "RESULTS}/table_5_1"])
+@pytest.mark.parametrize("old", ['drawing("table_5_1', 'runs("table_5_1'])
 def test_a_misspelt_exhibit_in_a_rule_is_named(project, old):
     rename(project, old, f"{old}1")
     output = project.snakemake("figures/quick/table_5_1.md", "-n", fails=True)

@@ -24,7 +24,7 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     edit("mine.py", ' "adam": 5e-4,', "")
     edit("mine.py", "measure=feature_margin,", "measure=feature_margin, test_examples=100,")
     output = overparam()
-    assert output.rules == {"study", "gather", "mine_margin", "claims", "page"}
+    assert output.rules == {"study", "study_data", "mine_margin", "claims", "page"}
     assert len(output.computed) == 4
     assert "Verdicts on your claims: " in output
     assert "Verdicts at scale" not in output
@@ -39,7 +39,7 @@ def test_a_new_study_is_built_judged_checked_swept_and_rerun_only_where_it_chang
     assert "study" not in again.rules
     edit("mine.py", 'xlabel="Iteration"', 'xlabel="Step"')
     checked = overparam("check", "mine-signum-learns-little")
-    assert checked.rules == {"gather"}
+    assert checked.rules == {"check"}
     assert "GD in its place" in checked
 
     swept = overparam("sweep")

@@ -76,7 +76,7 @@ def test_tables_have_one_row_for_each_run(built):
 def test_shared_runs_are_computed_once_and_nothing_is_left_to_do(built):
     logs = "".join(path.read_text() for path in built.path.glob("results/.state/logs/*.log"))
     assert logs.count("Computed ") == len(built.runs())
-    assert "cubic_cnn: Adam on the cubic CNN, seed 0" in built.output
+    assert "cubic_cnn: Adam on the cubic CNN, seed {0, 1}; GD on" in built.output
     assert len(built.output.splitlines()) < 400
     assert set(built.frame("fig_4_1")["run_key"]) == set(built.frame("fig_4_3")["run_key"])
     assert "Nothing to be done" in built.snakemake(*TARGETS, "-n", **built.own)
@@ -215,7 +215,7 @@ def test_the_larger_scales_have_a_valid_dry_run(project, scale):
 @pytest.mark.parametrize(
     ("module", "absent"),
     [
-        ("overparam.engine.build, overparam.engine.console", ["torch", "seaborn", "pandas"]),
+        ("overparam.engine.rule_inputs, overparam.engine.console", ["torch", "seaborn", "pandas"]),
         (
             "overparam.linear, overparam.volterra, overparam.deep_relu",
             ["snakemake", "pydantic", "matplotlib"],

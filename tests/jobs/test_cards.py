@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
+import pandas as pd
 import pytest
 import torch
 
@@ -13,9 +14,11 @@ from benchmarks import plain_loop as timing
 from overparam.adam import gradients
 from overparam.by_hand import train_missing
 from overparam.engine.build import Build
+from overparam.engine.rule_inputs import RuleInputs
 from overparam.jobs import devices
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
+from overparam.store.frames import write_frame
 from project import TINY
 
 
@@ -112,12 +115,28 @@ def test_the_plain_loop_is_timed_with_torchs_defaults(monkeypatch):
 
 
 @pytest.mark.parametrize(("device", "gpu"), [("cuda", 1), ("auto", None), ("cpu", None)])
-def test_on_a_cluster_device_cuda_asks_for_a_gpu_and_for_cudas_memory(device, gpu):
+def test_on_a_cluster_device_cuda_asks_for_a_gpu_and_for_cudas_memory(device, gpu, own_folder):
     workflow = MagicMock(
-        local_exec=False, config_settings=MagicMock(config_args=[], configfiles=[])
+        local_exec=False, dryrun=True, config_settings=MagicMock(config_args=[], configfiles=[])
     )
     build = Build(merge(TINY, {"device": device}), workflow)
     job = build.plan.job_of("")[build.plan.runs["table_6_1"][0].key]
     wildcards = {"job": job.name}
-    assert build.gpu(wildcards) == gpu
-    assert (build.megabytes(wildcards) >= job.megabytes + 2000) == (gpu == 1)
+    assert build.resources.gpu(wildcards) == gpu
+    least = max(run.megabytes for run in job.runs)
+    assert (build.resources.megabytes(wildcards) >= least + 2000) == (gpu == 1)
+
+
+def test_a_job_whose_runs_were_copied_in_asks_for_no_gpu_and_no_download(own_folder):
+    def asked():
+        given = MagicMock(config_args=[], configfiles=[])
+        workflow = MagicMock(local_exec=False, dryrun=True, config_settings=given)
+        build = Build({"scale": "paper", "device": "cuda"}, workflow)
+        job = build.plan.job_of("")[build.plan.runs["table_6_1"][0].key]
+        wildcards = {"job": job.name}
+        return job, build.resources.gpu(wildcards), len(RuleInputs(build).data(wildcards))
+
+    job, *before = asked()
+    for run in job.runs:
+        write_frame(pd.DataFrame({"run_key": [run.key]}), run.path)
+    assert (before, asked()[1:]) == ([1, 1], (None, 0))

@@ -56,7 +56,8 @@ class Study:
         before = self._stored()
         execute(plan.runs_of(name), data_dir=plan.data_dir, device="cpu")
         self.computed = len(self._stored() - before)
-        actions.gather(plan, plan.summary(name), to=[plan.parquet(name)])
+        files = [str(run.path) for run in plan.runs_of(name)]
+        actions.gather(plan, plan.summary(name), *files, to=[plan.parquet(name)])
         return read_exhibit(plan.parquet(name))
 
     def drawn(self, name="t", ending="md", **settings):

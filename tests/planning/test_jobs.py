@@ -1,6 +1,8 @@
 """How a job finds its runs, what `prune` keeps, and what a dry run blames."""
 
+import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from overparam.engine.locks import THIS_BUILD, LiveBuild
 from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
+from overparam.planning.grouping import Job
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
 from overparam.store.locations import RUNS, STATE
@@ -26,7 +29,8 @@ def sweep(points):
 def gathered(settings, exhibit):
     plan = Plan(settings)
     execute(plan.runs[exhibit], data_dir=Path(), device="cpu")
-    actions.gather(plan, plan.summary(exhibit), to=[plan.parquet(exhibit)])
+    files = [str(run.path) for run in plan.runs_of(exhibit)]
+    actions.gather(plan, plan.summary(exhibit), *files, to=[plan.parquet(exhibit)])
     return plan
 
 
@@ -43,6 +47,18 @@ def test_a_job_finds_its_runs_in_the_exhibit_that_it_is_told(target, settings):
     for job in (added[0], added[len(added) // 2], added[-1]):
         found = Plan(settings, [job.planned_by]).runs_of(job.planned_by)
         assert {run.key for run in job.runs} <= {run.key for run in found}
+
+
+def test_a_jobs_name_and_message_say_what_all_its_runs_are():
+    runs = Plan({"cubic_cnn": {"seeds": [0, 1, 2, 3]}}).runs["fig_6_2"]
+    assert re.fullmatch(r"adam-width20-seed0-[0-9a-f]{8}", Job(runs[:1], "fig_6_2").name)
+    job = Job(runs, "fig_6_2")
+    assert job.name.startswith("8runs-adam+gd-width20-seed0to3-")
+    assert str(job).split("; ") == [
+        f"{name} on the cubic CNN, seed {{0, ..., 3}}" for name in ("Adam", "GD")
+    ]
+    odd = replace(runs[0], columns={}, settings={"optimizer": "../a b_{c}"})
+    assert Job([odd], "fig_6_2").name.startswith("abc-")
 
 
 def test_a_job_whose_runs_have_other_keys_now_stops():

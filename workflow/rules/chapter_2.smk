@@ -39,7 +39,7 @@ use rule gather as theory_bounds_data with:
 use rule draw as theory_bounds with:
     """The exact risk of SGD between Chapter 2's bounds."""
     input:
-        current(f"{RESULTS}/theory_bounds.parquet"),
+        current(rules.theory_bounds_data.output),
     output:
         drawing("theory_bounds"),
     log:
@@ -85,7 +85,7 @@ use rule gather as theory_rates_data with:
 use rule draw as theory_rates with:
     """The four spectra of Corollary 2.2.9."""
     input:
-        current(f"{RESULTS}/theory_rates.parquet"),
+        current(rules.theory_rates_data.output),
     output:
         drawing("theory_rates"),
     log:

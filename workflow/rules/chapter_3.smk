@@ -41,7 +41,7 @@ use rule gather as fig_3_1_data with:
 use rule draw as fig_3_1 with:
     """The sample sizes at which tuned ridge regression matches tuned SGD."""
     input:
-        current(f"{RESULTS}/fig_3_1.parquet"),
+        current(rules.fig_3_1_data.output),
     output:
         drawing("fig_3_1"),
     log:
@@ -65,7 +65,7 @@ use rule gather as table_3_1_data with:
 use rule draw as table_3_1 with:
     """The numbers behind Figure 3.1: our addition."""
     input:
-        current(f"{RESULTS}/table_3_1.parquet"),
+        current(rules.table_3_1_data.output),
     output:
         drawing("table_3_1"),
     log:
@@ -95,7 +95,7 @@ use rule gather as theory_inflation_data with:
 use rule draw as theory_inflation with:
     """Ridge's sample size against SGD's, for each theorem of Chapter 3."""
     input:
-        current(f"{RESULTS}/theory_inflation.parquet"),
+        current(rules.theory_inflation_data.output),
     output:
         drawing("theory_inflation"),
     log:
@@ -125,7 +125,7 @@ use rule gather as theory_orders_data with:
 use rule draw as theory_orders with:
     """Theorems 3.7.1 and 3.7.2."""
     input:
-        current(f"{RESULTS}/theory_orders.parquet"),
+        current(rules.theory_orders_data.output),
     output:
         drawing("theory_orders"),
     log:

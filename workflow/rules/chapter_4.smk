@@ -32,7 +32,7 @@ use rule gather as fig_4_1_data with:
 use rule draw as fig_4_1 with:
     """GD's loss on the 15-layer ReLU network, by width."""
     input:
-        current(f"{RESULTS}/fig_4_1.parquet"),
+        current(rules.fig_4_1_data.output),
     output:
         drawing("fig_4_1"),
     log:
@@ -56,7 +56,7 @@ use rule gather as fig_4_2_data with:
 use rule draw as fig_4_2 with:
     """Distance from the initialisation: Figure 4.1's runs, and those of `equal_iterations`."""
     input:
-        current(f"{RESULTS}/fig_4_2.parquet"),
+        current(rules.fig_4_2_data.output),
     output:
         drawing("fig_4_2"),
     log:
@@ -80,7 +80,7 @@ use rule gather as fig_4_3_data with:
 use rule draw as fig_4_3 with:
     """The share of activations that changed, in Figure 4.2's runs."""
     input:
-        current(f"{RESULTS}/fig_4_3.parquet"),
+        current(rules.fig_4_3_data.output),
     output:
         drawing("fig_4_3"),
     log:
@@ -112,7 +112,7 @@ use rule gather as theory_gradients_data with:
 use rule draw as theory_gradients with:
     """Lemmas 4.5.1 and 4.5.2."""
     input:
-        current(f"{RESULTS}/theory_gradients.parquet"),
+        current(rules.theory_gradients_data.output),
     output:
         drawing("theory_gradients"),
     log:

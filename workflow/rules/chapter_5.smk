@@ -22,7 +22,7 @@ use rule gather as table_5_1_data with:
 use rule draw as table_5_1 with:
     """The comparison of published bounds. It has no experiment."""
     input:
-        current(f"{RESULTS}/table_5_1.parquet"),
+        current(rules.table_5_1_data.output),
     output:
         drawing("table_5_1"),
     log:
@@ -54,7 +54,7 @@ use rule gather as fig_5_1_data with:
 use rule draw as fig_5_1 with:
     """The least width that reaches zero training error."""
     input:
-        current(f"{RESULTS}/fig_5_1.parquet"),
+        current(rules.fig_5_1_data.output),
     output:
         drawing("fig_5_1"),
     log:
@@ -92,7 +92,7 @@ use rule gather as theory_ntrf_data with:
 use rule draw as theory_ntrf with:
     """Chapter 5's theorems on digits."""
     input:
-        current(f"{RESULTS}/theory_ntrf.parquet"),
+        current(rules.theory_ntrf_data.output),
     output:
         drawing("theory_ntrf"),
     log:
@@ -122,7 +122,7 @@ use rule gather as theory_separation_data with:
 use rule draw as theory_separation with:
     """Propositions 5.4.2, 5.4.4 and 5.4.6."""
     input:
-        current(f"{RESULTS}/theory_separation.parquet"),
+        current(rules.theory_separation_data.output),
     output:
         drawing("theory_separation"),
     log:

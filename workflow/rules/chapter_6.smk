@@ -37,7 +37,7 @@ use rule gather as table_6_1_data with:
 use rule draw as table_6_1 with:
     """AlexNet, VGG-16 and ResNet-18 under SGD and Adam."""
     input:
-        current(f"{RESULTS}/table_6_1.parquet"),
+        current(rules.table_6_1_data.output),
     output:
         drawing("table_6_1"),
     log:
@@ -61,7 +61,7 @@ use rule gather as fig_6_1_data with:
 use rule draw as fig_6_1 with:
     """The first layer of Table 6.1's two AlexNets."""
     input:
-        current(f"{RESULTS}/fig_6_1.parquet"),
+        current(rules.fig_6_1_data.output),
     output:
         drawing("fig_6_1"),
     log:
@@ -93,7 +93,7 @@ use rule gather as table_6_2_data with:
 use rule draw as table_6_2 with:
     """Errors of Adam and GD on the feature-and-noise model."""
     input:
-        current(f"{RESULTS}/table_6_2.parquet"),
+        current(rules.table_6_2_data.output),
     output:
         drawing("table_6_2"),
     log:
@@ -115,7 +115,7 @@ use rule gather as fig_6_2_data with:
 use rule draw as fig_6_2 with:
     """The same runs: feature learning and noise memorisation."""
     input:
-        current(f"{RESULTS}/fig_6_2.parquet"),
+        current(rules.fig_6_2_data.output),
     output:
         drawing("fig_6_2"),
     log:
@@ -145,7 +145,7 @@ use rule gather as theory_sparse_data with:
 use rule draw as theory_sparse with:
     """Theorem 6.3.1 at the sizes that it requires, and larger weight decays."""
     input:
-        current(f"{RESULTS}/theory_sparse.parquet"),
+        current(rules.theory_sparse_data.output),
     output:
         drawing("theory_sparse"),
     log:
@@ -169,7 +169,7 @@ use rule gather as theory_adam_sweep_data with:
 use rule draw as theory_adam_sweep with:
     """Table 6.2's gap over batch size, feature noise and weight decay."""
     input:
-        current(f"{RESULTS}/theory_adam_sweep.parquet"),
+        current(rules.theory_adam_sweep_data.output),
     output:
         drawing("theory_adam_sweep"),
     log:
@@ -201,7 +201,7 @@ use rule gather as theory_overlap_data with:
 use rule draw as theory_overlap with:
     """Where Adam, sign descent and GD fail, over the data's sizes and in mini-batches."""
     input:
-        current(f"{RESULTS}/theory_overlap.parquet"),
+        current(rules.theory_overlap_data.output),
     output:
         drawing("theory_overlap"),
     log:
@@ -223,7 +223,7 @@ use rule gather as theory_decay_data with:
 use rule draw as theory_decay with:
     """Adam's test error as the weight decay grows. Not in the default run."""
     input:
-        current(f"{RESULTS}/theory_decay.parquet"),
+        current(rules.theory_decay_data.output),
     output:
         drawing("theory_decay"),
     log:
@@ -245,7 +245,7 @@ use rule gather as theory_optimizers_data with:
 use rule draw as theory_optimizers with:
     """Table 6.2's question, asked of seven more optimisers. Not in the default run."""
     input:
-        current(f"{RESULTS}/theory_optimizers.parquet"),
+        current(rules.theory_optimizers_data.output),
     output:
         drawing("theory_optimizers"),
     log:
@@ -275,7 +275,7 @@ use rule gather as theory_convex_data with:
 use rule draw as theory_convex with:
     """Adam and GD on a linear model, beside the CNN."""
     input:
-        current(f"{RESULTS}/theory_convex.parquet"),
+        current(rules.theory_convex_data.output),
     output:
         drawing("theory_convex"),
     log:
@@ -299,7 +299,7 @@ use rule gather as theory_seeds_data with:
 use rule draw as theory_seeds with:
     """Table 6.2's setting on more seeds, in mini-batches, and with a linear model."""
     input:
-        current(f"{RESULTS}/theory_seeds.parquet"),
+        current(rules.theory_seeds_data.output),
     output:
         drawing("theory_seeds"),
     log:

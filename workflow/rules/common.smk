@@ -31,9 +31,9 @@ def runs(exhibit, *rules):
     return lambda wildcards: inputs.runs(exhibit, *rules)
 
 
-def current(parquet):
-    """The parquet of the exhibit of that name. Its content, not its time, decides on a redraw."""
-    return inputs.sources(lambda steps: steps.draw(Path(parquet).stem))
+def current(output):
+    """The parquet that a gather rule makes. Its content, not its time, decides on a redraw."""
+    return inputs.sources(lambda steps: steps.draw(Path(output[0]).stem))
 
 
 def reported(path, *details, **labels):

@@ -23,7 +23,7 @@ use rule gather as custom_data with:
 use rule draw as custom with:
     """The theorems on your own regression problem, named by the setting custom.path."""
     input:
-        current(f"{RESULTS}/custom.parquet"),
+        current(rules.custom_data.output),
     output:
         drawing("custom"),
     log:

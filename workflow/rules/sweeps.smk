@@ -13,7 +13,7 @@ use rule gather as sweep_data with:
 use rule draw as sweep with:
     """One exhibit over a grid of any of its settings, given under `sweep`."""
     input:
-        current(f"{RESULTS}/sweep.parquet"),
+        current(rules.sweep_data.output),
     output:
         drawing("sweep"),
     log:
@@ -37,7 +37,7 @@ use rule gather as robustness_data with:
 use rule draw as robustness with:
     """Each claim under the alternatives of config/robustness.yaml: a specification curve."""
     input:
-        current(f"{RESULTS}/robustness.parquet"),
+        current(rules.robustness_data.output),
     output:
         drawing("robustness"),
     log:

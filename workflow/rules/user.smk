@@ -42,7 +42,7 @@ for user_exhibit in USER_EXHIBITS:
         name:
             user_exhibit
         input:
-            current(f"{RESULTS}/{user_exhibit}.parquet"),
+            current(expand(rules.study_data.output, exhibit=user_exhibit)),
         output:
             drawing(user_exhibit),
         log:

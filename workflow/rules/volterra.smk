@@ -33,7 +33,7 @@ use rule gather as volterra_fig_1_data with:
 use rule draw as volterra_fig_1 with:
     """Simulated losses around Psi."""
     input:
-        current(f"{RESULTS}/volterra_fig_1.parquet"),
+        current(rules.volterra_fig_1_data.output),
     output:
         drawing("volterra_fig_1"),
     log:
@@ -57,7 +57,7 @@ use rule gather as volterra_fig_3_data with:
 use rule draw as volterra_fig_3 with:
     """Simulated population risks around Omega."""
     input:
-        current(f"{RESULTS}/volterra_fig_3.parquet"),
+        current(rules.volterra_fig_3_data.output),
     output:
         drawing("volterra_fig_3"),
     log:
@@ -89,7 +89,7 @@ use rule gather as volterra_fig_2_data with:
 use rule draw as volterra_fig_2 with:
     """The resolvent's off-diagonal entries on images."""
     input:
-        current(f"{RESULTS}/volterra_fig_2.parquet"),
+        current(rules.volterra_fig_2_data.output),
     output:
         drawing("volterra_fig_2"),
     log:
@@ -135,7 +135,7 @@ use rule gather as theory_volterra_data with:
 use rule draw as theory_volterra with:
     """Theorems 4 and 7 of the Volterra paper in use."""
     input:
-        current(f"{RESULTS}/theory_volterra.parquet"),
+        current(rules.theory_volterra_data.output),
     output:
         drawing("theory_volterra"),
     log:
@@ -165,7 +165,7 @@ use rule gather as theory_assumptions_data with:
 use rule draw as theory_assumptions with:
     """Assumptions 3 to 5 of the Volterra paper, on images."""
     input:
-        current(f"{RESULTS}/theory_assumptions.parquet"),
+        current(rules.theory_assumptions_data.output),
     output:
         drawing("theory_assumptions"),
     log:

@@ -36,7 +36,7 @@ def compute(plan: Plan, function: str, *, to: list[Path], runs: list[str]) -> No
 def gather(plan: Plan, function: str, *inputs: str, to: list[Path]) -> None:
     """Writes the rows of the exhibit that `to` is named for, which `function` makes of its runs.
 
-    Each of the `inputs` is the folder of a job, or a file of recorded runs.
+    Each of the `inputs` is the folder of a job, or a file of runs, such as the record's.
     """
     from overparam.engine.housekeeping import withdraw_claims
     from overparam.store.frames import write_frame

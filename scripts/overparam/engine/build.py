@@ -31,7 +31,6 @@ class Build:
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
         self.snakemake, self.resources = Snakemake(workflow), Resources(self)
         self.jobs: dict[str, Job] = {}  # Those found so far, by name.
-        self._pending: dict[str, list[Run]] = {}
         survive_without_solver()
         with without_traceback():
             if self.snakemake.is_main_process:
@@ -72,27 +71,15 @@ class Build:
 
     def pending(self, job: Job) -> list[Run]:
         """The runs that a job has to compute: those that are missing, damaged or forced."""
-        from overparam.store.frames import is_intact  # pyarrow is slow to import.
+        return job.runs if self.graph.user_forces_file(job.output) else job.lacking
 
-        def is_ready(run: Run) -> bool:
-            return is_intact(run.path, run.key) if run.path.exists() else run.is_stored
-
-        if job.name not in self._pending:
-            forced = self.graph.user_forces_file(job.output)
-            self._pending[job.name] = [run for run in job.runs if forced or not is_ready(run)]
-        return self._pending[job.name]
+    def computing(self) -> dict[int, Job]:
+        """The jobs of the compute rules that this call starts, by Snakemake's ids."""
+        started = (job for job in self.graph.jobs(to_run=True) if job.name)
+        return {job.id: self.job({"job": job.name}) for job in started}
 
     def runs_to_compute(self) -> list[Run]:
-        """The pending runs of all the jobs that this call starts."""
-        return [run for job in self._computing() for run in self.pending(job)]
-
-    def forced_runs(self) -> list[Run]:
-        """The stored runs of the jobs that the user has forced."""
-        jobs = (job for job in self._computing() if self.graph.user_forces_file(job.output))
-        return [run for job in jobs for run in job.runs if run.is_stored]
-
-    def _computing(self) -> list[Job]:
-        return [self.job({"job": job.name}) for job in self.graph.jobs(to_run=True) if job.name]
+        return [run for job in self.computing().values() for run in self.pending(job)]
 
     def command(self, wildcards: Any) -> str:
         """The start of a job's command. It works as printed, with no environment activated."""

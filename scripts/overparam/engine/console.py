@@ -52,7 +52,9 @@ class Console:
             reads = {path for job in self._snakemake.jobs(to_run=False) for path in job.inputs}
             self._build.live.claim(reads, {path for job in jobs for path in job.outputs})
         undo_future_dates(jobs)
-        self._forced = self._build.forced_runs()
+        computing = self._build.computing()
+        forced = (job for job in computing.values() if self._snakemake.user_forces_file(job.output))
+        self._forced = [run for job in forced for run in job.runs if run.is_stored]
         forcing.ask_again(self._forced)
         remember_digests()
         in_this_environment = self._snakemake.is_local and not self._snakemake.uses_conda
@@ -61,8 +63,8 @@ class Console:
         # While the jobs run, so that the verdicts follow at once.
         threading.Thread(target=import_module, args=["overparam.engine.announcement"]).start()
         seconds = {job.id: STEP_SECONDS for job in jobs}
-        for job in (job for job in jobs if job.name):
-            seconds[job.id] += seconds_here(self._build.pending(self._build.job({"job": job.name})))
+        for number, job in computing.items():
+            seconds[number] += seconds_here(self._build.pending(job))
         logger.info(self._opening(runs, list(seconds.values())), extra={"job_seconds": seconds})
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):

@@ -18,7 +18,7 @@ TESTED_VERSION = "9.27.2"
 OF_THE_WORKFLOW = (
     *("is_main_process", "executor_plugin", "dryrun", "local_exec", "dag", "register_resource"),
     *("global_resources", "config_settings.config_args", "configfiles"),
-    *("deployment_settings.deployment_method", "rules", "resource_settings.cores"),
+    *("deployment_settings.deployment_method", "resource_settings.cores"),
 )
 OF_THE_GRAPH = (
     *("dag.forcefiles.update", "dag.needrun_jobs", "dag.jobs", "dag.targetjobs", "dag.jobid"),
@@ -54,9 +54,6 @@ class Snakemake:
         """The words after --config, and every settings file that was read."""
         given = self._workflow.config_settings
         return given.config_args or [], list(map(Path, self._workflow.configfiles))
-
-    def has_rule_for(self, path: Path) -> bool:
-        return any(rule.is_producer(str(path)) for rule in self._workflow.rules)
 
     @property
     def cores(self) -> int:

@@ -64,16 +64,15 @@ class RuleInputs:
             jobs = {job_of[run.key].name: job_of[run.key] for run in runs if not run.recorded}
             folders = {Path(rule.output[0]).parent for rule in rules}
             for job in jobs.values():
+                # Snakemake would keep an outdated parquet, and say nothing of the missing rule.
                 if rules and job.output.parent not in folders:
                     raise UserError(f"No rule in the input of {name}_data makes {job.output}.")
                 asked = replace(job, planned_by=name) if name in self._plan.exhibits else job
                 self._build.jobs.setdefault(job.name, asked)
             if self._steps.is_stale(step):
-                outdated = [j for j in jobs.values() if self._build.pending(j) or not j.is_copied]
+                outdated = [job for job in jobs.values() if job.lacking or not job.is_copied]
                 if self._build.snakemake.is_main_process:
-                    refuse_too_large(
-                        self._plan, [r for j in outdated for r in self._build.pending(j)]
-                    )
+                    refuse_too_large(self._plan, [run for job in outdated for run in job.lacking])
                 self._force(step, [job.output for job in outdated])
             recorded = sorted(map(os.path.relpath, {run.path for run in runs if run.recorded}))
             return [*self._marked(step, [j.output for j in jobs.values()]), *map(ancient, recorded)]
@@ -111,9 +110,6 @@ class RuleInputs:
         """Forces the step if it is out of date, and otherwise marks its files as `ancient`."""
         graph = self._build.graph
         if self._steps.is_stale(step):
-            # Snakemake would take the outdated outputs, and say nothing of the missing rule.
-            for path in (p for p in files if not graph.has_rule_for(p)):
-                raise UserError(f"No rule makes {path}, which {step.outputs[0]} needs.")
             self._force(step, step.outputs)
             if graph.reports and step.outputs[0].is_relative_to(self._plan.figures):
                 self._warn_once(step)

@@ -14,7 +14,7 @@ from overparam.planning.commands import commands
 from overparam.planning.plan import Plan
 from overparam.store.atomic import write_text
 from overparam.store.code import code_digest, digest
-from overparam.store.locations import PACKAGE, RECORD, RUNS, STATE
+from overparam.store.locations import PACKAGE, RECORD, STATE
 from overparam.store.locks import waiting_for
 from overparam.studies.extension import INPUT, Workspace, workspace
 

@@ -35,7 +35,7 @@ class Job:
         for key in IN_NAMES:
             if values := [each[key] for each in known if each.get(key) is not None]:
                 word = key * isinstance(values[0], int) + "+".join(_few(map(str, values), "to"))
-                words.append(re.sub(r"[^A-Za-z0-9+]", "", word)[:30])
+                words.append(re.sub(r"[^A-Za-z0-9+]", "", word.replace("+to+", "to"))[:30])
         name = "-".join([*filter(None, words), digest([run.key for run in self.runs])[:8]])
         return f"{name}_{self.target}".removesuffix("_")
 
@@ -43,6 +43,17 @@ class Job:
     def output(self) -> Path:
         """A folder with a copy of each run. Snakemake may delete it, and never a stored run."""
         return JOBS / self.runs[0].experiment.name / self.name
+
+    @cached_property
+    def lacking(self) -> list[Run]:
+        """The runs that are not stored, or are damaged."""
+        from overparam.store.frames import is_intact  # pyarrow is slow to import.
+
+        return [
+            run
+            for run in self.runs
+            if not (is_intact(run.path, run.key) if run.path.exists() else run.is_stored)
+        ]
 
     @property
     def is_copied(self) -> bool:
