@@ -14,7 +14,7 @@ from overparam.jobs import gather
 from overparam.jobs.compute import execute
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
-from plotted import assert_means, cells, drawn, line, panel, scrambled, where
+from plotted import assert_means, cells, drawn, line, panel, recorded, scrambled, where
 from project import TINY
 
 RATE, WIDTH = "block.rate", "block.width"
@@ -106,6 +106,14 @@ def test_a_swept_setting_is_not_named_as_changed(own_folder):
     named = "; ".join(gather.swept(plan, "sweep")["adjusted"].unique())
     assert "noise_variance 0.5" in named
     assert "step_size" not in named
+
+
+def test_a_sweep_leaves_out_the_runs_that_its_exhibit_only_compares_with(monkeypatch):
+    rows = recorded("table_6_1")
+    monkeypatch.setattr(gather, "gathered", lambda *_: rows)
+    given = {"exhibit": "table_6_1", "over": {"image_classifiers.batch_size": [64]}}
+    kept = gather.swept(Plan({"sweep": given}, []), "sweep")
+    assert len(kept) == (~rows["superseded"]).sum() < len(rows)
 
 
 def test_another_outcome_needs_no_other_runs():

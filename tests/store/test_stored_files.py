@@ -10,10 +10,12 @@ import yaml
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
 from overparam.jobs.draw import render
+from overparam.jobs.gather import read_exhibit
 from overparam.planning.plan import Plan
 from overparam.reporting.judging import verdicts
 from overparam.settings.merge import merge
 from overparam.store.frames import DamagedFile, read_frame, write_frame
+from overparam.store.locations import RECORD
 from overparam.store.rounding import differences
 from project import BIN, FIXTURES
 from tools.samples import computed
@@ -34,6 +36,12 @@ def test_exhibits_of_version_1_are_drawn_and_judged(path, tmp_path):
     render(plan, path, [shown := tmp_path / plan.drawings(path.stem)[0].name])
     assert shown.stat().st_size > 200
     assert verdicts(plan, [path.stem], tmp_path / "none")["verdict"].notna().all()
+
+
+def test_only_an_exhibit_of_the_first_release_gains_columns():
+    old, new = (folder / "fig_4_1.parquet" for folder in (VERSION_1 / "exhibits", RECORD))
+    assert "ordered_from" in set(read_exhibit(old)) - set(read_frame(old))
+    assert list(read_exhibit(new)) == list(read_frame(new))
 
 
 def test_runs_of_version_1_that_are_computed_again_stay_on_disk_and_open(project):

@@ -65,7 +65,7 @@ def test_what_table_6_1_shows():
 def test_table_6_1_names_only_the_sizes_and_the_choices_of_the_runs_that_it_shows():
     rows = recorded("table_6_1")
     assert drawn("table_6_1", rows).note.count(". ") == 2
-    assert "AlexNet" not in " ".join(caveats(rows))
+    assert "AlexNet" not in " ".join(caveats(drawn("table_6_1", rows).shown))
     for _, run in rows.iterrows():
         chosen = {name: value for name, value, _ in json.loads(run["choices"])}
         epochs = [value for name, value in chosen.items() if name.endswith("epochs")]

@@ -27,14 +27,9 @@ WORDS = {
 }
 
 
-def on_show(frame: pd.DataFrame) -> pd.DataFrame:
-    """The rows that an exhibit shows. Its parquet may have `superseded` ones besides."""
-    return frame[~frame["superseded"]] if "superseded" in frame else frame
-
-
 def caveats(frame: pd.DataFrame) -> list[str]:
     """One sentence for each."""
-    found, frame = [], on_show(frame)
+    found = []
     if (frame["scale"] == "recorded").any() and "study" not in frame:
         found.append(_whose_runs(frame))
     if frame["addition"].any():
@@ -54,7 +49,6 @@ def caveats(frame: pd.DataFrame) -> list[str]:
 
 def short_label(frame: pd.DataFrame) -> str:
     """The caveats without which a figure would pass for the paper's experiment, in a few words."""
-    frame = on_show(frame)
     labels = {"STAND-IN DATA.": frame["stand_in"], "Reduced size.": frame["reduced"] != ""}
     return " ".join(label for label, applies in labels.items() if applies.any())
 

@@ -25,6 +25,7 @@ def write_table(
     """Writes the Markdown, the LaTeX float, the bare tabular and the macros, in that order."""
     with using(look):
         table = draw(frame)  # A table sees the diverged runs, to say so in their cells.
+    frame = frame if table.shown is None else table.shown
     table = table._replace(note=" ".join([table.note, *_remarks(frame, recorded)]))
     if shared := colliding(paths[0].stem, table.results, table.repeated):
         more = f" and {len(shared) - MOST_NAMED} more" if len(shared) > MOST_NAMED else ""

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from overparam.drawing import theme
-from overparam.drawing.caveats import on_show
 from overparam.drawing.macros import Result, fair_digits
 from overparam.drawing.optimizers import optimizer_label, optimizer_styles
 from overparam.drawing.tables import Cell, Table, stacked
@@ -116,7 +115,7 @@ def _read(frame: pd.DataFrame) -> Sweep:
         return _of_study(frame, keys, outcome, by)
 
     at = [column for column in at if column in frame]
-    rows = on_show(frame.assign(**{outcome: frame[outcome].astype(float)})).dropna(subset=by)
+    rows = frame.assign(**{outcome: frame[outcome].astype(float)}).dropna(subset=by)
     rows = rows[rows[outcome].notna() | rows["diverged"]]
     rows = rows.assign(sweep_series=rows.groupby(by, sort=False).ngroup() if by else 0)
     for column in at:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+import pandas as pd
+
 from overparam.drawing.macros import Results
 from overparam.drawing.style import Look
 from overparam.drawing.text import FORMULA, Label, as_typed, joined, markdown_text, tex
@@ -36,7 +38,8 @@ class Table(NamedTuple):
 
     `narrow` is the same table in fewer columns, for where this one would not fit, and may have a
     narrower form in turn. `results` are the numbers that get LaTeX macros, and `repeated` the
-    keys among them that another cell has too.
+    keys among them that another cell has too. A table that leaves out some of its exhibit's rows
+    names the others in `shown`, and gets only their labels.
     """
 
     caption: str
@@ -47,6 +50,7 @@ class Table(NamedTuple):
     narrow: "Table | None" = None
     results: Results = MappingProxyType({})
     repeated: Sequence[tuple[str, ...]] = ()
+    shown: pd.DataFrame | None = None
 
 
 def plain(cell: Cell) -> str:

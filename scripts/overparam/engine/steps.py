@@ -151,8 +151,7 @@ class Steps:
             [p.columns, *([run.key, p.plan.columns(p.exhibit, run)] for run in p.runs)]
             for p in parts
         ]
-        users = (plan.exhibits[p.exhibit] for p in parts if plan.exhibits[p.exhibit].study)
-        columns += [exhibit.outcome for exhibit in users]  # It decides which runs diverged.
+        columns += [plan.exhibits[p.exhibit].outcome for p in parts]  # It picks and marks runs.
         sources, studies = list(dict.fromkeys(run.path for run in plan.runs_of(name))), []
         if name == CHECK:  # It also judges.
             columns, studies = [columns, plan.settings.claim], list(plan.studies)

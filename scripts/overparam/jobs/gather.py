@@ -43,6 +43,8 @@ def swept(plan: Plan, name: str, locate: Locate = STORED) -> pd.DataFrame:
     """The swept exhibit's rows at every point, with the point's values as columns."""
     parts = plan.parts(name)
     rows = _joined(gathered(p.plan, p.exhibit, p.runs, locate).assign(**p.columns) for p in parts)
+    if without := plan.exhibits[parts[0].exhibit].swept.without:
+        rows = rows[~rows[without]].reset_index(drop=True)
     keys = [key.partition(".")[2] for key in plan.settings.sweep.over]
 
     def without_swept(adjusted: str) -> str:  # The axes show those settings.

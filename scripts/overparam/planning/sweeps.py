@@ -15,7 +15,7 @@ from overparam.settings.labels import DEFAULT, show
 from overparam.settings.merge import load_settings, merge
 from overparam.store.arguments import decoded
 from overparam.store.locations import CONFIG
-from overparam.studies.exhibit import Exhibit, Outcome
+from overparam.studies.exhibit import Exhibit
 
 MOST_POINTS = 1000
 
@@ -75,7 +75,7 @@ def _outcome(exhibit: Exhibit, sweep: Sweeping) -> list[Any]:
 
     A study has no default for `by`, which is then None: its rows show what tells them apart.
     """
-    default = Outcome(exhibit.outcome) if isinstance(exhibit.outcome, str) else exhibit.outcome
+    default = exhibit.swept
     if not (column := sweep.outcome or default.column):
         raise UserError(f"sweep.outcome: {exhibit.name} has no default, so name a numeric column.")
     return [column, default.by if sweep.by is None and not exhibit.study else sweep.by, default.at]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from overparam.datasets.catalog import DATASETS, STAND_IN
 from overparam.drawing.caveats import added_to_the_record, in_words, listed
 from overparam.review.claims import (
     INCONCLUSIVE,
@@ -21,7 +22,6 @@ from overparam.review.estimates import Estimate
 from overparam.store.code import digest
 
 CHANGED = "A setting that the paper states was changed"
-STAND_IN = "Stand-in data: digits take the place of CIFAR-10."
 MOST_TELLING = (NOT_TESTED, REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE)  # Of a control's verdicts.
 NONE_FAILS = "No wrong version clearly fails its criterion here, so passing it shows little."
 WRONG_VERSION, CHANCE, NO_CONTROL = "wrong version", "chance", "none"
@@ -172,10 +172,8 @@ def _described(claim: Claim) -> dict[str, str]:
 
 
 def _reductions(rows: pd.DataFrame) -> str:
-    found = [listed(rows, "reduced")]
-    if rows["data"].str.contains("5,000-digit").any():
-        found.append("MNIST 5000 digits of 60000")
-    return "; ".join(filter(None, found))
+    samples = (each.reduced for each in DATASETS.values() if (rows["data"] == each.label).any())
+    return "; ".join(filter(None, [listed(rows, "reduced"), *samples]))
 
 
 def obstacle(claim: Claim, rows: pd.DataFrame) -> tuple[str, str]:

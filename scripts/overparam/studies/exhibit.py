@@ -14,11 +14,15 @@ from overparam.store.runs import Run
 
 
 class Outcome(NamedTuple):
-    """What a sweep draws: `column` for each value of `by`, where the columns `at` are largest."""
+    """What a sweep draws: `column` for each value of `by`, where the columns `at` are largest.
+
+    A sweep leaves out the runs whose column `without` is true.
+    """
 
     column: str
     by: tuple[str, ...] = ()
     at: tuple[str, ...] = ()
+    without: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,10 @@ class Exhibit:
     @property
     def heading(self) -> str:
         return self.title or self.name.replace("_", " ").capitalize()
+
+    @property
+    def swept(self) -> Outcome:
+        return Outcome(self.outcome) if isinstance(self.outcome, str) else self.outcome
 
     @property
     def grids(self) -> list[Any]:

@@ -274,7 +274,7 @@ EXHIBITS = [
         name="table_6_1",
         title="Table 6.1: Adam against SGD on CIFAR-10",
         runs=image_classifiers,
-        outcome=Outcome("test_accuracy", ("model", "optimizer")),
+        outcome=Outcome("test_accuracy", ("model", "optimizer"), without="superseded"),
         shown=lambda rows: ~rows["superseded"],
     ),
     Exhibit(

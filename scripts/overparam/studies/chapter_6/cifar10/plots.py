@@ -42,7 +42,7 @@ def table_6_1(frame: pd.DataFrame) -> Table:
     title, note = f"Test accuracy (%) {optimizers} on {data}", _accuracy_note(frame)
     header = ["Network", *MODELS.values()]
     narrow = Table(title, header, [list(map(_in_lines, row)) for row in rows], note)
-    return Table(title, header, rows, note, narrow=narrow, results=results)
+    return Table(title, header, rows, note, narrow=narrow, results=results, shown=frame)
 
 
 def _in_lines(cell: Cell) -> Cell:
