@@ -11,7 +11,6 @@ import pandas as pd
 
 from overparam.errors import UserError
 from overparam.planning.plan import Plan
-from overparam.store.arguments import as_column, decoded
 from overparam.store.frames import read_frame
 from overparam.store.migrations import with_later_columns
 from overparam.store.runs import Run
@@ -59,14 +58,8 @@ def read_exhibit(path: Path) -> pd.DataFrame:
 
 
 def _rows(run: Run, path: Path, columns: dict[str, Any]) -> pd.DataFrame:
-    frame, settings = read_frame(path, run.key), run.settings
-    if plugin := settings.get("plugin"):  # `options` are then not those of the row's optimiser.
-        settings = settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
-    known = scalars(settings)
-    if "study" in settings:  # Each argument is one column, whatever it holds.
-        known = {name: as_column(decoded(value)) for name, value in settings["arguments"].items()}
-        known |= {name: value for name, value in settings.items() if name != "arguments"}
-    known |= columns | {"diverged": False}
+    frame = read_frame(path, run.key)
+    known = scalars(run.shown_settings) | columns | {"diverged": False}
     added = {name: value for name, value in known.items() if name not in frame}
     return pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
 

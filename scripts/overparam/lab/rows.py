@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 
 from overparam.review.columns import RESERVED
-from overparam.store.arguments import alike, arguments_in, as_builtins, as_column
+from overparam.store.arguments import arguments_in, as_builtins, as_column
 
 
 def picks(rows: pd.DataFrame, name: str, value: Any) -> pd.Series:
     """Which rows are of a run with that argument or, if no run has it, hold that value."""
     if "study" in rows:
         given = _arguments(rows)
-        runs = [text for text, each in given.items() if name in each and alike(each[name], value)]
+        runs = [text for text, each in given.items() if name in each and _alike(each[name], value)]
         if runs:
             return rows["settings"].isin(runs)
     return holds(rows[name], value) if name in rows else pd.Series(False, rows.index)
@@ -78,3 +78,15 @@ def without_repeats(rows: pd.DataFrame, columns: Sequence[str]) -> tuple[pd.Data
 
 def _arguments(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {text: arguments_in(text) for text in rows["settings"].unique()}
+
+
+def _alike(first: Any, second: Any) -> bool:
+    """Whether two values are one. YAML has no tuples, so a list is the tuple of its items."""
+    first, second = as_builtins(first), as_builtins(second)
+    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
+        return len(first) == len(second) and all(map(_alike, first, second))
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_alike(first[k], second[k]) for k in first)
+    if isinstance(first, bool) != isinstance(second, bool):
+        return False
+    return bool(first == second or (first != first and second != second))

@@ -4,7 +4,6 @@ What JSON lacks is an object with one key that starts with "$", such as {"$tuple
 """
 
 import json
-from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -65,27 +64,6 @@ def as_column(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         return f"{{{', '.join(sorted(map(repr, value)))}}}"
     return value if value is None or isinstance(value, int | float | str) else str(value)
-
-
-def alike(first: Any, second: Any) -> bool:
-    """Whether two values are one. YAML has no tuples, so a list is the tuple of its items."""
-    first, second = as_builtins(first), as_builtins(second)
-    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
-        return len(first) == len(second) and all(map(alike, first, second))
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(alike(first[k], second[k]) for k in first)
-    if isinstance(first, bool) != isinstance(second, bool):
-        return False
-    return bool(first == second or (first != first and second != second))
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    """The strings and paths anywhere in a value."""
-    if isinstance(value, str | PurePath):
-        yield str(value)
-    elif isinstance(value, Mapping | list | tuple | set | frozenset):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from strings_in(item)
 
 
 def as_builtins(value: Any) -> Any:

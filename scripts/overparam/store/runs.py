@@ -135,6 +135,13 @@ class Run:
         """The result as JSON, from a machine that could write no parquet."""
         return self.path.with_suffix(".json")
 
+    @property
+    def shown_settings(self) -> dict[str, Any]:
+        """The settings that become columns. With a `plugin`, `options` are not its optimiser's."""
+        if plugin := self.settings.get("plugin"):
+            return self.settings | {"options": {}, "plugin": plugin | {"arguments": {}}}
+        return self.settings
+
     def dependencies(self) -> dict[str, str]:
         """The digest of each piece of its code, by a name that a dry run can show."""
         found = {f"the code#{self.experiment.name} {self.references}": self.code}

@@ -1,15 +1,15 @@
 """A run of a user's code: a function of their study, or our training under their optimiser."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from overparam.lab.keys import inputs, lookups, user_code
 from overparam.lab.keys.inputs import Inputs
-from overparam.store.arguments import decoded, strings_in
+from overparam.store.arguments import as_column, decoded
 from overparam.store.atomic import write_text
 from overparam.store.code import digest
 from overparam.store.locations import RUNS
@@ -29,7 +29,7 @@ class UsersRun(Run):
         """What the user's code may read in this run: what it names, and what its arguments do."""
         plugin = self.settings.get("plugin")
         arguments = decoded((plugin or self.settings)["arguments"])
-        given = strings_in([v for name, v in arguments.items() if plugin or name != "data"])
+        given = _strings_in([v for name, v in arguments.items() if plugin or name != "data"])
         return self.named | inputs.named(given)
 
     @property
@@ -47,6 +47,14 @@ class UsersRun(Run):
     def folder(self) -> Path:
         """Where the run works, and leaves the files that it writes."""
         return self.path.with_suffix(".files")
+
+    @property
+    def shown_settings(self) -> dict[str, Any]:
+        """Each of a study's arguments is one column, whatever it holds."""
+        shown = dict(super().shown_settings)
+        return {
+            name: as_column(decoded(v)) for name, v in shown.pop("arguments", {}).items()
+        } | shown
 
     def dependencies(self) -> dict[str, str]:
         found = super().dependencies()
@@ -88,3 +96,12 @@ def as_users(run: Run) -> UsersRun:
         return run
     named = inputs.named(user_code.track(users_module(run.settings)).strings)
     return UsersRun(**{each.name: getattr(run, each.name) for each in fields(run)}, named=named)
+
+
+def _strings_in(value: Any) -> Iterator[str]:
+    """The strings and paths anywhere in a value."""
+    if isinstance(value, str | PurePath):
+        yield str(value)
+    elif isinstance(value, Mapping | list | tuple | set | frozenset):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings_in(item)
