@@ -1,7 +1,7 @@
 """The pipeline's one way to `lab`, which serves a user's studies and added optimisers.
 
-Each function has an answer for the papers, and imports `lab` only for a user's code. What `lab`
-returns are subclasses of `Run`, `Claim` and `Workspace`, which the pipeline treats like its own.
+`lab` is imported only where the settings name a user's code. It returns subclasses of `Run`,
+`Claim` and `Workspace`, which the pipeline treats like its own.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -59,9 +59,9 @@ def workspace(studies: Collection[Study], manifest: Path) -> Workspace:
 
 def as_typed(config: Mapping[str, Any], *given: Any) -> Mapping[str, Any]:
     """Snakemake's `config`, with each study's settings as they were typed."""
-    return (
-        _lab("loading.typed_settings:as_typed", config, *given) if config.get("studies") else config
-    )
+    if not config.get("studies"):
+        return config
+    return _lab("loading.typed_settings:as_typed", config, *given)
 
 
 def studies_of(user: Mapping[str, Any]) -> dict[str, Study]:

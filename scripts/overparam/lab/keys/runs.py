@@ -52,9 +52,8 @@ class UsersRun(Run):
     def shown_settings(self) -> dict[str, Any]:
         """Each of a study's arguments is one column, whatever it holds."""
         shown = dict(super().shown_settings)
-        return {
-            name: as_column(decoded(v)) for name, v in shown.pop("arguments", {}).items()
-        } | shown
+        arguments = shown.pop("arguments", {})
+        return {name: as_column(decoded(value)) for name, value in arguments.items()} | shown
 
     def dependencies(self) -> dict[str, str]:
         found = super().dependencies()
