@@ -105,7 +105,8 @@ def test_a_step_may_import_a_sibling():
 
 def test_an_optimizer_edited_after_planning_stores_nothing():
     write({"my_file.py": OPTIMIZER, "my_helper.py": "SCALE = +1"})
-    run = Plan(merge(TINY, MINE), ["table_6_2"]).runs["table_6_2"][-1]
+    runs = Plan(merge(TINY, MINE), ["table_6_2"]).runs["table_6_2"]
+    [run] = (run for run in runs if run.settings["optimizer"] == "mine")
     write({"my_helper.py": "SCALE = -1"})
     with pytest.raises(UserError, match=r"my_helper\.py changed during the build"):
         execute([run], data_dir=Path(), device="cpu")
