@@ -111,7 +111,7 @@ def test_a_swept_setting_is_not_named_as_changed(own_folder):
 def test_a_sweep_leaves_out_the_runs_that_its_exhibit_only_compares_with(monkeypatch):
     rows = recorded("table_6_1")
     monkeypatch.setattr(gather, "gathered", lambda *_: rows)
-    given = {"exhibit": "table_6_1", "over": {"image_classifiers.batch_size": [64]}}
+    given = {"exhibit": "table_6_1", "over": {"image_classifiers.crop_padding": [2]}}
     kept = gather.swept(Plan({"sweep": given}, []), "sweep")
     assert len(kept) == (~rows["superseded"]).sum() < len(rows)
 
