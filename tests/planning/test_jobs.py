@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from overparam.engine import actions, housekeeping
@@ -15,6 +16,8 @@ from overparam.jobs.compute import execute
 from overparam.planning.grouping import Job
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
+from overparam.store.atomic import write_text
+from overparam.store.frames import write_frame
 from overparam.store.locations import RUNS, STATE
 from project import FIXTURES, TINY
 
@@ -95,6 +98,16 @@ def test_no_run_is_removed_beside_a_running_build(action, monkeypatch):
     with pytest.raises(UserError, match="Another build is running"):
         action(Plan({"exhibits": ["table_6_2"]}))
     del other
+
+
+def test_only_new_numbers_withdraw_the_verdicts_on_an_exhibit():
+    plan = gathered(TINY, "table_6_2")
+    write_frame(pd.DataFrame({"exhibit": ["table_6_2"]}), plan.parquet("claims"))
+    write_text(macros := plan.figures / "claims.tex", "Verdicts")
+    gathered(TINY, "table_6_2")
+    assert macros.read_text() == "Verdicts"
+    gathered(merge(TINY, {"cubic_cnn": {"seeds": [0]}}), "table_6_2")
+    assert "out of date" in macros.read_text()
 
 
 def test_the_cause_of_a_rerun_is_named():

@@ -47,10 +47,11 @@ def gather(plan: Plan, function: str, *inputs: str, to: list[Path]) -> None:
     given = {file.stem: file.with_suffix(".parquet") for file in found}
     if not all(run.path.stem in given for run in plan.runs_of(name)):
         raise Edited  # The build's jobs have computed the runs of other keys.
-    withdraw_claims(plan, name)
     step, rows = Steps(plan).gather(name), resolve_name(plan.functions(name)["gather"])
-    sources = [given.get(path.stem, path) for path in step.sources]
-    with replace(step, sources=sources, outputs=to).making():
+    step = replace(step, sources=[given.get(path.stem, path) for path in step.sources], outputs=to)
+    if not step.is_repeat():  # Snakemake repeats it when another exhibit restores a shared job.
+        withdraw_claims(plan, name)
+    with step.making():
         write_frame(rows(plan, name, locate=lambda run: given[run.path.stem]), to[0])
 
 

@@ -64,10 +64,14 @@ class Step:
 
     def is_current(self) -> bool:
         """Whether the outputs are what this recipe made of these sources."""
+        return self.is_repeat() and _read(self.manifest)["outputs"] == _checksums(self.outputs)
+
+    def is_repeat(self) -> bool:
+        """Whether the step was last done with this recipe, on these sources."""
         if (manifest := _read(self.manifest)).get("recipe") != self.recipe:
             return False
-        now = digest(_checksums(self.sources)), _checksums(self.outputs)
-        return (manifest["sources"], manifest["outputs"]) == now and not self.workspace.outdated()
+        same_sources = manifest["sources"] == digest(_checksums(self.sources))
+        return same_sources and not self.workspace.outdated()
 
     @contextmanager
     def making(self) -> Iterator[None]:
