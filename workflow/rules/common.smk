@@ -55,7 +55,7 @@ def logged(name):
 
 def command(arguments):
     """A job's shell command. Its errors reach the user and its log, and the rest its log alone."""
-    job = "{params.overparam} " + arguments + " {params.settings}"
+    job = " ".join(["{params.overparam}", arguments, "{params.settings}"])
     # Snakemake would do the first two, but a command from `snakemake -p` must also work alone.
     setup = f"set -o pipefail; mkdir -p {shlex.quote(LOGS)}"
     return f"({setup}; {job} 2>&1 >>{{log:q}} | tee -a {{log:q}} >&2)"
