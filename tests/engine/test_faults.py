@@ -42,6 +42,7 @@ def test_two_jobs_for_the_same_runs_compute_each_once(project):
     plan = Plan(TINY)
     job = plan.job_of("")[plan.runs["fig_6_2"][0].key]
     command = [
+        *("env", "PYTHONPATH=scripts"),
         sys.executable,
         "-m",
         "overparam",
