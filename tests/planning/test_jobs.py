@@ -1,8 +1,11 @@
 """How a job finds its runs, what `prune` keeps, and what a dry run blames."""
 
+import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from overparam.engine import actions, housekeeping
@@ -10,8 +13,11 @@ from overparam.engine.locks import THIS_BUILD, LiveBuild
 from overparam.engine.steps import Steps
 from overparam.errors import UserError
 from overparam.jobs.compute import execute
+from overparam.planning.grouping import Job
 from overparam.planning.plan import Plan
 from overparam.settings.merge import merge
+from overparam.store.atomic import write_text
+from overparam.store.frames import write_frame
 from overparam.store.locations import RUNS, STATE
 from project import FIXTURES, TINY
 
@@ -26,7 +32,8 @@ def sweep(points):
 def gathered(settings, exhibit):
     plan = Plan(settings)
     execute(plan.runs[exhibit], data_dir=Path(), device="cpu")
-    actions.gather(plan, plan.summary(exhibit), to=[plan.parquet(exhibit)])
+    files = [str(run.path) for run in plan.runs_of(exhibit)]
+    actions.gather(plan, plan.summary(exhibit), *files, to=[plan.parquet(exhibit)])
     return plan
 
 
@@ -43,6 +50,18 @@ def test_a_job_finds_its_runs_in_the_exhibit_that_it_is_told(target, settings):
     for job in (added[0], added[len(added) // 2], added[-1]):
         found = Plan(settings, [job.planned_by]).runs_of(job.planned_by)
         assert {run.key for run in job.runs} <= {run.key for run in found}
+
+
+def test_a_jobs_name_and_message_say_what_all_its_runs_are():
+    runs = Plan({"cubic_cnn": {"seeds": [0, 1, 2, 3]}}).runs["fig_6_2"]
+    assert re.fullmatch(r"adam-width20-seed0-[0-9a-f]{8}", Job(runs[:1], "fig_6_2").name)
+    job = Job(runs, "fig_6_2")
+    assert job.name.startswith("8runs-adam+gd-width20-seed0to3-")
+    assert str(job).split("; ") == [
+        f"{name} on the cubic CNN, seed {{0, ..., 3}}" for name in ("Adam", "GD")
+    ]
+    odd = replace(runs[0], columns={}, settings={"optimizer": "../a b_{c}"})
+    assert Job([odd], "fig_6_2").name.startswith("abc-")
 
 
 def test_a_job_whose_runs_have_other_keys_now_stops():
@@ -79,6 +98,16 @@ def test_no_run_is_removed_beside_a_running_build(action, monkeypatch):
     with pytest.raises(UserError, match="Another build is running"):
         action(Plan({"exhibits": ["table_6_2"]}))
     del other
+
+
+def test_only_new_numbers_withdraw_the_verdicts_on_an_exhibit():
+    plan = gathered(TINY, "table_6_2")
+    write_frame(pd.DataFrame({"exhibit": ["table_6_2"]}), plan.parquet("claims"))
+    write_text(macros := plan.figures / "claims.tex", "Verdicts")
+    gathered(TINY, "table_6_2")
+    assert macros.read_text() == "Verdicts"
+    gathered(merge(TINY, {"cubic_cnn": {"seeds": [0]}}), "table_6_2")
+    assert "out of date" in macros.read_text()
 
 
 def test_the_cause_of_a_rerun_is_named():

@@ -18,7 +18,7 @@ from overparam.store.atomic import write_text
 from overparam.store.frames import DamagedFile, read_frame
 from overparam.store.locations import JOBS, RUNS, STATE
 from overparam.store.locks import waiting_for
-from overparam.store.runs import users_module
+from overparam.studies.extension import users_module
 
 
 def forget(plan: Plan) -> None:
@@ -43,7 +43,7 @@ def prune(plan: Plan) -> None:
             if path.stem not in ("claims", CHECK):
                 behind = runs_behind(path)
                 used |= _perhaps_behind(path, plan, used) if behind is None else behind
-        told = {run.users_module for runs in plan.runs.values() for run in runs}
+        told = {users_module(run.settings) for runs in plan.runs.values() for run in runs}
         unused = {path.with_name(_key(path)) for path in RUNS.glob("*/*") if _key(path) not in used}
         used |= {stem.name for stem in unused if _owner(stem) not in {"", *told}}
         _remove(path for path in RUNS.glob("*/*") if _key(path) not in used)
@@ -62,13 +62,13 @@ def withdraw_claims(plan: Plan, exhibit: str) -> None:
 
 def _owner(stem: Path) -> str | None:
     """The user's module behind the run with these files: "" for ours, and None if unknown."""
-    for path in (stem.with_suffix(".parquet"), stem.with_suffix(".outdated")):
-        with suppress(DamagedFile, FileNotFoundError, KeyError):
-            return users_module(json.loads(read_frame(path)["settings"].iloc[0]))
+    with suppress(DamagedFile, FileNotFoundError, KeyError):
+        return users_module(
+            json.loads(read_frame(stem.with_suffix(".parquet"))["settings"].iloc[0])
+        )
     with suppress(FileNotFoundError):
         return stem.with_suffix(".started").read_text(encoding="utf-8")
-    # Only a user's run has a folder, or had a list of what it read.
-    return None if any(stem.with_suffix(end).exists() for end in (".files", ".reads")) else ""
+    return None if stem.with_suffix(".files").exists() else ""  # Only a user's run has a folder.
 
 
 def _perhaps_behind(parquet: Path, plan: Plan, planned: set[str]) -> set[str]:

@@ -4,7 +4,6 @@ What JSON lacks is an object with one key that starts with "$", such as {"$tuple
 """
 
 import json
-from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -61,36 +60,16 @@ def arguments_in(settings: str) -> dict[str, Any]:
 
 def as_column(value: Any) -> Any:
     """A number, a string or None as it is, and anything else as its text."""
-    value = _plain(value)
+    value = as_builtins(value)
     if isinstance(value, set | frozenset):
         return f"{{{', '.join(sorted(map(repr, value)))}}}"
     return value if value is None or isinstance(value, int | float | str) else str(value)
 
 
-def alike(first: Any, second: Any) -> bool:
-    """Whether two values are one. YAML has no tuples, so a list is the tuple of its items."""
-    first, second = _plain(first), _plain(second)
-    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
-        return len(first) == len(second) and all(map(alike, first, second))
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(alike(first[k], second[k]) for k in first)
-    if isinstance(first, bool) != isinstance(second, bool):
-        return False
-    return bool(first == second or (first != first and second != second))
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    """The strings and paths anywhere in a value."""
-    if isinstance(value, str | PurePath):
-        yield str(value)
-    elif isinstance(value, Mapping | list | tuple | set | frozenset):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from strings_in(item)
-
-
-def _plain(value: Any) -> Any:
+def as_builtins(value: Any) -> Any:
+    """A value with Python's numbers, lists and strings for arrays, tensors and paths."""
     if isinstance(value, PurePath):
         return str(value)
     if type(value) in (list, tuple):
-        return type(value)(map(_plain, value))
+        return type(value)(map(as_builtins, value))
     return value.tolist() if hasattr(value, "tolist") else value
