@@ -70,5 +70,6 @@ def _sentences(claims: pd.DataFrame) -> dict[str, str]:
         f"{value['T6.3.1-adam']:.0%} of the seeds, and GD has almost no test error for "
         f"{value['T6.3.1-gd']:.0%} of them.",
         "Section 6.2": "At the theorem's sizes, Adam tests no better than guessing at every weight "
-        f"decay tried below the limit, for {value['T6.1-regularisation']:.0%} of the seeds.",
+        f"decay tried below the limit, for {value['T6.1-regularisation']:.0%} of the seeds. "
+        "A far larger weight decay can fix it.",
     }
