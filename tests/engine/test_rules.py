@@ -61,7 +61,7 @@ def test_a_job_computes_only_the_runs_that_its_command_names(project):
 @pytest.mark.parametrize("function", ["train:published_bounds", "plots:table_5_1"])
 def test_a_rule_that_names_another_function_fails(project, function):
     rename(project, f"studies.chapter_5.{function}", "nonsense:nothing")
-    assert "names nonsense:nothing" in project.snakemake("table_5_1", fails=True).last_screen
+    assert "names nonsense:nothing" in project.snakemake("table_5_1", "-n", fails=True).last_screen
 
 
 def test_the_guides_new_exhibit_builds(project):

@@ -76,6 +76,10 @@ def test_checkpoints_of_version_1_resume_to_the_unbroken_numbers(path, own_folde
     assert differences(computed(run), read_frame(run.path)) == []
 
 
+def test_a_copy_of_the_settings_that_had_functions_still_opens():
+    assert Plan({"functions": {}}, []).settings == Plan({}, []).settings
+
+
 def test_settings_and_a_checkpoint_of_version_1_give_the_stored_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     plan = Plan(yaml.safe_load((VERSION_1 / "settings.yaml").read_text()))

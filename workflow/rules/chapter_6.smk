@@ -113,7 +113,7 @@ use rule gather as fig_6_2_data with:
 
 
 use rule draw as fig_6_2 with:
-    """The same runs: feature learning and noise memorisation."""
+    """Table 6.2's runs over time: feature learning and noise memorisation."""
     input:
         current(rules.fig_6_2_data.output),
     output:

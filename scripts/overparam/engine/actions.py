@@ -26,7 +26,7 @@ def compute(plan: Plan, function: str, *, to: list[Path], runs: list[str]) -> No
     planned = {run.key: run for name in plan.reviewed for run in plan.runs_of(name)}
     if not planned.keys() >= set(runs):
         raise Edited
-    _require(function, planned[runs[0]].experiment.function.removeprefix("overparam."))
+    require_function(function, planned[runs[0]].experiment.function.removeprefix("overparam."))
     execute(map(planned.__getitem__, runs), data_dir=plan.data_dir, device=plan.device)
     to[0].mkdir(parents=True, exist_ok=True)
     for run in map(planned.__getitem__, runs):
@@ -41,7 +41,7 @@ def gather(plan: Plan, function: str, *inputs: str, to: list[Path]) -> None:
     from overparam.engine.housekeeping import withdraw_claims
     from overparam.store.frames import write_frame
 
-    _require(function, plan.summary(name := to[0].stem))
+    require_function(function, plan.summary(name := to[0].stem))
     paths = (Path(each).absolute() for each in inputs)
     found = (file for path in paths for file in (path.iterdir() if path.is_dir() else [path]))
     given = {file.stem: file.with_suffix(".parquet") for file in found}
@@ -59,7 +59,7 @@ def draw(plan: Plan, function: str, parquet: str, *, to: list[Path]) -> None:
     """Calls `function` on a parquet's rows, and writes its figure or table."""
     from overparam.jobs.draw import render
 
-    _require(function, plan.plot(name := Path(parquet).stem))
+    require_function(function, plan.plot(name := Path(parquet).stem))
     # A user's drawing is made in another folder, from which other relative paths would not work.
     source, *to = (
         path if Path(path.parts[0]) in LINKED else path.absolute() for path in (Path(parquet), *to)
@@ -82,7 +82,7 @@ def page(plan: Plan) -> None:
         present(plan, steps.robustness())
 
 
-def _require(function: str, planned: str) -> None:
+def require_function(function: str, planned: str) -> None:
     """Stops unless a rule names the function that `verify`, `record` and the keys use too."""
     if function != planned:
         raise UserError(f"The rule names {function}, but the function for this step is {planned}.")

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+from overparam.engine.actions import require_function
 from overparam.engine.fork_server import ADDRESS
 from overparam.engine.internals import Snakemake, survive_without_solver
 from overparam.engine.locks import LiveBuild
@@ -45,6 +46,20 @@ class Build:
                 )
             if self.snakemake.is_main_process:
                 refuse_misspelt_arguments(self.plan)
+
+    def check_rules(self) -> None:
+        """Stops if a rule names another function than its step has, even if no job has to run."""
+        plan = self.plan
+        planned = {("plot", name): plan.plot(name) for name in plan.exhibits}
+        planned |= {("summary", name): plan.summary(name) for name in plan.exhibits}
+        for experiment in {run.experiment for runs in plan.runs.values() for run in runs}:
+            planned["train", experiment.name] = experiment.function.removeprefix("overparam.")
+        with without_traceback():
+            for output, params in self.snakemake.rules:
+                for kind, named in params.items():
+                    step = output.parent.name if kind == "train" else output.stem
+                    if isinstance(named, str):
+                        require_function(named, planned.get((kind, step), named))
 
     @cached_property
     def graph(self) -> Snakemake:

@@ -17,7 +17,7 @@ from overparam.settings.files import snakemake_flags
 TESTED_VERSION = "9.27.2"
 OF_THE_WORKFLOW = (
     *("is_main_process", "executor_plugin", "dryrun", "local_exec", "dag", "register_resource"),
-    *("global_resources", "config_settings.config_args", "configfiles"),
+    *("global_resources", "config_settings.config_args", "configfiles", "rules"),
     *("deployment_settings.deployment_method", "resource_settings.cores"),
 )
 OF_THE_GRAPH = (
@@ -38,7 +38,7 @@ class PlannedJob(NamedTuple):
 
 
 class Snakemake:
-    """The running Snakemake. Before it builds its graph, ask only for its config."""
+    """The running Snakemake. Before it builds its graph, ask only for its config and rules."""
 
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
@@ -54,6 +54,12 @@ class Snakemake:
         """The words after --config, and every settings file that was read."""
         given = self._workflow.config_settings
         return given.config_args or [], list(map(Path, self._workflow.configfiles))
+
+    @property
+    def rules(self) -> list[tuple[Path, dict[str, Any]]]:
+        """The first output and the params of each rule so far that has an output."""
+        rules = (rule for rule in self._workflow.rules if rule.output)
+        return [(Path(str(rule.output[0])), dict(rule.params.items())) for rule in rules]
 
     @property
     def cores(self) -> int:

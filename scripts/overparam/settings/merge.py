@@ -13,7 +13,7 @@ from overparam.settings.fields import nothing
 from overparam.settings.files import check_given, typed_variant
 from overparam.settings.general import RECORDED_SCALE, SCALES, General
 from overparam.store.locations import CONFIG
-from overparam.store.migrations import refuse_newer
+from overparam.store.migrations import refuse_newer, without_removed_settings
 
 Layer = Mapping[str, Any]
 Settings = TypeVar("Settings", bound=General)
@@ -27,7 +27,7 @@ def load_settings(model: type[Settings], user: Layer) -> Settings:
     if scale not in (scales := (*SCALES, RECORDED_SCALE)):
         raise UserError(f"scale: must be one of {', '.join(scales)} (got {scale!r})")
     try:
-        return model.model_validate(merge(shipped(scale), user))
+        return model.model_validate(merge(shipped(scale), without_removed_settings(user)))
     except ValidationError as error:
         problems = (_explain(problem, shipped(scale)) for problem in error.errors())
         raise UserError("\n".join(problems)) from None

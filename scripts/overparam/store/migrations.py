@@ -23,6 +23,11 @@ def refuse_newer(version: int, what: object) -> None:
         )
 
 
+def without_removed_settings(user: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of an earlier paper.yaml has an empty `functions`, which is no setting any more."""
+    return {key: value for key, value in user.items() if key != "functions" or value}
+
+
 def _unknown(*columns: str) -> dict[str, Any]:
     return dict.fromkeys(columns, math.nan)
 
