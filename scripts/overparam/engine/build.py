@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from overparam.engine.actions import require_function
@@ -56,8 +57,8 @@ class Build:
             planned["train", experiment.name] = experiment.function.removeprefix("overparam.")
         with without_traceback():
             for output, params in self.snakemake.rules:
+                step = Path(str(output).partition("{")[0]).stem  # An exhibit, or an experiment.
                 for kind, named in params.items():
-                    step = output.parent.name if kind == "train" else output.stem
                     if isinstance(named, str):
                         require_function(named, planned.get((kind, step), named))
 

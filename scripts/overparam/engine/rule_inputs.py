@@ -74,9 +74,6 @@ class RuleInputs:
                 if self._build.snakemake.is_main_process:
                     refuse_too_large(self._plan, [run for job in outdated for run in job.lacking])
                 self._force(step, [job.output for job in outdated])
-            else:  # If the user forces this step, a folder that has lost a run must be whole again.
-                damaged = (j.output for j in jobs.values() if j.output.exists() and not j.is_copied)
-                self._force(step, list(damaged) if self._build.graph.user_forces else [])
             recorded = sorted(map(os.path.relpath, {run.path for run in runs if run.recorded}))
             return [*self._marked(step, [j.output for j in jobs.values()]), *map(ancient, recorded)]
 
