@@ -144,7 +144,7 @@ def test_the_runs_that_check_takes_give_the_verdict_of_all_runs(plan, exhibit):
 
 def test_check_plans_only_the_runs_that_its_claim_and_controls_read():
     runs = Plan({"scale": "paper", "claim": "T6.3.1-gd"}).runs_of("check")
-    assert sorted(run.settings["optimizer"] for run in runs) == ["adam"] * 5 + ["gd"] * 5
+    assert sorted(run.settings["optimizer"] for run in runs) == ["adam"] * 20 + ["gd"] * 20
 
 
 @pytest.mark.parametrize(
@@ -171,10 +171,10 @@ def test_the_default_settings_can_test_each_key_result_that_needs_no_cifar10():
 
 
 def test_runs_that_turn_out_not_to_test_a_claim_end_in_an_error(own_folder):
-    brief = {"claim": "T6.3.1-gd", "theory_overlap": {"max_iterations": 10}}
+    brief = {"claim": "4.1-faster-mnist", "deep_relu": {"mnist": {"iterations": 2}}}
     plan = Plan(brief)
     execute(plan.runs_of("check"), data_dir=own_folder, device="cpu")
-    with pytest.raises(UserError, match=r"not tested\. The theorem speaks of small gradients"):
+    with pytest.raises(UserError, match=r"not tested\. The paper speaks of converged networks"):
         checked(plan, "check")
 
 
@@ -203,7 +203,6 @@ def test_a_smaller_run_with_another_verdict_offers_the_full_size_and_its_cost():
 
 def test_the_code_that_plans_a_claims_runs_is_part_of_its_code(project):
     """With the sign of the weight decay flipped where runs are planned, the build says so."""
-    planning = project.path / "scripts/overparam/studies/chapter_6/patches/exhibits.py"
-    wrapper = "_ = cubic_cnn\n\ndef cubic_cnn(s, *a, **k):\n    return _(s, *a, **k, penalty=-1e-5)"
-    planning.write_text(f"{planning.read_text()}\n\n{wrapper}\n")
+    flipped = 'replace(result, settings=result.settings | {"penalty": -1e-5})'
+    project.wrap("studies/chapter_6/patches/exhibits.py", "cubic_cnn", flipped)
     assert "Your code is not the record's" in project.snakemake("table_6_2")
