@@ -242,7 +242,8 @@ def theory_overlap(frame: pd.DataFrame) -> theme.Drawing:
     """A map of Adam and of sign descent for each n, and below them the errors at other sizes."""
     on_map, is_gd = frame["swept"] == "map", frame["optimizer"] == "gd"
     maps = [runs for _, runs in frame[on_map & ~is_gd].groupby(["examples", "optimizer"])]
-    sweeps = {name: rows for name in OTHER_SIZES if len(rows := frame[frame["swept"] == name])}
+    sweeps = {name: frame[frame["swept"] == name] for name in OTHER_SIZES}
+    sweeps = {name: s for name, s in sweeps.items() if s[OTHER_SIZES[name][1]].nunique() > 1}
     counts = [len(maps), len(sweeps)]
     figure, [cells, curves] = theme.packed(counts, columns=4, least_ems=12, height=2.1)
     for ax, runs in zip(cells, maps, strict=True):

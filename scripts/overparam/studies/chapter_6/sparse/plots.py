@@ -45,9 +45,9 @@ def theory_sparse(frame: pd.DataFrame) -> theme.Drawing:
     if unfitted.any():
         least = frame.loc[unfitted, "relative_penalty"].min()
         note += (
-            f" From {least:,g} times that limit, {unfitted.sum()} runs left the origin but ended "
-            f"with a training loss above {FITTED_LOSS}."
+            f" From {least:,g} times that limit, {unfitted.sum()} of the runs left the origin but "
+            f"ended with a training loss above {FITTED_LOSS}."
         )
     if short := (~frame["converged"] & (frame["loss"] < STALLED_LOSS)).sum():
-        note += f" {short} runs ended with a gradient above the theorem's bound."
+        note += f" The gradient ended above the theorem's bound in {short} of the runs."
     return theme.Drawing(figure, note)
