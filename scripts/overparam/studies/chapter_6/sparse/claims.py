@@ -4,14 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from overparam.review.claims import Claim, Control, above
+from overparam.review.claims import Claim, above
 from overparam.review.conditions import Condition, at_least, at_most
-from overparam.review.estimates import Estimate, mean, proportion
+from overparam.review.estimates import Estimate, proportion
 from overparam.studies.chapter_6.conditions import FITTED_LOSS, of_theorem_6_3_1
+from overparam.studies.chapter_6.patches.claims import ADAM_INSTEAD, GD_INSTEAD
+from overparam.studies.chapter_6.patches.claims_theory import gap_to_gd
 
 SMALL_ERROR = 0.01
 MOST_SEEDS = above(0.5)
-GD_INSTEAD = Control("GD in its place", where={"optimizer": "gd"})
 PROBABILITY = (
     "The theorem holds with a probability of 1 - O(1/n) and does not give the constant, so we ask "
     "that it hold for most seeds."
@@ -46,11 +47,6 @@ def fraction_of_seeds(least: float, most: float, rows: pd.DataFrame) -> Estimate
     holds = is_solution(rows) & rows["test_error"].between(least, most)
     by_seed = holds.groupby([rows["examples"], rows["seed"]]).all()
     return min(proportion(seeds) for _, seeds in by_seed.groupby("examples"))
-
-
-def gap_to_gd(rows: pd.DataFrame) -> Estimate:
-    errors = rows.pivot_table("test_error", ["examples", "seed"], "optimizer")
-    return mean((errors["adam"] - errors["gd"]).groupby("seed").mean())
 
 
 def errors_at_each_size(rows: pd.DataFrame) -> str:
@@ -99,7 +95,7 @@ CLAIMS = [
         f"{SMALL_ERROR:.0%} or less, at the least favourable n",
         measure=partial(fraction_of_seeds, 0, SMALL_ERROR),
         criterion=MOST_SEEDS,
-        controls=[Control("Adam in its place", where={"optimizer": "adam"})],
+        controls=[ADAM_INSTEAD],
         where={"optimizer": "gd", "swept": False},
         conditions=conditions,
         remark=PROBABILITY,
@@ -112,7 +108,7 @@ CLAIMS = [
         place="Theorem 6.3.1",
         says="From the same data and initialisation, Adam has a far higher test error than GD.",
         statistic="Adam's test error less GD's",
-        measure=gap_to_gd,
+        measure=partial(gap_to_gd, "adam"),
         criterion=above(0.5),
         controls="None: it follows from the two claims on Adam and on GD.",
         where={"swept": False},
